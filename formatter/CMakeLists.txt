@@ -1,0 +1,5 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(tensorpeek_formatter STATIC ${sources})
+target_include_directories(tensorpeek_formatter PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(tensorpeek_formatter PUBLIC fmt::fmt-header-only tl::expected)
+target_precompile_headers(tensorpeek_formatter PRIVATE error.h <algorithm> <functional> <map> <vector>)

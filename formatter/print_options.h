@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+
+namespace tensorpeek {
+
+enum class SciMode : uint8_t { automatic, on, off };
+
+inline constexpr int64_t unlimited = std::numeric_limits<int64_t>::max();
+/// As a precision: the digits that read back exactly.
+inline constexpr int full_precision = -1;
+inline constexpr int max_precision = 50;
+
+struct PrintOptions {
+  int64_t linewidth = 80;
+  int precision = 4;
+  int64_t threshold = 1000;
+  int64_t edgeitems = 3;
+  SciMode sci_mode = SciMode::automatic;
+};
+
+}  // namespace tensorpeek
