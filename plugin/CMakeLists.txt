@@ -1,0 +1,59 @@
+file(GLOB sources CONFIGURE_DEPENDS commands/*.cpp core/*.cpp libraries/*.cpp memory/*.cpp)
+add_library(tensorpeek_core STATIC ${sources})
+target_link_libraries(tensorpeek_core PUBLIC tensorpeek_formatter)
+target_precompile_headers(tensorpeek_core REUSE_FROM tensorpeek_formatter)
+
+# The agent's machine code is copied into the debugged program, so it may refer to nothing else.
+set_source_files_properties(memory/cuda_agent.cpp PROPERTIES
+  SKIP_PRECOMPILE_HEADERS ON
+  COMPILE_OPTIONS "-O1;-fno-builtin;-fno-exceptions;-fno-jump-tables;-fno-lto;-fno-sanitize=all;-fno-stack-protector;-mgeneral-regs-only")
+
+# The build directory is laid out as the installed tree, so that either can be loaded.
+function(ship_files destination)
+  foreach(file ${ARGN})
+    get_filename_component(name ${file} NAME)
+    configure_file(${file} ${PROJECT_BINARY_DIR}/${destination}/${name} COPYONLY)
+  endforeach()
+  install(FILES ${ARGN} DESTINATION ${destination})
+endfunction()
+
+# `exports` is a version script: nothing else may clash with the debugger's own symbols.
+function(ship_module target destination exports)
+  set_target_properties(${target} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${destination})
+  target_link_options(${target} PRIVATE -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/${exports})
+  install(TARGETS ${target} LIBRARY DESTINATION ${destination})
+endfunction()
+
+if(TENSORPEEK_LLDB)
+  file(GLOB llvm_includes /usr/lib/llvm-*/include)
+  find_path(LLDB_INCLUDE_DIR lldb/API/SBDebugger.h HINTS ${llvm_includes})
+  if(NOT LLDB_INCLUDE_DIR)
+    message(FATAL_ERROR "LLDB's headers (liblldb-dev, of any version from 14) were not found: "
+                        "install them, set LLDB_INCLUDE_DIR, or pass -DTENSORPEEK_LLDB=OFF")
+  endif()
+
+  add_library(tensorpeek MODULE lldb/loader.cpp)
+  target_link_libraries(tensorpeek PRIVATE ${CMAKE_DL_LIBS})
+  ship_module(tensorpeek lib/tensorpeek lldb/loader.map)
+
+  file(GLOB sources CONFIGURE_DEPENDS lldb/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/loader.cpp$")
+  add_library(tensorpeek_host MODULE ${sources})
+  target_include_directories(tensorpeek_host SYSTEM PRIVATE ${LLDB_INCLUDE_DIR})
+  target_link_libraries(tensorpeek_host PRIVATE tensorpeek_core ${CMAKE_DL_LIBS})
+  ship_module(tensorpeek_host lib/tensorpeek lldb/host.map)
+  ship_files(lib/tensorpeek lldb/tensorpeek_lldb.py)
+endif()
+
+if(TENSORPEEK_GDB)
+  find_package(Python3 3.8 REQUIRED COMPONENTS Interpreter Development.Module)
+  file(GLOB sources CONFIGURE_DEPENDS gdb/*.cpp)
+  add_library(tensorpeek_gdb MODULE ${sources})
+  set_target_properties(tensorpeek_gdb PROPERTIES PREFIX "" OUTPUT_NAME core SUFFIX .abi3.so)
+  target_compile_definitions(tensorpeek_gdb PRIVATE Py_LIMITED_API=0x03080000)
+  target_link_libraries(tensorpeek_gdb PRIVATE tensorpeek_core Python3::Module)
+  ship_module(tensorpeek_gdb lib/tensorpeek/tensorpeek_host gdb/core.map)
+  file(GLOB package CONFIGURE_DEPENDS gdb/tensorpeek_host/*.py)
+  ship_files(lib/tensorpeek/tensorpeek_host ${package})
+  ship_files(share/tensorpeek gdb/tensorpeek_gdb.py)
+endif()

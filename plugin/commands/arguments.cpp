@@ -1,0 +1,95 @@
+#include "plugin/commands/arguments.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <deque>
+
+#include "formatter/text.h"
+
+namespace tensorpeek {
+namespace {
+
+std::deque<std::string> split_words(std::string_view line) {
+  std::deque<std::string> words;
+  for (const std::string_view word : split_unnested(line, " \t\r\n")) {
+    if (word.empty()) continue;
+    // `--shape 3, 4` has one value.
+    if (!words.empty() && (words.back().ends_with(',') || word.starts_with(','))) {
+      words.back().append(" ").append(word);
+    } else {
+      words.emplace_back(word);
+    }
+  }
+  return words;
+}
+
+std::string unquoted(std::string word) {
+  if (!word.starts_with('"') && !word.starts_with('\'')) return word;
+  const size_t closing = word.rfind(word.front());
+  return closing == 0 ? word : word.erase(closing, 1).substr(1);
+}
+
+std::string take(std::deque<std::string>& words) {
+  std::string word = std::move(words.front());
+  words.pop_front();
+  return word;
+}
+
+Error unknown_flag(std::string_view name, std::span<const Flag> flags, bool takes_options) {
+  std::vector<std::string> known;
+  for (const Flag& flag : flags) known.push_back(fmt::format("--{}", flag.name));
+  for (const Option& option : all_options()) {
+    if (takes_options) known.push_back(fmt::format("--{}", option.name));
+  }
+  return {fmt::format("--{} is not a flag of this command: expected {}", name,
+                      known.empty() ? "none" : alternatives({known.begin(), known.end()}))};
+}
+
+}  // namespace
+
+std::optional<std::string> Arguments::flag(std::string_view name) const {
+  const auto found = flags.find(name);
+  return found == flags.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::string Arguments::joined() const { return fmt::to_string(fmt::join(words, " ")); }
+
+Result<Arguments> parse_arguments(std::string_view line, std::span<const Flag> flags,
+                                  bool takes_options, const Options& options) {
+  Arguments arguments{.options = options};
+  auto words = split_words(line);
+  while (!words.empty()) {
+    const std::string word = take(words);
+    const bool dashed = word.starts_with("--");
+    const size_t equals = word.find('=');
+    const std::string name = word.substr(0, equals).substr(dashed ? 2 : 0);
+    const Option* option = takes_options ? find_option(name).value_or(nullptr) : nullptr;
+    if (!dashed && (option == nullptr || equals == std::string::npos)) {
+      arguments.words.push_back(unquoted(word));
+      continue;
+    }
+
+    const auto flag = std::ranges::find(flags, keyword(name), &Flag::name);
+    if (flag == flags.end() && option == nullptr)
+      return tl::unexpected(unknown_flag(name, flags, takes_options));
+    const bool takes_value = flag == flags.end() || !flag->value.empty();
+    std::string value;
+    if (equals != std::string::npos) {
+      value = unquoted(word.substr(equals + 1));
+    } else if (takes_value && !words.empty() && !words.front().starts_with("--")) {
+      value = unquoted(take(words));
+    }
+    if (flag == flags.end()) {
+      TRY(option->set(arguments.options, value));
+    } else if (takes_value == value.empty()) {
+      return takes_value ? fail("--{} takes {}, found nothing", flag->name, flag->value)
+                         : fail("--{} takes no value, found '{}'", flag->name, value);
+    } else {
+      arguments.flags[flag->name] = value;
+    }
+  }
+  return arguments;
+}
+
+}  // namespace tensorpeek

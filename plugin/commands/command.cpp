@@ -1,0 +1,107 @@
+#include "plugin/commands/command.h"
+
+#include <algorithm>
+#include <array>
+
+#include "formatter/text.h"
+#include "plugin/commands/operand.h"
+
+namespace tensorpeek {
+
+extern const Command info_command, print_command, reset_command, set_command, show_command;
+
+std::span<const Command* const> all_commands() {
+  static constexpr std::array commands = {
+      &print_command, &info_command, &set_command, &show_command, &reset_command,
+  };
+  return commands;
+}
+
+namespace {
+
+Result<const Command*> find_command(std::string_view name) {
+  const auto found = std::ranges::find(all_commands(), name, &Command::name);
+  if (found != all_commands().end()) return *found;
+  std::vector<std::string_view> names;
+  for (const Command* command : all_commands()) names.push_back(command->name);
+  return fail("'{}' is not a tensor command: expected {}", name, alternatives(names));
+}
+
+std::vector<std::string> option_names(std::string_view prefix) {
+  std::vector<std::string> names;
+  for (const Option& option : all_options())
+    names.push_back(fmt::format("{}{}", prefix, option.name));
+  return names;
+}
+
+std::optional<std::vector<std::string>> candidates(const Command& command,
+                                                   std::string_view previous,
+                                                   std::string_view word) {
+  const bool on_tensors = command.operands == Command::Operands::tensors;
+  const bool after_flag = previous.starts_with("--");
+  std::vector<std::string> words;
+  if (word.starts_with('-') && on_tensors) {
+    words = option_names("--");
+    for (const Flag& flag : command.flags()) words.push_back(fmt::format("--{}", flag.name));
+  } else if (const auto option = find_option(previous.substr(after_flag ? 2 : 0));
+             option && after_flag == on_tensors) {
+    for (const Option::Word& value : (*option)->words) words.emplace_back(value.text);
+  } else if (previous == "--dtype") {
+    for (const DType& dtype : all_dtypes()) words.emplace_back(dtype.name);
+  } else if (on_tensors) {
+    return std::nullopt;
+  } else {
+    words = option_names("");
+  }
+  return words;
+}
+
+}  // namespace
+
+std::vector<Flag> Command::flags() const {
+  std::vector<Flag> all = own_flags;
+  if (operands == Operands::tensors)
+    all.insert(all.end(), tensor_flags().begin(), tensor_flags().end());
+  return all;
+}
+
+std::string Command::details() const {
+  std::string text = fmt::format("Usage: tensor {} {}\n\n", name, syntax);
+  if (operands == Operands::tensors) {
+    text +=
+        "T is an expression that gives a tensor, with or without a NumPy subscript.\n"
+        "Any option of 'tensor set' can be given as a flag, for this call alone.\n\n";
+  }
+  for (const Flag& flag : flags())
+    text += fmt::format("  --{} {}\n      {}.\n", flag.name, flag.value, flag.purpose);
+  if (operands == Operands::options) {
+    for (const Option& option : all_options()) {
+      text += fmt::format("  {}: {}\n      {}.\n", option.name, option.accepted(), option.purpose);
+    }
+  }
+  return text + fmt::format("\nExample: {}", example);
+}
+
+Result<std::string> run_command(Session& session, Debugger& debugger, std::string_view name,
+                                std::string_view line) {
+  const Command& command = *TRY(find_command(name));
+  const bool takes_options = command.operands == Command::Operands::tensors;
+  return command.run({session, session.program(debugger),
+                      TRY(parse_arguments(line, command.flags(), takes_options, session.options))});
+}
+
+std::optional<std::vector<std::string>> complete_command(std::string_view name,
+                                                         std::string_view line) {
+  const auto command = find_command(name);
+  if (!command) return std::nullopt;
+  const size_t start = line.rfind(' ') + 1;
+  const std::string_view word = line.substr(start);
+  const std::string_view before = trim(line.substr(0, start));
+  auto words = candidates(**command, before.substr(before.rfind(' ') + 1), word);
+  if (words)
+    std::erase_if(*words,
+                  [&](const std::string& candidate) { return !candidate.starts_with(word); });
+  return words;
+}
+
+}  // namespace tensorpeek

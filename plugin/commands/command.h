@@ -1,0 +1,49 @@
+// The table of `tensor` commands, which gives both debuggers their help and completion.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "plugin/commands/arguments.h"
+#include "plugin/core/session.h"
+
+namespace tensorpeek {
+
+struct Invocation {
+  Session& session;
+  Program program;
+  Arguments arguments;
+};
+
+struct Command {
+  /// What its words are. A command on tensors also takes the tensor flags and every option.
+  enum class Operands : uint8_t { tensors, options };
+
+  std::string_view name;
+  std::string_view syntax;  // after the name
+  std::string_view summary;
+  std::string_view example;
+  Operands operands;
+  Result<std::string> (*run)(const Invocation&);
+  std::vector<Flag> own_flags;
+
+  std::vector<Flag> flags() const;
+  /// What follows the summary in the help.
+  std::string details() const;
+};
+
+inline constexpr const char* tensor_command_summary = "Look at tensors, and choose how they print.";
+
+std::span<const Command* const> all_commands();
+
+/// `line` is what follows the command's name. The text has no final newline.
+Result<std::string> run_command(Session& session, Debugger& debugger, std::string_view name,
+                                std::string_view line);
+
+/// The words that could end `line`. Nothing where the debugger should complete an expression.
+std::optional<std::vector<std::string>> complete_command(std::string_view name,
+                                                         std::string_view line);
+
+}  // namespace tensorpeek

@@ -1,0 +1,48 @@
+#include "plugin/commands/command.h"
+#include "plugin/commands/operand.h"
+
+namespace tensorpeek {
+namespace {
+
+Result<std::string> info(const Invocation& call) {
+  const Descriptor tensor =
+      TRY(resolve_tensor(call.program, call.arguments.joined(), call.arguments));
+  const Layout& layout = tensor.layout;
+  std::string text = tensor.header().line();
+  const auto line = [&](std::string_view name, const auto& value) {
+    text += fmt::format("\n{}: {}", name, value);
+  };
+
+  line("library", tensor.library);
+  if (tensor.data != 0 || tensor.held) {
+    line("strides", bracketed(layout.strides));
+    line("offset", layout.offset);
+    line("contiguous", layout.is_row_major() ? "yes" : "no");
+    if (!tensor.held) line("address", fmt::format("{:#x}", tensor.address_of(layout.offset)));
+    line("bytes", element_count({element_count(layout.shape) / tensor.dtype->block_size,
+                                 tensor.dtype->block_bytes}));
+    if (tensor.storage_bytes) line("storage bytes", *tensor.storage_bytes);
+  }
+  if (tensor.conjugated) line("lazily conjugated", "yes");
+  if (tensor.negated) line("lazily negated", "yes");
+  if (tensor.zeroed) line("lazily zero", "yes");
+  for (const auto& [name, value] : tensor.details) line(name, value);
+  if (tensor.grad) {
+    const auto grad = tensor.grad(call.program);
+    line("grad", grad ? grad->header().line() : grad.error().message);
+  }
+  if (!tensor.absence.empty()) line("no values", tensor.absence);
+  return text;
+}
+
+}  // namespace
+
+extern const Command info_command{
+    "info",
+    "T",
+    "Show a tensor's library, strides, address, size and autograd state.",
+    "tensor info layer.weight",
+    Command::Operands::tensors,
+    info};
+
+}  // namespace tensorpeek

@@ -1,0 +1,124 @@
+#include "plugin/commands/operand.h"
+
+#include <array>
+
+#include "formatter/subscript.h"
+#include "formatter/text.h"
+#include "plugin/commands/buffer.h"
+#include "plugin/commands/expression.h"
+#include "plugin/core/display.h"
+#include "plugin/libraries/containers.h"
+#include "plugin/libraries/library.h"
+
+namespace tensorpeek {
+namespace {
+
+bool is_single_index(std::string_view subscript) {
+  return find_unnested(subscript, ",:") == std::string_view::npos && trim(subscript) != "..." &&
+         trim(subscript) != "None";
+}
+
+bool is_number(const TypePtr& type) { return type && dtype_of(*type) != nullptr; }
+
+/// Whether a subscript on this object is NumPy's, and not C++'s on the way to the tensor.
+bool takes_our_subscript(const Object& object, const Arguments& arguments) {
+  if (is_tensor(object.value().type)) return true;
+  const bool by_address = arguments.flag("as").has_value();
+  if (object.type().is_integer()) return true;
+  if (is_sequence(object.type())) {
+    auto sequence = as_sequence(object);
+    while (sequence && (sequence->first.type().kind() == Type::Kind::array ||
+                        sequence->first.type().family() == "std::array")) {
+      sequence = as_sequence(sequence->first);
+    }
+    return !sequence || (!by_address && is_number(sequence->first.value().type));
+  }
+  const TypePtr target = object.type().target();
+  return target &&
+         (is_number(target) || target->name() == "void" || target->kind() == Type::Kind::array);
+}
+
+/// `--as`: the value is the address of an object of that type, or is one itself.
+Result<Object> reinterpret(const Object& object, const std::string& name) {
+  const Program& program = object.program();
+  // Some readers need only the name, and in a Python process the debugger has nothing more.
+  TypePtr type =
+      std::make_shared<Type>(Type::Kind::record, name == "torch::Tensor" ? "at::Tensor" : name, 0);
+  if (auto known = program.debugger().find_type(name)) type = known;
+  if (!is_tensor(type))
+    return fail("--as takes a tensor type, such as at::Tensor, found '{}'", name);
+  if (object.type().kind() == Type::Kind::record) return object.part(0, type);
+  return Object(program, {type, static_cast<Address>(TRY(object.integer()))});
+}
+
+Result<Descriptor> describe_operand(const Object& object, const Arguments& arguments) {
+  if (const auto type = arguments.flag("as")) return describe(TRY(reinterpret(object, *type)));
+  const bool points_to_tensor =
+      object.type().kind() == Type::Kind::pointer && is_tensor(object.type().target());
+  if (!is_tensor(object.value().type) && !points_to_tensor)
+    return describe_buffer(object, arguments);
+  for (const std::string_view flag : {"shape", "dtype", "strides", "device"}) {
+    if (arguments.flag(flag)) {
+      return fail("--{} is for pointers and flat containers, found {}, which knows its own", flag,
+                  printable(object.type().name()));
+    }
+  }
+  return describe(object);
+}
+
+}  // namespace
+
+std::span<const Flag> tensor_flags() {
+  static constexpr auto flags = std::to_array<Flag>({
+      {"shape", "SIZES",
+       "Reads a pointer, address or flat container as a tensor: 3,4 or rows,cols"},
+      {"dtype", "DTYPE", "The type of its elements, such as float32 or bf16"},
+      {"strides", "STRIDES", "The distance between its elements on each axis, in elements"},
+      {"device", "DEVICE", "Where it is, cpu or cuda, if the memory map does not show that"},
+      {"as", "TYPE", "Reads the tensor of this type that is at an address"},
+      {"grad", "", "Takes the tensor's gradient"},
+      {"sync", "", "First waits for the whole GPU; this ends a graph capture that is in progress"},
+  });
+  return flags;
+}
+
+Result<Descriptor> resolve_tensor(const Program& program, std::string_view expression,
+                                  const Arguments& arguments) {
+  if (trim(expression).empty()) return fail("expected a tensor, found nothing");
+  const auto [base, subscripts] = split_subscripts(expression);
+  const auto integer = [&](std::string_view text) { return evaluate_integer(program, text); };
+
+  Object object = TRY(unwrap_pointer(TRY(evaluate(program, base))));
+  auto subscript = subscripts.begin();
+  for (; subscript != subscripts.end() && is_single_index(*subscript) &&
+         !takes_our_subscript(object, arguments);
+       ++subscript) {
+    if (is_sequence(object.type())) {
+      object = TRY(TRY(as_sequence(object)).at(TRY(integer(*subscript))));
+    } else if (object.type().kind() == Type::Kind::pointer) {
+      object = TRY(object.element(TRY(integer(*subscript))));
+    } else {  // a map or a list, which the debugger may know
+      object = TRY(evaluate(program, {base.begin(), subscript->end() + 1}));
+    }
+    object = TRY(unwrap_pointer(object));
+  }
+
+  auto described = describe_operand(object, arguments);
+  if (!described) return fail("{}: {}", base, described.error().message);
+  Descriptor tensor =
+      arguments.flag("grad") ? TRY(describe_grad(program, *described)) : *std::move(described);
+  for (; subscript != subscripts.end(); ++subscript) {
+    tensor.layout = TRY(apply_subscript(tensor.layout, TRY(parse_subscript(*subscript, integer)),
+                                        tensor.dtype->name));
+    tensor.marks.grad_fn.clear();  // a slice would have another
+  }
+  return tensor;
+}
+
+DeviceAccess device_access(const Arguments& arguments) {
+  const DeviceAccess access = device_access(arguments.options, true);
+  return access == DeviceAccess::read && arguments.flag("sync") ? DeviceAccess::sync_and_read
+                                                                : access;
+}
+
+}  // namespace tensorpeek

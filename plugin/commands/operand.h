@@ -1,0 +1,22 @@
+// The `T` of a command.
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "plugin/commands/arguments.h"
+#include "plugin/core/descriptor.h"
+#include "plugin/memory/piece.h"
+
+namespace tensorpeek {
+
+/// The flags of every command that takes a tensor.
+std::span<const Flag> tensor_flags();
+
+Result<Descriptor> resolve_tensor(const Program& program, std::string_view expression,
+                                  const Arguments& arguments);
+
+/// What `--sync` and the `device_reads` option allow a command.
+DeviceAccess device_access(const Arguments& arguments);
+
+}  // namespace tensorpeek

@@ -1,0 +1,23 @@
+#include "plugin/commands/command.h"
+#include "plugin/commands/operand.h"
+#include "plugin/core/display.h"
+
+namespace tensorpeek {
+namespace {
+
+Result<std::string> print(const Invocation& call) {
+  const Descriptor tensor =
+      TRY(resolve_tensor(call.program, call.arguments.joined(), call.arguments));
+  return full_form(call.program, tensor, call.arguments.options, device_access(call.arguments));
+}
+
+}  // namespace
+
+extern const Command print_command{"print",
+                                   "T [--OPTION VALUE]...",
+                                   "Print a tensor, a slice of one, or a buffer as one.",
+                                   "tensor print batch[2][0, ::2] --precision 2",
+                                   Command::Operands::tensors,
+                                   print};
+
+}  // namespace tensorpeek

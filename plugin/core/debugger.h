@@ -1,0 +1,103 @@
+// All that a host must provide. An instance lives for one request, and is bound to one frame.
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "formatter/error.h"
+#include "plugin/core/type.h"
+
+namespace tensorpeek {
+
+using Address = uint64_t;
+using Bytes = std::vector<std::byte>;
+
+/// A value of the program. Hosts resolve references, and hold pointers and integers as bytes.
+struct Value {
+  enum class Life : uint8_t { alive, optimized_out, not_constructed };
+
+  TypePtr type;
+  Address address = 0;                // an offset into `held`, where that is set
+  std::shared_ptr<const Bytes> held;  // for a value that is not in the program's memory
+  Life life = Life::alive;
+};
+
+struct ProcessInfo {
+  enum class Kind : uint8_t { none, live, core };
+
+  Kind kind = Kind::none;
+  int pid = 0;
+  uint64_t target = 0;  // tells apart the programs in one debugger
+  uint64_t run = 0;     // changes when the program starts anew
+  uint64_t stop = 0;    // changes at each stop that the user sees
+  uint64_t moment = 0;  // changes whenever any of the program has run, in a function call too
+};
+
+/// A mapping of the program's address space.
+struct Region {
+  Address begin = 0, end = 0;
+  /// False where the debugger answers reads with zeros that the program never stored: addresses
+  /// reserved with no access, as a device's are, and mappings that a core file left out.
+  bool has_contents = true;
+  std::string file;
+};
+
+struct CallError {
+  std::string message;
+  bool abandoned;  // the function began and did not return
+};
+
+/// What cuda-gdb offers, and other debuggers do not.
+class DeviceDebugger {
+ public:
+  virtual ~DeviceDebugger() = default;
+  /// False before CUDA has started, when reads would give zeros.
+  virtual bool has_devices() = 0;
+  /// Whether the user is looking at a thread of a kernel, where every pointer is the device's.
+  virtual bool is_in_kernel() = 0;
+  /// Whether any kernel is suspended part-way.
+  virtual bool has_unfinished_kernel() = 0;
+  virtual bool read_device(Address address, std::span<std::byte> into) = 0;
+};
+
+class Debugger {
+ public:
+  virtual ~Debugger() = default;
+
+  virtual ProcessInfo process() = 0;
+  virtual Result<Value> evaluate(const std::string& expression) = 0;
+  /// Null if the program has no debug information for it.
+  virtual TypePtr find_type(const std::string& name) = 0;
+  /// The definitions of a linker symbol in the files whose names start with `library`.
+  virtual std::vector<Address> find_symbol(const std::string& name, const std::string& library) = 0;
+  /// Whether a file whose name starts with `library` is loaded.
+  virtual bool has_library(const std::string& library) = 0;
+
+  /// All of it or nothing.
+  virtual bool read(Address address, std::span<std::byte> into) = 0;
+  /// Nothing if the address is not mapped, or the debugger cannot tell.
+  virtual std::optional<Region> region_at(Address address) = 0;
+
+  /// 0 if there is no terminal.
+  virtual int terminal_width() = 0;
+
+  // The rest is used only to copy device memory.
+
+  virtual DeviceDebugger* device_debugger() { return nullptr; }
+  /// Whether the selected thread has a frame in a file whose name starts with `library`.
+  virtual bool is_inside(const std::string& library) = 0;
+  virtual bool write(Address address, std::span<const std::byte> bytes) = 0;
+  /// Runs a function on the selected thread alone, with breakpoints ignored.
+  virtual tl::expected<uint64_t, CallError> call(Address function,
+                                                 std::span<const uint64_t> arguments,
+                                                 std::chrono::seconds timeout) = 0;
+};
+
+}  // namespace tensorpeek

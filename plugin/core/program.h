@@ -1,0 +1,69 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <typeindex>
+#include <unordered_map>
+
+#include "plugin/core/debugger.h"
+
+namespace tensorpeek {
+
+/// At most one object of each type, made on first use.
+class Cache {
+ public:
+  template <class T>
+  T& get() {
+    auto& slot = slots_[typeid(T)];
+    if (!slot) slot = std::make_shared<T>();
+    return *static_cast<T*>(slot.get());
+  }
+  void clear() { slots_.clear(); }
+
+ private:
+  std::unordered_map<std::type_index, std::shared_ptr<void>> slots_;
+};
+
+/// What is remembered of one process, by how long it holds (see ProcessInfo).
+struct ProcessMemo {
+  ProcessInfo info;
+  Cache for_run, for_stop, for_moment;
+};
+
+/// The debugged program, for the length of one request.
+class Program {
+ public:
+  /// Forgets what `memo` holds from an earlier run, stop or moment.
+  Program(Debugger& debugger, const ProcessInfo& now, ProcessMemo& memo);
+
+  Debugger& debugger() const { return *debugger_; }
+  const ProcessInfo& info() const { return memo_->info; }
+  Cache& for_run() const { return memo_->for_run; }
+  Cache& for_stop() const { return memo_->for_stop; }
+  Cache& for_moment() const { return memo_->for_moment; }
+
+  /// Our own calls change nothing that we remember, so the moment goes on.
+  tl::expected<uint64_t, CallError> call(Address function, std::span<const uint64_t> arguments,
+                                         std::chrono::seconds timeout) const;
+
+  /// The one Type that stands for all of this name and size, so that it is explored once.
+  TypePtr intern(const TypePtr& type) const;
+
+  Result<void> read(Address address, std::span<std::byte> into) const;
+
+  template <class T>
+  Result<T> read(Address address) const {
+    T value{};
+    TRY(read(address, std::as_writable_bytes(std::span(&value, 1))));
+    return value;
+  }
+
+  /// The bytes before the first NUL, or the first `limit` of them. Not yet safe to show.
+  Result<std::string> read_string(Address address, size_t limit) const;
+
+ private:
+  Debugger* debugger_;
+  ProcessMemo* memo_;
+};
+
+}  // namespace tensorpeek

@@ -1,0 +1,52 @@
+// GDB as the core sees it. Each method calls its namesake in tensorpeek_host/debugger.py.
+#pragma once
+
+#include "plugin/core/debugger.h"
+#include "plugin/gdb/python.h"
+
+namespace tensorpeek {
+
+/// From the tuples that tensorpeek_host/values.py makes.
+TypePtr to_type(const Py& host, const Py& description);
+Value to_value(const Py& host, const Py& description);
+
+class GdbDebugger : public Debugger, DeviceDebugger {
+ public:
+  explicit GdbDebugger(const Py& host) : host_(host) {}
+
+  ProcessInfo process() override;
+  Result<Value> evaluate(const std::string& expression) override;
+  TypePtr find_type(const std::string& name) override;
+  std::vector<Address> find_symbol(const std::string& name, const std::string& library) override;
+  bool has_library(const std::string& library) override {
+    return host_.call("has_library", library).truth();
+  }
+  bool read(Address address, std::span<std::byte> into) override {
+    return host_.call("read", address, Py::writable(into)).truth();
+  }
+  std::optional<Region> region_at(Address address) override;
+  int terminal_width() override { return static_cast<int>(host_.call("terminal_width").number()); }
+  DeviceDebugger* device_debugger() override {
+    return host_.call("is_cuda_gdb").truth() ? this : nullptr;
+  }
+  bool is_inside(const std::string& library) override {
+    return host_.call("is_inside", library).truth();
+  }
+  bool write(Address address, std::span<const std::byte> bytes) override {
+    return host_.call("write", address, bytes).truth();
+  }
+  tl::expected<uint64_t, CallError> call(Address function, std::span<const uint64_t> arguments,
+                                         std::chrono::seconds timeout) override;
+
+ private:
+  bool has_devices() override { return host_.call("has_devices").truth(); }
+  bool is_in_kernel() override { return host_.call("is_in_kernel").truth(); }
+  bool has_unfinished_kernel() override { return host_.call("has_unfinished_kernel").truth(); }
+  bool read_device(Address address, std::span<std::byte> into) override {
+    return host_.call("read_device", address, Py::writable(into)).truth();
+  }
+
+  Py host_;
+};
+
+}  // namespace tensorpeek

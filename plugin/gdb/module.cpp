@@ -1,0 +1,143 @@
+// The core as a Python module; tensorpeek_host/core.pyi gives the signatures.
+
+#include <array>
+#include <functional>
+
+#include "plugin/commands/command.h"
+#include "plugin/core/display.h"
+#include "plugin/core/guard.h"
+#include "plugin/core/tree.h"
+#include "plugin/gdb/gdb_debugger.h"
+#include "plugin/libraries/library.h"
+
+namespace tensorpeek {
+namespace {
+
+struct GdbState {
+  Py host = Py::none();
+  Py error_type = Py::borrow(PyExc_RuntimeError);
+  Session session;
+};
+
+GdbState& state() {
+  // Never destroyed: Python is gone by the time that statics are.
+  static auto& only = *new GdbState;
+  return only;
+}
+
+/// The arguments of one call from Python, and the debugger for its length.
+struct Call {
+  Py arguments;
+  GdbDebugger debugger{state().host};
+
+  Program program() { return state().session.program(debugger); }
+  Object object() { return {program(), to_value(state().host, arguments[0])}; }
+};
+
+Result<Py> start(Call& call) {
+  state().host = call.arguments[0];
+  state().error_type = call.arguments[1];
+  return Py::none();
+}
+
+Result<Py> libraries(Call& /*call*/) {
+  return Py::list(all_libraries(), std::mem_fn(&Library::name));
+}
+
+Result<Py> library(Call& call) {
+  const Library* found = library_of(*to_type(state().host, call.arguments[0]));
+  return found == nullptr ? Py::none() : Py::of(found->name);
+}
+
+Result<Py> show(Call& call) {
+  return Py::of(display(call.object(), state().session.options,
+                        call.arguments[1].truth() ? Form::full : Form::one_line));
+}
+
+Result<Py> open(Call& call) { return Py::of(open_tree(call.object())); }
+
+Result<Py> count(Call& call) {
+  return Py::of(child_count(call.program(), call.arguments[0].number()));
+}
+
+Result<Py> child(Call& call) {
+  const Child found =
+      TRY(child_at(call.program(), call.arguments[0].number(), call.arguments[1].number()));
+  if (const auto* element = std::get_if<NativeElement>(&found.content))
+    return Py::tuple(found.name, element->address, element->c_type);
+  const auto* id = std::get_if<NodeId>(&found.content);
+  return Py::tuple(found.name, id == nullptr ? 0 : *id, std::string_view());
+}
+
+Result<Py> text(Call& call) {
+  return Py::of(node_text(call.program(), state().session.options, call.arguments[0].number()));
+}
+
+Result<Py> commands(Call& /*call*/) {
+  return Py::tuple(std::string_view(tensor_command_summary),
+                   Py::list(all_commands(), [](const Command* command) {
+                     return Py::tuple(command->name,
+                                      fmt::format("{}\n{}", command->summary, command->details()));
+                   }));
+}
+
+Result<Py> run(Call& call) {
+  return Py::of(TRY(run_command(state().session, call.debugger, call.arguments[0].text(),
+                                call.arguments[1].text())));
+}
+
+Result<Py> complete(Call& call) {
+  const auto words = complete_command(call.arguments[0].text(), call.arguments[1].text());
+  return words ? Py::list(*words, std::identity()) : Py::none();
+}
+
+Result<Py> options(Call& /*call*/) {
+  return Py::list(all_options(), [](const Option& option) {
+    const Options& current = state().session.options;
+    const std::string value = option.show(current);
+    return Py::tuple(option.name, fmt::format("{}.\nTakes {}.", option.purpose, option.accepted()),
+                     value, (current.*option.field).has_value() ? value : "default");
+  });
+}
+
+template <Result<Py> (*Function)(Call&)>
+PyMethodDef method(const char* name) {
+  const PyCFunction entry = [](PyObject* /*module*/, PyObject* arguments) {
+    const auto result = guarded([&] {
+      Call call{Py::borrow(arguments)};
+      return Function(call);
+    });
+    if (result) return result->new_reference();
+    if (PyErr_Occurred() == nullptr) {
+      PyObject* type = state().error_type.new_reference();
+      PyErr_Format(type, "%s", result.error().message.c_str());
+      Py_DecRef(type);
+    }
+    return static_cast<PyObject*>(nullptr);
+  };
+  return {name, entry, METH_VARARGS, nullptr};
+}
+
+}  // namespace
+
+extern "C" [[gnu::visibility("default")]] PyObject* PyInit_core() {
+  static std::array methods = {
+      method<start>("start"),
+      method<libraries>("libraries"),
+      method<library>("library"),
+      method<show>("show"),
+      method<open>("open_tree"),
+      method<count>("child_count"),
+      method<child>("child_at"),
+      method<text>("node_text"),
+      method<commands>("commands"),
+      method<run>("run"),
+      method<complete>("complete"),
+      method<options>("options"),
+      PyMethodDef{},
+  };
+  static PyModuleDef definition{PyModuleDef_HEAD_INIT, "core", nullptr, -1, methods.data()};
+  return PyModule_Create(&definition);
+}
+
+}  // namespace tensorpeek

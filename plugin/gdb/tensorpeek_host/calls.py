@@ -1,0 +1,93 @@
+"""Calling a function of the program so that neither it nor an IDE can tell."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import signal
+import sys
+import threading
+from typing import Iterator
+
+import gdb
+
+from . import timeline
+
+# GDB's DAP server forgets every variable and frame when the program resumes, even for a call.
+_DAP_RESETS = {
+    "varref": "clear_vars",
+    "frames": "_clear_frame_ids",
+    "scopes": "clear_scopes",
+    "globalvars": "clear",
+}
+
+
+@contextlib.contextmanager
+def _setting(name: str, value: bool | int | str | None) -> Iterator[None]:
+    before = gdb.parameter(name)
+    gdb.set_parameter(name, value)
+    try:
+        yield
+    finally:
+        gdb.set_parameter(name, before)
+
+
+@contextlib.contextmanager
+def _interrupt_after(seconds: int) -> Iterator[None]:
+    timer = threading.Timer(seconds, os.kill, (gdb.selected_inferior().pid, signal.SIGINT))
+    # GDB must be the thread that gets its signals.
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())
+    timer.start()
+    signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+    try:
+        yield
+    finally:
+        timer.cancel()
+
+
+def _prepare(undo: contextlib.ExitStack, seconds: int) -> None:
+    undo.enter_context(_setting("scheduler-locking", "on"))
+    if timeline.GDB_VERSION >= 15:
+        undo.enter_context(_setting("unwind-on-signal", True))
+        undo.enter_context(_setting("unwind-on-timeout", True))
+        undo.enter_context(_setting("direct-call-timeout", seconds))
+    else:
+        undo.enter_context(_setting("unwindonsignal", True))
+        undo.enter_context(_interrupt_after(seconds))
+    for breakpoint_ in gdb.breakpoints():
+        if breakpoint_.enabled:
+            breakpoint_.enabled = False
+            undo.callback(setattr, breakpoint_, "enabled", True)
+    for module, name in _DAP_RESETS.items():
+        if reset := getattr(sys.modules.get(f"gdb.dap.{module}"), name, None):
+            gdb.events.cont.disconnect(reset)
+            undo.callback(gdb.events.cont.connect, reset)
+
+
+def _obstacle() -> str | None:
+    if timeline.GDB_VERSION >= 15:
+        return None
+    connection = gdb.selected_inferior().connection
+    if connection is None or connection.type != "native":
+        return "GDB before 15 cannot limit the time of a call on a remote target: use a newer GDB"
+    with open("/proc/cpuinfo") as processors:
+        if timeline.GDB_VERSION < 14 and "amx_tile" in processors.read():
+            return "GDB before 14 cannot restore the registers of a processor with AMX: use a newer GDB"
+    return None
+
+
+def call(function: int, arguments: list[int], seconds: int) -> tuple[int | str, bool]:
+    """The result or an error, and whether the function began and did not return."""
+    if obstacle := _obstacle():
+        return obstacle, False
+    parameters = ", ".join("unsigned long" for _ in arguments)
+    words = ", ".join(f"{argument:#x}UL" for argument in arguments)
+    moment = timeline.moment
+    try:
+        with contextlib.ExitStack() as undo:
+            _prepare(undo, seconds)
+            return int(
+                gdb.parse_and_eval(f"((unsigned long (*)({parameters})) {function:#x})({words})")
+            ), False
+    except gdb.error as error:
+        return str(error).partition("\n")[0], timeline.moment != moment

@@ -1,0 +1,85 @@
+"""The `tensor` commands, and `set print OPTION`."""
+
+from __future__ import annotations
+
+import gdb
+
+from . import core
+
+
+class _Setting(gdb.Parameter):
+    def __init__(self, name: str, help_text: str) -> None:
+        self._name = name
+        self.__doc__ = help_text
+        self.set_doc = f"Set the {name} of tensors."
+        self.show_doc = f"Show the {name} of tensors."
+        # A string, so that the core reads the value as it does for `tensor set`.
+        super().__init__(f"print {name}", gdb.COMMAND_DATA, gdb.PARAM_STRING_NOESCAPE)
+
+    def get_set_string(self) -> str:
+        _run("set", f"{self._name} {self.value}")
+        return ""
+
+    def get_show_string(self, _stored: str) -> str:
+        value = next(value for name, _, value, _ in core.options() if name == self._name)
+        return f"The {self._name} of tensors is {value}."
+
+
+_settings: dict[str, _Setting] = {}
+
+
+def _update_settings() -> None:
+    """`with` saves and restores GDB's own copy of a value."""
+    for name, _, _, stored in core.options():
+        _settings[name].value = stored
+
+
+def _run(command: str, line: str) -> None:
+    try:
+        text = core.run(command, line)
+    finally:
+        _update_settings()
+    if text:
+        gdb.write(text + "\n")
+
+
+class _Command(gdb.Command):
+    def __init__(self, name: str, help_text: str) -> None:
+        self._name = name
+        self.__doc__ = help_text
+        super().__init__(f"tensor {name}", gdb.COMMAND_DATA)
+
+    def invoke(self, argument: str, _from_tty: bool) -> None:
+        _run(self._name, argument)
+
+    def complete(self, text: str, word: str | None) -> list[str] | int:
+        words = core.complete(self._name, text)
+        if words is None:
+            return gdb.COMPLETE_EXPRESSION
+        # GDB's idea of the word being completed may start later than ours, as after `--`.
+        typed = len(text.rpartition(" ")[2])
+        return [candidate[typed - len(word or "") :] for candidate in words]
+
+
+class _Group(gdb.Command):
+    def __init__(self, help_text: str) -> None:
+        self.__doc__ = help_text
+        super().__init__("tensor", gdb.COMMAND_DATA, prefix=True)
+
+    def invoke(self, argument: str, _from_tty: bool) -> None:
+        if argument:
+            _run(argument.split()[0], "")
+        gdb.execute("help tensor")
+
+
+def register() -> None:
+    summary, commands = core.commands()
+    _Group(summary)
+    for name, help_text in commands:
+        _Command(name, help_text)
+    for name, help_text, _, _ in core.options():
+        _settings[name] = _Setting(name, help_text)
+        if "_" in name:
+            for verb in ("set", "show"):
+                gdb.execute(f"alias -a {verb} print {name.replace('_', '-')} = {verb} print {name}")
+    _update_settings()

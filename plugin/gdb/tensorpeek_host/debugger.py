@@ -1,0 +1,95 @@
+"""The functions that the core calls. plugin/core/debugger.h and type.h say what each must do."""
+
+from __future__ import annotations
+
+import os
+import re
+
+import gdb
+
+from .calls import call
+from .cuda import has_devices, has_unfinished_kernel, is_cuda_gdb, is_in_kernel, read_device
+from .regions import region_at
+from .timeline import process
+from .values import TypeInfo, ValueInfo, fields, target, template_argument, type_info, value_info
+
+__all__ = [
+    "call", "fields", "has_devices", "has_unfinished_kernel", "is_cuda_gdb", "is_in_kernel",
+    "process", "read_device", "region_at", "target", "template_argument",
+]  # fmt: skip
+
+
+def evaluate(expression: str) -> ValueInfo | str:
+    try:
+        return value_info(gdb.parse_and_eval(expression))
+    except gdb.error as error:
+        return str(error).rstrip(".")
+
+
+def find_type(name: str) -> TypeInfo | None:
+    try:
+        return type_info(gdb.lookup_type(name))
+    except gdb.error:
+        return None
+
+
+def _is_named(path: str | None, prefix: str) -> bool:
+    return os.path.basename(path or "").startswith(prefix)
+
+
+def _addresses(command: str, pattern: str, library: str) -> list[int]:
+    found = (
+        int(text, 16) for text in re.findall(pattern, gdb.execute(command, to_string=True), re.M)
+    )
+    return [
+        address
+        for address in found
+        if _is_named(gdb.selected_inferior().progspace.solib_name(address), library)
+    ]
+
+
+def find_symbol(name: str, library: str) -> list[int]:
+    try:
+        # The first is quick, and gives one definition: perhaps another library's of the same name.
+        return _addresses(
+            f"info address {name}", r"at (?:address )?(0x\w+)", library
+        ) or _addresses(f"info functions ^{name}$", r"^(0x\w+)", library)
+    except gdb.error:
+        return []
+
+
+def has_library(library: str) -> bool:
+    return any(
+        _is_named(objfile.username, library)
+        for objfile in gdb.selected_inferior().progspace.objfiles()
+    )
+
+
+def is_inside(library: str) -> bool:
+    frame: gdb.Frame | None = gdb.newest_frame()
+    while frame is not None and not _is_named(
+        gdb.selected_inferior().progspace.solib_name(frame.pc()), library
+    ):
+        frame = frame.older()
+    return frame is not None
+
+
+def read(address: int, into: memoryview) -> bool:
+    try:
+        into[:] = memoryview(gdb.selected_inferior().read_memory(address, len(into))).cast("B")
+    except gdb.error:
+        return False
+    return True
+
+
+def write(address: int, data: bytes) -> bool:
+    try:
+        gdb.selected_inferior().write_memory(address, data)
+    except gdb.error:
+        return False
+    return True
+
+
+def terminal_width() -> int:
+    width = gdb.parameter("width")
+    return width if isinstance(width, int) else 0

@@ -1,0 +1,143 @@
+"""The pretty-printer: text for the console, and a tree for MI and DAP."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Callable, Iterator, Tuple
+
+import gdb
+import gdb.printing
+
+from . import context, core, timeline
+from .values import REFERENCE_CODES, type_info, value_info
+
+Child = Tuple[str, gdb.Value]
+
+# A row has no type in the program. It travels as a `void *` that no program could use.
+_ROW_TAG = 0x7E50 << 48
+_TEXT_ONLY = 1 << 47
+_ID_MASK = _TEXT_ONLY - 1
+
+# Before 14, MI shows `{...}` for any value with children, so a first child carries the text.
+_SUMMARY_CHILDREN = 1 if timeline.GDB_VERSION < 14 else 0
+
+_Base = object if TYPE_CHECKING else getattr(gdb, "ValuePrinter", object)
+
+
+def _row(node: int) -> gdb.Value:
+    return gdb.Value(_ROW_TAG | node).cast(gdb.lookup_type("void").pointer())
+
+
+class _Printer(_Base):  # type: ignore[misc,valid-type]
+    """GDB would print children after the text, so they exist only for MI and DAP. Those ask for
+    the text or the children first, whereas the console begins with `display_hint`."""
+
+    _for_console: bool | None = None
+
+    def _node(self) -> int:
+        raise NotImplementedError
+
+    def _member(self, name: str) -> gdb.Value:
+        raise NotImplementedError
+
+    def _note_caller(self, is_console: bool) -> bool:
+        if self._for_console is None:
+            self._for_console = is_console
+        return self._for_console
+
+    def display_hint(self) -> None:
+        self._note_caller(True)
+
+    def __getattr__(self, name: str) -> Callable[[], Iterator[Child]]:
+        if name != "children" or self._note_caller(False) or not self.num_children():
+            raise AttributeError(name)
+        return lambda: map(self.child, range(self.num_children()))
+
+    def num_children(self) -> int:
+        count = core.child_count(self._node())
+        return count and count + _SUMMARY_CHILDREN
+
+    def child(self, index: int) -> Child:
+        if index < _SUMMARY_CHILDREN:
+            return "summary", _row(self._node() | _TEXT_ONLY)
+        name, number, c_type = core.child_at(self._node(), index - _SUMMARY_CHILDREN)
+        if c_type:
+            return name, gdb.Value(number).cast(gdb.lookup_type(c_type).pointer()).dereference()
+        return name, _row(number) if number else self._member(name)
+
+
+class _TensorPrinter(_Printer):
+    def __init__(self, value: gdb.Value) -> None:
+        self._value = value
+        self._tree = (-1, 0)  # a stop, and the root node for it
+
+    def _node(self) -> int:
+        if self._tree[0] != timeline.stop:
+            self._tree = timeline.stop, core.open_tree(value_info(self._value))
+        return self._tree[1]
+
+    def _member(self, name: str) -> gdb.Value:
+        return self._value[name]
+
+    def to_string(self) -> str:
+        full = self._note_caller(False) and context.is_asked_for(self._value)
+        text = core.show(value_info(self._value), full)
+        if self._value.type.strip_typedefs().code != gdb.TYPE_CODE_PTR:
+            return text
+        return f"({self._value.type}) " * full + f"{int(self._value):#x} {text}"
+
+
+class _RowPrinter(_Printer):
+    def __init__(self, word: int) -> None:
+        self._word = word
+
+    def _node(self) -> int:
+        return self._word & _ID_MASK
+
+    def num_children(self) -> int:
+        return 0 if self._word & _TEXT_ONLY else super().num_children()
+
+    def to_string(self) -> str:
+        return core.node_text(self._node())
+
+
+class _Lookup(gdb.printing.PrettyPrinter):
+    """Has a subprinter for each library, for `disable pretty-printer global tensorpeek;LIBRARY`."""
+
+    def __init__(self) -> None:
+        self._libraries = {name: gdb.printing.SubPrettyPrinter(name) for name in core.libraries()}
+        self._library_of_type: dict[str | None, str | None] = {}
+        super().__init__("tensorpeek", list(self._libraries.values()))
+
+    def _shows(self, type_: gdb.Type) -> bool:
+        if type_.code != gdb.TYPE_CODE_STRUCT:
+            return False
+        name = type_.name
+        if name not in self._library_of_type:
+            self._library_of_type[name] = core.library(type_info(type_))
+        library = self._library_of_type[name]
+        return library is not None and self._libraries[library].enabled
+
+    def __call__(self, value: gdb.Value) -> _Printer | None:
+        type_ = value.type.strip_typedefs()
+        if type_.code in REFERENCE_CODES:
+            type_ = type_.target().strip_typedefs()
+        elif type_.code == gdb.TYPE_CODE_PTR:
+            type_ = type_.target().strip_typedefs()
+            is_void = type_.code == gdb.TYPE_CODE_VOID
+            word = _pointer_value(value) if is_void or self._shows(type_) else 0
+            if is_void and word >> 48 == _ROW_TAG >> 48 and value.address is None:
+                return _RowPrinter(word)
+            if not word:
+                return None
+        return _TensorPrinter(value) if self._shows(type_) else None
+
+
+def _pointer_value(value: gdb.Value) -> int:
+    try:
+        return int(value)
+    except gdb.error:
+        return 0
+
+
+def register() -> None:
+    gdb.printing.register_pretty_printer(None, _Lookup(), replace=True)

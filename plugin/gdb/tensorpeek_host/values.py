@@ -1,0 +1,100 @@
+"""GDB's types and values, as the tuples that gdb_debugger.cpp reads."""
+
+from __future__ import annotations
+
+from typing import Optional, Tuple
+
+import gdb
+
+from . import cuda, lifetime
+
+TypeInfo = Tuple[int, str, int, gdb.Type]  # kind, name, size, the type itself
+ValueInfo = Tuple[TypeInfo, int, Optional[bytes], int]  # type, address, bytes if held, life
+
+# The core's Type::Kind and Value::Life.
+BOOLEAN, SIGNED, UNSIGNED, REAL, COMPLEX, POINTER, REFERENCE, ARRAY, RECORD, OTHER = range(10)
+ALIVE, OPTIMIZED_OUT, NOT_CONSTRUCTED = range(3)
+
+REFERENCE_CODES = (gdb.TYPE_CODE_REF, gdb.TYPE_CODE_RVALUE_REF)
+_KINDS = {
+    gdb.TYPE_CODE_BOOL: BOOLEAN,
+    gdb.TYPE_CODE_INT: SIGNED,
+    gdb.TYPE_CODE_CHAR: SIGNED,
+    gdb.TYPE_CODE_ENUM: SIGNED,
+    gdb.TYPE_CODE_FLT: REAL,
+    gdb.TYPE_CODE_COMPLEX: COMPLEX,
+    gdb.TYPE_CODE_PTR: POINTER,
+    gdb.TYPE_CODE_REF: REFERENCE,
+    gdb.TYPE_CODE_RVALUE_REF: REFERENCE,
+    gdb.TYPE_CODE_ARRAY: ARRAY,
+    gdb.TYPE_CODE_STRUCT: RECORD,
+    gdb.TYPE_CODE_UNION: RECORD,
+}
+
+
+def type_info(type_: gdb.Type) -> TypeInfo:
+    type_ = type_.strip_typedefs().unqualified()
+    kind = _KINDS.get(type_.code, OTHER)
+    if kind == SIGNED and not type_.is_signed:
+        kind = UNSIGNED
+    return kind, type_.name or str(type_), type_.sizeof, type_
+
+
+def fields(type_: gdb.Type) -> list[tuple[str, int, TypeInfo]]:
+    # A static member has no position, and a virtual base class no fixed one.
+    return [
+        ("" if field.is_base_class else field.name or "", position // 8, type_info(field.type))
+        for field in type_.fields()
+        if (position := getattr(field, "bitpos", None)) is not None
+        and position >= 0
+        and field.type is not None
+        and not field.bitsize
+        and not field.artificial
+    ]
+
+
+def target(type_: gdb.Type) -> TypeInfo:
+    return type_info(type_.target())
+
+
+def template_argument(type_: gdb.Type, index: int) -> TypeInfo | None:
+    try:
+        argument = type_.template_argument(index)
+    except RuntimeError:
+        return None
+    return type_info(argument) if isinstance(argument, gdb.Type) else None
+
+
+def _address(value: gdb.Value, kind: int) -> int | None:
+    if kind == ARRAY:  # asked for the address of an array that has none, GDB would call malloc
+        return _address(value[0], type_info(value[0].type)[0])
+    return None if value.address is None else int(value.address)
+
+
+def _bytes(value: gdb.Value, size: int) -> bytes:
+    if hasattr(value, "bytes"):  # from GDB 15
+        return bytes(value.bytes)
+    value.fetch_lazy()
+    array = value.cast(gdb.lookup_type("unsigned char").vector(size - 1))
+    return bytes(int(array[i]) for i in range(size))
+
+
+def value_info(value: gdb.Value) -> ValueInfo:
+    type_ = value.type.strip_typedefs()
+    info = type_info(type_.target() if type_.code in REFERENCE_CODES else type_)
+    kind = info[0]
+    try:
+        if type_.code in REFERENCE_CODES:
+            value = value.referenced_value()
+        # In a kernel, an address may be an offset into shared or local memory.
+        address = None if cuda.is_in_kernel() else _address(value, kind)
+        life = NOT_CONSTRUCTED if address and lifetime.is_unconstructed(address) else ALIVE
+        if kind in (BOOLEAN, SIGNED, UNSIGNED, POINTER):
+            return info, 0, (int(value) % 2**64).to_bytes(8, "little"), life
+        if address is None:
+            return info, 0, _bytes(value, info[2]) if kind in (ARRAY, RECORD) else b"", life
+        return info, address, None, life
+    except gdb.error:
+        if value.is_optimized_out:
+            return info, 0, None, OPTIMIZED_OUT
+        raise

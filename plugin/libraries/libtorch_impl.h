@@ -1,0 +1,32 @@
+// at::Tensor    { TensorImpl* impl; }
+// TensorImpl    { vptr; counts; StorageImpl* storage; AutogradMeta* autograd; ExtraMeta* extra;
+//                 VersionCounter* version; ...; TorchGeometry; }
+// StorageImpl   { vptr; counts; void* data; void* context; deleter; Device device; int64_t bytes; }
+#pragma once
+
+#include "plugin/core/descriptor.h"
+#include "plugin/libraries/libtorch_layout.h"
+#include "plugin/libraries/rtti.h"
+
+namespace tensorpeek {
+
+/// A TensorImpl that has been checked to be alive.
+struct TorchImpl {
+  struct Members {
+    Address storage, autograd, extra, version;
+  };
+
+  TorchLayout layout;
+  DynamicClass dynamic_class;
+  Members members;
+  TorchGeometry geometry;
+};
+
+Result<TorchImpl> load_torch_impl(const Program& program, Address address);
+
+Result<Descriptor> read_torch_impl(const Program& program, Address address);
+
+/// Adds `requires_grad`, `grad_fn` and the gradient, as far as they are certain.
+void add_autograd(const Program& program, const TorchImpl& impl, Descriptor& tensor);
+
+}  // namespace tensorpeek

@@ -1,0 +1,96 @@
+// LLDB takes synthetic children only from a Python class. The one in tensorpeek_lldb.py calls
+// these.
+
+#include <lldb/API/SBData.h>
+#include <lldb/API/SBExpressionOptions.h>
+
+#include <map>
+
+#include "plugin/core/tree.h"
+#include "plugin/lldb/formatters.h"
+#include "plugin/lldb/state.h"
+
+namespace tensorpeek {
+namespace {
+
+struct ChildTypes : std::map<std::string_view, lldb::SBType> {};
+
+// Only an expression can declare a type. This one runs nothing, and works on a core file.
+lldb::SBType declare_row_type(lldb::SBTarget target) {
+  lldb::SBExpressionOptions options;
+  options.SetAllowJIT(false);
+  options.SetSuppressPersistentResult(true);
+  options.SetLanguage(lldb::eLanguageTypeC_plus_plus);
+  const std::string source =
+      fmt::format("struct {0} {{ unsigned long id; }}; ({0}*)0", row_type_name);
+  return target.EvaluateExpression(source.c_str(), options).GetType().GetPointeeType();
+}
+
+lldb::SBType child_type(const Program& program, lldb::SBValue& parent, std::string_view name) {
+  lldb::SBType& type = program.for_run().get<ChildTypes>()[name];
+  if (!type.IsValid()) {
+    type = name == row_type_name ? declare_row_type(parent.GetTarget())
+                                 : parent.GetTarget().FindFirstType(std::string(name).c_str());
+  }
+  return type;
+}
+
+lldb::SBValue to_lldb(const Program& program, lldb::SBValue& parent, const Child& child) {
+  if (const auto* element = std::get_if<NativeElement>(&child.content)) {
+    return parent.CreateValueFromAddress(child.name.c_str(), element->address,
+                                         child_type(program, parent, element->c_type));
+  }
+  if (const auto* id = std::get_if<NodeId>(&child.content)) {
+    NodeId bytes = *id;
+    const auto data =
+        lldb::SBData::CreateDataFromUInt64Array(lldb::eByteOrderLittle, sizeof bytes, &bytes, 1);
+    return parent.CreateValueFromData(child.name.c_str(), data,
+                                      child_type(program, parent, row_type_name));
+  }
+  return raw_value(parent).GetChildMemberWithName(child.name.c_str());
+}
+
+}  // namespace
+
+#pragma GCC visibility push(default)
+extern "C" {
+
+NodeId tensorpeek_python_open(lldb::SBValue* value) {
+  return entered_for(*value,
+                     [&](LldbState& /*state*/, const Program& program) -> Result<NodeId> {
+                       const Object object(program, to_value(*value));
+                       return object.type().name() == row_type_name ? object.read<NodeId>()
+                                                                    : open_tree(object);
+                     })
+      .value_or(0);
+}
+
+size_t tensorpeek_python_count(lldb::SBValue* value, NodeId id) {
+  return entered_for(*value,
+                     [&](LldbState& /*state*/, const Program& program) -> Result<size_t> {
+                       return child_count(program, id);
+                     })
+      .value_or(0);
+}
+
+int64_t tensorpeek_python_index(lldb::SBValue* value, NodeId id, const char* name) {
+  return entered_for(*value,
+                     [&](LldbState& /*state*/, const Program& program) -> Result<int64_t> {
+                       return static_cast<int64_t>(named_child(program, id, name).value_or(-1));
+                     })
+      .value_or(-1);
+}
+
+void tensorpeek_python_child(lldb::SBValue* value, NodeId id, size_t index, lldb::SBValue* child) {
+  std::ignore =
+      entered_for(*value, [&](LldbState& /*state*/, const Program& program) -> Result<void> {
+        *child = to_lldb(program, *value, TRY(child_at(program, id, index)));
+        child->SetPreferSyntheticValue(false);  // or `v t[1][2]` cannot index the row
+        return {};
+      });
+}
+
+}  // extern "C"
+#pragma GCC visibility pop
+
+}  // namespace tensorpeek

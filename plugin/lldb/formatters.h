@@ -1,0 +1,16 @@
+#pragma once
+
+#include <lldb/API/SBDebugger.h>
+
+namespace tensorpeek {
+
+/// The type that carries a row's id; see children.cpp.
+inline constexpr const char* row_type_name = "tensor_row";
+
+/// One category for each library, named `tensorpeek-LIBRARY`. Children need Python.
+void add_formatters(lldb::SBDebugger& debugger, bool with_children);
+
+/// Makes LLDB, and an IDE that it serves, drop the summaries that they have cached.
+void refresh_formatters(lldb::SBDebugger& debugger);
+
+}  // namespace tensorpeek

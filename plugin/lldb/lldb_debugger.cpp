@@ -1,0 +1,170 @@
+#include "plugin/lldb/lldb_debugger.h"
+
+#include <fmt/ranges.h>
+#include <lldb/API/SBExpressionOptions.h>
+#include <lldb/API/SBMemoryRegionInfo.h>
+#include <lldb/API/SBModule.h>
+#include <lldb/API/SBSection.h>
+#include <lldb/API/SBSymbolContextList.h>
+#include <lldb/API/SBThread.h>
+
+#include "formatter/text.h"
+#include "plugin/lldb/values.h"
+
+namespace tensorpeek {
+namespace {
+
+bool is_named(const lldb::SBModule& module, const std::string& prefix) {
+  return text_of(module.GetFileSpec().GetFilename()).starts_with(prefix);
+}
+
+lldb::SBExpressionOptions quiet_options() {
+  lldb::SBExpressionOptions options;
+  options.SetSuppressPersistentResult(true);
+  options.SetAutoApplyFixIts(false);
+  options.SetTrapExceptions(false);
+  options.SetTryAllThreads(false);
+  return options;
+}
+
+/// The complaint itself, out of the compiler's diagnostics: `error: <expr 1>:1:1: use of ...`.
+std::string complaint(lldb::SBValue& failed) {
+  const lldb::SBError failure = failed.GetError();
+  std::string_view text = text_of(failure.GetCString());
+  if (const size_t error = text.find("error: "); error != std::string_view::npos)
+    text.remove_prefix(error + 7);
+  text = text.substr(0, text.find('\n'));
+  if (text.starts_with('<')) text.remove_prefix(std::min(text.find(": ") + 2, text.size()));
+  return text.empty() ? "the program is not stopped" : std::string(trim(text));
+}
+
+}  // namespace
+
+LldbDebugger::LldbDebugger(const lldb::SBTarget& target, const lldb::SBFrame& frame)
+    : target_(target), process_(target_.GetProcess()), frame_(frame) {}
+
+ProcessInfo LldbDebugger::process() {
+  ProcessInfo info{.target = target_.GetDebugger().GetIndexOfTarget(target_)};
+  const lldb::StateType state = process_.GetState();
+  if (!process_.IsValid() || state == lldb::eStateExited || state == lldb::eStateDetached)
+    return info;
+  info.kind = text_of(process_.GetPluginName()) == "gdb-remote" ? ProcessInfo::Kind::live
+                                                                : ProcessInfo::Kind::core;
+  info.pid = static_cast<int>(process_.GetProcessID());
+  // An exec keeps the process and changes the executable.
+  info.run = process_.GetUniqueID() ^
+             std::hash<std::string_view>()(text_of(target_.GetExecutable().GetFilename()));
+  info.stop = process_.GetStopID(false);
+  info.moment = process_.GetStopID(true);
+  return info;
+}
+
+Result<Value> LldbDebugger::evaluate(const std::string& expression) {
+  // A variable path needs no compiler, and sees into containers. LLDB 21 would parse more than
+  // paths, with rules of its own.
+  const bool is_path = expression.find_first_of("(&+") == std::string::npos;
+  lldb::SBValue value =
+      is_path ? frame_.GetValueForVariablePath(expression.c_str(), lldb::eNoDynamicValues)
+              : lldb::SBValue();
+  if (value.IsValid()) return to_value(value, expression);
+
+  if (!target_.IsValid()) return fail("there is no program");
+  value = frame_.IsValid() ? frame_.EvaluateExpression(expression.c_str(), quiet_options())
+                           : target_.EvaluateExpression(expression.c_str(), quiet_options());
+  if (!value.IsValid() || value.GetError().Fail()) return fail("{}", complaint(value));
+  return to_value(value);
+}
+
+TypePtr LldbDebugger::find_type(const std::string& name) {
+  const lldb::SBType type = target_.FindFirstType(name.c_str());
+  return type.IsValid() ? to_type(type) : nullptr;
+}
+
+std::vector<Address> LldbDebugger::find_symbol(const std::string& name,
+                                               const std::string& library) {
+  std::vector<Address> addresses;
+  for (uint32_t m = 0; m < target_.GetNumModules(); ++m) {
+    lldb::SBModule module = target_.GetModuleAtIndex(m);
+    if (!is_named(module, library)) continue;
+    lldb::SBSymbolContextList matches = module.FindSymbols(name.c_str());
+    for (uint32_t i = 0; i < matches.GetSize(); ++i) {
+      lldb::SBSymbol symbol = matches.GetContextAtIndex(i).GetSymbol();
+      const bool defined =
+          symbol.GetType() == lldb::eSymbolTypeCode || symbol.GetType() == lldb::eSymbolTypeData;
+      const Address address = symbol.GetStartAddress().GetLoadAddress(target_);
+      if (defined && address != LLDB_INVALID_ADDRESS) addresses.push_back(address);
+    }
+  }
+  return addresses;
+}
+
+bool LldbDebugger::has_library(const std::string& library) {
+  for (uint32_t m = 0; m < target_.GetNumModules(); ++m) {
+    if (is_named(target_.GetModuleAtIndex(m), library)) return true;
+  }
+  return false;
+}
+
+bool LldbDebugger::read(Address address, std::span<std::byte> into) {
+  lldb::SBError error;
+  // A read ends early where one segment of a core file meets the next.
+  while (!into.empty()) {
+    const size_t count = process_.ReadMemory(address, into.data(), into.size(), error);
+    if (count == 0) break;
+    address += count;
+    into = into.subspan(count);
+  }
+  if (into.empty()) return true;
+
+  // A core file leaves out what is read-only in the program's files.
+  lldb::SBAddress place = target_.ResolveLoadAddress(address);
+  lldb::SBSection section = place.GetSection();
+  if (!section.IsValid() || (section.GetPermissions() & lldb::ePermissionsWritable) != 0)
+    return false;
+  lldb::SBData data = section.GetSectionData(place.GetOffset(), into.size());
+  return data.ReadRawData(error, 0, into.data(), into.size()) == into.size();
+}
+
+std::optional<Region> LldbDebugger::region_at(Address address) {
+  lldb::SBMemoryRegionInfo info;
+  if (process_.GetMemoryRegionInfo(address, info).Fail() || !info.IsMapped()) return std::nullopt;
+  return Region{info.GetRegionBase(), info.GetRegionEnd(), info.IsReadable(),
+                std::string(text_of(info.GetName()))};
+}
+
+int LldbDebugger::terminal_width() {
+  return static_cast<int>(target_.GetDebugger().GetTerminalWidth());
+}
+
+bool LldbDebugger::is_inside(const std::string& library) {
+  lldb::SBThread thread = frame_.GetThread();
+  for (uint32_t i = 0;; ++i) {
+    const lldb::SBFrame frame = thread.GetFrameAtIndex(i);
+    if (!frame.IsValid()) return false;
+    if (is_named(frame.GetModule(), library)) return true;
+  }
+}
+
+bool LldbDebugger::write(Address address, std::span<const std::byte> bytes) {
+  lldb::SBError error;
+  return process_.WriteMemory(address, bytes.data(), bytes.size(), error) == bytes.size();
+}
+
+tl::expected<uint64_t, CallError> LldbDebugger::call(Address function,
+                                                     std::span<const uint64_t> arguments,
+                                                     std::chrono::seconds timeout) {
+  const std::string expression =
+      fmt::format("((unsigned long (*)(unsigned long, ...)){:#x})({:#x}UL)", function,
+                  fmt::join(arguments, "UL, "));
+  lldb::SBExpressionOptions options = quiet_options();
+  options.SetLanguage(lldb::eLanguageTypeC99);
+  options.SetIgnoreBreakpoints(true);
+  options.SetUnwindOnError(true);
+  options.SetTimeoutInMicroSeconds(std::chrono::microseconds(timeout).count());
+  const uint32_t moment = process_.GetStopID(true);
+  lldb::SBValue result = frame_.EvaluateExpression(expression.c_str(), options);
+  if (result.IsValid() && result.GetError().Success()) return result.GetValueAsUnsigned();
+  return tl::unexpected(CallError{complaint(result), process_.GetStopID(true) != moment});
+}
+
+}  // namespace tensorpeek

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <lldb/API/SBDebugger.h>
+#include <lldb/API/SBFrame.h>
+#include <lldb/API/SBProcess.h>
+#include <lldb/API/SBTarget.h>
+
+#include "plugin/core/debugger.h"
+
+namespace tensorpeek {
+
+class LldbDebugger : public Debugger {
+ public:
+  /// Either may be invalid: commands also run with no program.
+  LldbDebugger(const lldb::SBTarget& target, const lldb::SBFrame& frame);
+
+  ProcessInfo process() override;
+  Result<Value> evaluate(const std::string& expression) override;
+  TypePtr find_type(const std::string& name) override;
+  std::vector<Address> find_symbol(const std::string& name, const std::string& library) override;
+  bool has_library(const std::string& library) override;
+  bool read(Address address, std::span<std::byte> into) override;
+  std::optional<Region> region_at(Address address) override;
+  int terminal_width() override;
+  bool is_inside(const std::string& library) override;
+  bool write(Address address, std::span<const std::byte> bytes) override;
+  tl::expected<uint64_t, CallError> call(Address function, std::span<const uint64_t> arguments,
+                                         std::chrono::seconds timeout) override;
+
+ private:
+  lldb::SBTarget target_;
+  lldb::SBProcess process_;
+  lldb::SBFrame frame_;
+};
+
+}  // namespace tensorpeek

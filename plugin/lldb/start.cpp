@@ -1,0 +1,39 @@
+#include <lldb/API/SBDebugger.h>
+
+#include "plugin/lldb/commands.h"
+#include "plugin/lldb/context.h"
+#include "plugin/lldb/formatters.h"
+#include "plugin/lldb/state.h"
+
+namespace tensorpeek {
+namespace {
+
+std::string single_quoted(std::string_view text) {
+  std::string quoted = "'";
+  for (const char c : text) quoted += c == '\'' ? std::string(R"('"'"')") : std::string(1, c);
+  return quoted + '\'';
+}
+
+bool import_python(lldb::SBDebugger& debugger, std::string_view directory) {
+  return debugger.GetScriptLanguage() == lldb::eScriptLanguagePython &&
+         run_quietly(debugger, "command script import " +
+                                   single_quoted(fmt::format("{}/tensorpeek_lldb.py", directory)));
+}
+
+}  // namespace
+
+/// Called by the loader, with the directory that holds the plugin's files.
+extern "C" [[gnu::visibility("default")]] bool tensorpeek_start(lldb::SBDebugger* debugger,
+                                                                const char* directory) {
+  return entered([&]() -> Result<void> {
+           if (std::exchange(state_of(*debugger).started, true)) return {};
+           const bool with_python = import_python(*debugger, directory);
+           add_formatters(*debugger, with_python);
+           add_commands(*debugger, with_python);
+           watch_print_commands(*debugger);
+           return {};
+         })
+      .has_value();
+}
+
+}  // namespace tensorpeek

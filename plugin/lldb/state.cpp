@@ -1,0 +1,27 @@
+#include "plugin/lldb/state.h"
+
+#include <lldb/API/SBCommandInterpreter.h>
+#include <lldb/API/SBCommandReturnObject.h>
+
+#include <map>
+
+namespace tensorpeek {
+
+LldbState& state_of(lldb::SBDebugger debugger) {
+  // Never destroyed: its types belong to LLDB, which is gone by the time that statics are.
+  static auto& states = *new std::map<lldb::user_id_t, LldbState>;
+  return states[debugger.GetID()];
+}
+
+std::recursive_timed_mutex& plugin_mutex() {
+  static std::recursive_timed_mutex mutex;
+  return mutex;
+}
+
+bool run_quietly(lldb::SBDebugger& debugger, const std::string& command) {
+  lldb::SBCommandReturnObject result;
+  debugger.GetCommandInterpreter().HandleCommand(command.c_str(), result);
+  return result.Succeeded();
+}
+
+}  // namespace tensorpeek

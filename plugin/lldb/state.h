@@ -1,0 +1,54 @@
+#pragma once
+
+#include <lldb/API/SBDebugger.h>
+#include <lldb/API/SBValue.h>
+
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "plugin/core/guard.h"
+#include "plugin/core/session.h"
+#include "plugin/lldb/lldb_debugger.h"
+#include "plugin/lldb/values.h"
+
+namespace tensorpeek {
+
+/// What the plugin keeps for one SBDebugger.
+struct LldbState {
+  Session session;
+  bool started = false;
+
+  // What the latest print command named, and at which stop.
+  std::vector<std::string> asked;
+  uint32_t asked_at = 0;
+};
+
+/// Only inside `entered`.
+LldbState& state_of(lldb::SBDebugger debugger);
+
+std::recursive_timed_mutex& plugin_mutex();
+
+/// Wraps each way in from LLDB, which calls from several threads. The wait has an end because the
+/// thread that is inside may need a lock of LLDB's that this one holds.
+template <class Work>
+std::invoke_result_t<Work> entered(const Work& work) noexcept {
+  const std::unique_lock lock(plugin_mutex(), std::chrono::seconds(2));
+  if (!lock) return fail("tensorpeek is busy on another thread");
+  return guarded(work);
+}
+
+/// Calls `work(state, program)` in the context of a value.
+template <class Work>
+auto entered_for(lldb::SBValue& value, const Work& work) noexcept {
+  return entered([&] {
+    LldbDebugger debugger(value.GetTarget(), frame_of(value));
+    LldbState& state = state_of(value.GetTarget().GetDebugger());
+    return work(state, state.session.program(debugger));
+  });
+}
+
+/// Runs one of LLDB's commands, and drops its output.
+bool run_quietly(lldb::SBDebugger& debugger, const std::string& command);
+
+}  // namespace tensorpeek

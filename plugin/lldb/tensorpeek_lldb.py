@@ -1,0 +1,81 @@
+"""The two things that LLDB takes only from Python: synthetic children, and a command's raw line.
+
+The plugin imports this file itself. Each method hands LLDB's objects to the C++ by address.
+"""
+
+from __future__ import annotations
+
+import os
+from ctypes import CDLL, CFUNCTYPE, c_char_p, c_int64, c_uint64, c_void_p
+from typing import Any, Callable
+
+import lldb
+
+_host = CDLL(os.path.join(os.path.dirname(__file__), "libtensorpeek_host.so"))
+_Visitor = CFUNCTYPE(None, c_char_p, c_char_p, c_char_p)
+
+
+def _function(name: str, result: Any, *parameters: Any) -> Callable[..., Any]:
+    return CFUNCTYPE(result, *parameters)((f"tensorpeek_python_{name}", _host))
+
+
+_open = _function("open", c_uint64, c_void_p)
+_count = _function("count", c_uint64, c_void_p, c_uint64)
+_index = _function("index", c_int64, c_void_p, c_uint64, c_char_p)
+_child = _function("child", None, c_void_p, c_uint64, c_uint64, c_void_p)
+_run = _function("run", None, c_void_p, c_void_p, c_char_p, c_char_p, c_void_p)
+
+
+class Children:
+    def __init__(self, value: lldb.SBValue, _session: object) -> None:
+        self._value = value
+        self._node = 0
+
+    def _handle(self) -> tuple[int, int]:
+        address = int(self._value.this)
+        self._node = self._node or _open(address)
+        return address, self._node
+
+    def update(self) -> bool:
+        self._node = 0
+        return False
+
+    def has_children(self) -> bool:
+        return self.num_children() > 0
+
+    def num_children(self) -> int:
+        return int(_count(*self._handle()))
+
+    def get_child_index(self, name: str) -> int:
+        return int(_index(*self._handle(), name.encode()))
+
+    def get_child_at_index(self, index: int) -> lldb.SBValue:
+        child = lldb.SBValue()
+        _child(*self._handle(), index, int(child.this))
+        return child
+
+
+def _define_command(name: bytes, summary: bytes, details: bytes) -> None:
+    class Command:
+        def __init__(self, _debugger: lldb.SBDebugger, _session: object) -> None:
+            pass
+
+        def __call__(
+            self,
+            debugger: lldb.SBDebugger,
+            line: str,
+            context: lldb.SBExecutionContext,
+            result: lldb.SBCommandReturnObject,
+        ) -> None:
+            _run(int(debugger.this), int(context.this), name, line.encode(), int(result.this))
+
+        def get_short_help(self) -> str:
+            return summary.decode()
+
+        def get_long_help(self) -> str:
+            return details.decode()
+
+    globals()[f"Command_{name.decode()}"] = Command
+
+
+_function("list_commands", None, _Visitor)(_Visitor(_define_command))

@@ -1,0 +1,181 @@
+#include "plugin/lldb/values.h"
+
+#include <lldb/API/SBAddress.h>
+#include <lldb/API/SBData.h>
+#include <lldb/API/SBDeclaration.h>
+#include <lldb/API/SBError.h>
+#include <lldb/API/SBFunction.h>
+#include <lldb/API/SBLineEntry.h>
+#include <lldb/API/SBProcess.h>
+#include <lldb/API/SBStream.h>
+#include <lldb/API/SBTarget.h>
+#include <lldb/API/SBThread.h>
+
+#include <algorithm>
+
+#include "formatter/text.h"
+#include "plugin/core/object.h"
+
+namespace tensorpeek {
+namespace {
+
+using Kind = Type::Kind;
+
+// The numbers of eBasicType differ between versions of LLDB; these flags do not.
+Kind kind_of(lldb::SBType& type) {
+  const uint32_t flags = type.GetTypeFlags();
+  const auto is = [&](uint32_t flag) { return (flags & flag) != 0; };
+  if (is(lldb::eTypeIsReference)) return Kind::reference;
+  if (is(lldb::eTypeIsPointer)) return Kind::pointer;
+  if (is(lldb::eTypeIsArray) || is(lldb::eTypeIsVector)) return Kind::array;
+  if (is(lldb::eTypeIsEnumeration)) {
+    lldb::SBType underlying = type.GetEnumerationIntegerType().GetCanonicalType();
+    return kind_of(underlying);
+  }
+  if (is(lldb::eTypeIsComplex)) return is(lldb::eTypeIsFloat) ? Kind::complex : Kind::other;
+  if (is(lldb::eTypeIsFloat)) return Kind::real;
+  if (text_of(type.GetName()) == "bool") return Kind::boolean;
+  if (is(lldb::eTypeIsInteger))
+    return is(lldb::eTypeIsSigned) ? Kind::signed_integer : Kind::unsigned_integer;
+  return is(lldb::eTypeIsClass) || is(lldb::eTypeIsStructUnion) ? Kind::record : Kind::other;
+}
+
+class LldbType : public Type {
+ public:
+  explicit LldbType(lldb::SBType type)
+      : Type(kind_of(type), std::string(text_of(type.GetName())),
+             type.IsTypeComplete() ? static_cast<int64_t>(type.GetByteSize()) : 0),
+        type_(type) {}
+
+ private:
+  std::vector<Field> load_fields() const override {
+    std::vector<Field> fields;
+    for (uint32_t i = 0; i < type_.GetNumberOfDirectBaseClasses(); ++i) {
+      lldb::SBTypeMember base = type_.GetDirectBaseClassAtIndex(i);
+      if (!is_virtual_base(base)) fields.push_back({"", offset_of(base), to_type(base.GetType())});
+    }
+    for (uint32_t i = 0; i < type_.GetNumberOfFields(); ++i) {
+      lldb::SBTypeMember member = type_.GetFieldAtIndex(i);
+      if (member.IsBitfield()) continue;
+      fields.push_back(
+          {std::string(text_of(member.GetName())), offset_of(member), to_type(member.GetType())});
+    }
+    return fields;
+  }
+
+  TypePtr load_target() const override {
+    if (kind() == Kind::reference) return to_type(type_.GetDereferencedType());
+    if (kind() == Kind::pointer) return to_type(type_.GetPointeeType());
+    return to_type(type_.IsVectorType() ? type_.GetVectorElementType()
+                                        : type_.GetArrayElementType());
+  }
+
+  TypePtr load_template_argument(size_t index) const override {
+    if (type_.GetTemplateArgumentKind(index) != lldb::eTemplateArgumentKindType) return nullptr;
+    return to_type(type_.GetTemplateArgumentType(index));
+  }
+
+  static int64_t offset_of(lldb::SBTypeMember& member) {
+    return static_cast<int64_t>(member.GetOffsetInBytes());
+  }
+
+  // Its offset depends on the object.
+  bool is_virtual_base(lldb::SBTypeMember& base) const {
+    for (uint32_t i = 0; i < type_.GetNumberOfVirtualBaseClasses(); ++i) {
+      if (text_of(type_.GetVirtualBaseClassAtIndex(i).GetName()) == text_of(base.GetName()))
+        return true;
+    }
+    return false;
+  }
+
+  mutable lldb::SBType type_;
+};
+
+std::string_view file_of(const auto& place) { return text_of(place.GetFileSpec().GetFilename()); }
+
+/// Whether no earlier instruction of the function is on the frame's line.
+bool is_at_start_of_line(const lldb::SBFrame& frame, lldb::SBTarget target) {
+  const lldb::SBLineEntry here = frame.GetLineEntry();
+  const Address first = frame.GetFunction().GetStartAddress().GetLoadAddress(target);
+  for (Address pc = frame.GetPC(); pc > first;) {
+    const lldb::SBLineEntry before = target.ResolveLoadAddress(pc - 1).GetLineEntry();
+    if (before.GetLine() == here.GetLine() && file_of(before) == file_of(here)) return false;
+    pc = std::min(before.GetStartAddress().GetLoadAddress(target), pc - 1);
+  }
+  return true;
+}
+
+/// Whether the frame has yet to run the declaration of the local variable that `path` starts with.
+bool is_before_declaration(lldb::SBFrame frame, std::string_view path) {
+  const auto* first = std::ranges::find_if(path, is_identifier_character);
+  const std::string name(first, std::find_if_not(first, path.end(), is_identifier_character));
+  if (!frame.IsValid() || name.empty()) return false;
+  lldb::SBValue variable = frame.FindVariable(name.c_str(), lldb::eNoDynamicValues);
+  if (variable.GetValueType() != lldb::eValueTypeVariableLocal) return false;
+
+  const lldb::SBDeclaration declaration = variable.GetDeclaration();
+  const lldb::SBLineEntry here = frame.GetLineEntry();
+  if (here.GetLine() == 0 || file_of(here) != file_of(declaration)) return false;
+  if (here.GetLine() != declaration.GetLine()) return here.GetLine() < declaration.GetLine();
+  return is_at_start_of_line(frame, variable.GetTarget());
+}
+
+Value held_value(lldb::SBValue& value, TypePtr type) {
+  lldb::SBData data = value.GetData();
+  Bytes bytes(data.GetByteSize());
+  lldb::SBError error;
+  data.ReadRawData(error, 0, bytes.data(), bytes.size());
+  if (error.Fail() || value.GetError().Fail())
+    return {.type = std::move(type), .life = Value::Life::optimized_out};
+  return {std::move(type), 0, std::make_shared<Bytes>(std::move(bytes))};
+}
+
+Value locate(lldb::SBValue& value) {
+  TypePtr type = to_type(value.GetType());
+  if (type->kind() == Kind::record || type->kind() == Kind::array) {
+    const lldb::addr_t address = value.GetLoadAddress();
+    return address == LLDB_INVALID_ADDRESS ? held_value(value, type) : Value{type, address};
+  }
+  lldb::SBError error;
+  const auto bits = static_cast<uint64_t>(value.GetValueAsSigned(error));
+  if (type->kind() == Kind::reference) type = type->target();
+  if (error.Fail()) return {.type = type, .life = Value::Life::optimized_out};
+  return value.GetType().GetCanonicalType().IsReferenceType() ? Value{type, bits}
+                                                              : scalar_value(type, bits);
+}
+
+}  // namespace
+
+TypePtr to_type(lldb::SBType type) {
+  return std::make_shared<LldbType>(type.GetCanonicalType().GetUnqualifiedType());
+}
+
+lldb::SBValue raw_value(lldb::SBValue value) {
+  value = value.GetNonSyntheticValue().GetStaticValue();
+  value.SetPreferSyntheticValue(false);
+  return value;
+}
+
+std::string expression_path(lldb::SBValue& value) {
+  lldb::SBStream stream;
+  value.GetExpressionPath(stream);
+  return std::string(text_of(stream.GetData()));
+}
+
+Value to_value(lldb::SBValue value, std::string_view path) {
+  value = raw_value(value);
+  Value result = locate(value);
+  const bool may_be_local = !path.empty() || value.GetValueType() == lldb::eValueTypeVariableLocal;
+  if (result.life == Value::Life::alive && may_be_local &&
+      is_before_declaration(frame_of(value), path.empty() ? expression_path(value) : path)) {
+    result.life = Value::Life::not_constructed;
+  }
+  return result;
+}
+
+lldb::SBFrame frame_of(lldb::SBValue& value) {
+  lldb::SBFrame frame = value.GetFrame();
+  return frame.IsValid() ? frame : value.GetProcess().GetSelectedThread().GetSelectedFrame();
+}
+
+}  // namespace tensorpeek

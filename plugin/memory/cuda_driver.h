@@ -1,0 +1,21 @@
+// Copying device memory through the libcuda that the program has loaded.
+#pragma once
+
+#include <span>
+
+#include "plugin/core/program.h"
+#include "plugin/memory/cuda_agent.h"
+#include "plugin/memory/piece.h"
+
+namespace tensorpeek {
+
+inline constexpr const char* cuda_driver_library = "libcuda.so";
+
+/// The work to wait for before copying.
+enum class CudaWait : uint8_t { default_stream, torch_stream_too, whole_device };
+
+/// The pieces must lie in one allocation.
+Result<cuda_agent::Placement> copy_with_driver(const Program& program,
+                                               std::span<const Piece> pieces, CudaWait wait);
+
+}  // namespace tensorpeek

@@ -1,0 +1,123 @@
+#include "plugin/memory/cuda_memory.h"
+
+#include <algorithm>
+#include <cstring>
+#include <map>
+
+#include "plugin/memory/cuda_driver.h"
+#include "plugin/memory/host_memory.h"
+
+namespace tensorpeek {
+namespace {
+
+using cuda_agent::Placement;
+
+struct DriverPresence {
+  std::optional<bool> loaded;
+};
+
+/// What has been copied of one allocation since the program last ran.
+struct Copies {
+  Placement placement{};
+  std::map<Address, Bytes> bytes;
+
+  bool serve(const Piece& piece) const {
+    auto found = bytes.upper_bound(piece.address);
+    if (found == bytes.begin()) return false;
+    --found;
+    const size_t skip = piece.address - found->first;
+    if (skip + piece.into.size() > found->second.size()) return false;
+    std::memcpy(piece.into.data(), found->second.data() + skip, piece.into.size());
+    return true;
+  }
+};
+
+struct CopyCache {
+  static constexpr size_t capacity = size_t{8} << 20;
+
+  std::map<std::pair<Address, CudaWait>, Copies> by_storage;
+  size_t size = 0;
+};
+
+Result<Placement> copy_cached(const Program& program, const Descriptor& tensor,
+                              std::span<const Piece> pieces, bool sync) {
+  auto& cache = program.for_moment().get<CopyCache>();
+  // Work that a sync waits for may change anything that was copied before it.
+  if (sync) cache = {};
+  const CudaWait usual_wait =
+      tensor.on_torch_stream ? CudaWait::torch_stream_too : CudaWait::default_stream;
+  Copies& copies = cache.by_storage[{tensor.data, usual_wait}];
+
+  std::vector<Piece> missing;
+  std::ranges::copy_if(pieces, std::back_inserter(missing),
+                       [&](const Piece& piece) { return !copies.serve(piece); });
+  if (missing.empty()) return copies.placement;
+  copies.placement =
+      TRY(copy_with_driver(program, missing, sync ? CudaWait::whole_device : usual_wait));
+  for (const Piece& piece : missing) {
+    if (cache.size + piece.into.size() > CopyCache::capacity) break;
+    cache.size += piece.into.size();
+    copies.bytes[piece.address].assign(piece.into.begin(), piece.into.end());
+  }
+  return copies.placement;
+}
+
+// A shape that the user typed can run on into another allocation, which would read without error.
+Result<void> check_bounds(const Descriptor& tensor, const Placement& placement) {
+  const auto span = reach(tensor.layout);
+  if (tensor.storage_bytes || !span || placement.range_size == 0) return {};
+  const Address begin = tensor.address_of(span->lowest);
+  const Address end = tensor.address_of(span->highest) + tensor.dtype->block_bytes;
+  if (begin >= placement.range_start && end <= placement.range_start + placement.range_size)
+    return {};
+  return fail("its {} bytes at {:#x} do not fit the allocation of {} bytes at {:#x}", end - begin,
+              begin, placement.range_size, placement.range_start);
+}
+
+Result<ReadReport> read_in_cuda_gdb(DeviceDebugger& debugger, std::span<const Piece> pieces) {
+  if (!debugger.has_devices()) return fail("cuda-gdb has no CUDA device to read from");
+  if (!debugger.is_in_kernel() && debugger.has_unfinished_kernel()) {
+    return fail(
+        "a kernel is still running, so the values would be stale: step past it, or look from "
+        "inside it with 'cuda kernel'");
+  }
+  for (const Piece& piece : pieces) {
+    if (!debugger.read_device(piece.address, piece.into)) {
+      return fail("cuda-gdb cannot read the {} bytes of device memory at {:#x}", piece.into.size(),
+                  piece.address);
+    }
+  }
+  return ReadReport{};
+}
+
+}  // namespace
+
+bool is_cuda_address(const Program& program, Address address) {
+  auto& loaded = program.for_moment().get<DriverPresence>().loaded;
+  if (!loaded) loaded = program.debugger().has_library(cuda_driver_library);
+  if (!*loaded) return false;
+  if (auto* debugger = program.debugger().device_debugger();
+      debugger != nullptr && debugger->is_in_kernel())
+    return true;
+  // The driver reserves device addresses with no access, and maps managed memory from its file.
+  const auto region = region_at(program, address);
+  return region && (!region->has_contents || region->file.starts_with("/dev/nvidia-uvm"));
+}
+
+Result<ReadReport> read_cuda_memory(const Program& program, const Descriptor& tensor,
+                                    std::span<const Piece> pieces, DeviceAccess access) {
+  if (access == DeviceAccess::forbidden) return fail("device_reads is never");
+  if (access == DeviceAccess::not_asked) return fail("print or expand it to copy them");
+  if (auto* debugger = program.debugger().device_debugger())
+    return read_in_cuda_gdb(*debugger, pieces);
+  if (program.info().kind == ProcessInfo::Kind::core)
+    return fail("a core file does not hold GPU memory");
+  if (program.info().kind == ProcessInfo::Kind::none) return fail("the program is not running");
+
+  const Placement placement =
+      TRY(copy_cached(program, tensor, pieces, access == DeviceAccess::sync_and_read));
+  TRY(check_bounds(tensor, placement));
+  return ReadReport{{}, placement.ordinal, placement.capturing};
+}
+
+}  // namespace tensorpeek

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <span>
+
+#include "plugin/core/descriptor.h"
+#include "plugin/memory/piece.h"
+
+namespace tensorpeek {
+
+/// Whether the memory map shows device or managed memory here. Makes no call.
+bool is_cuda_address(const Program& program, Address address);
+
+/// Reads directly in cuda-gdb, and through the program's driver elsewhere.
+Result<ReadReport> read_cuda_memory(const Program& program, const Descriptor& tensor,
+                                    std::span<const Piece> pieces, DeviceAccess access);
+
+}  // namespace tensorpeek

@@ -1,0 +1,79 @@
+#include "plugin/memory/local_process.h"
+
+#include <elf.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <fstream>
+
+#include "formatter/text.h"
+
+namespace tensorpeek {
+namespace {
+
+int64_t status_field(int64_t pid, std::string_view name) {
+  std::ifstream status(fmt::format("/proc/{}/status", pid));
+  for (std::string line; std::getline(status, line);) {
+    if (line.starts_with(name)) return parse_integer(line.substr(name.size())).value_or(0);
+  }
+  return 0;
+}
+
+// GDB traces by itself, and LLDB through a child.
+bool is_traced_by_us(int pid) {
+  const int64_t tracer = status_field(pid, "TracerPid:");
+  return status_field(tracer, "Tgid:") == getpid() || status_field(tracer, "PPid:") == getpid();
+}
+
+/// Where the kernel put the 16 random bytes that it gives each new program.
+Address random_bytes_address(int pid) {
+  std::ifstream auxv(fmt::format("/proc/{}/auxv", pid), std::ios::binary);
+  for (Elf64_auxv_t entry{}; auxv.read(reinterpret_cast<char*>(&entry), sizeof entry);) {
+    if (entry.a_type == AT_RANDOM) return entry.a_un.a_val;
+  }
+  return 0;
+}
+
+}  // namespace
+
+std::optional<LocalProcess> LocalProcess::open(int pid, Debugger& debugger) {
+  if (!is_traced_by_us(pid)) return std::nullopt;
+  const LocalProcess process(pid);
+  std::array<std::byte, 16> direct{};
+  std::array<std::byte, 16> debugged{};
+  const Piece piece{random_bytes_address(pid), direct};
+  if (process.read({&piece, 1}) != 1 || !debugger.read(piece.address, debugged) ||
+      direct != debugged) {
+    return std::nullopt;
+  }
+  return process;
+}
+
+std::optional<size_t> LocalProcess::read(std::span<const Piece> pieces) const {
+  constexpr size_t batch = 256;
+  size_t done = 0;
+  while (done < pieces.size()) {
+    const size_t count = std::min(batch, pieces.size() - done);
+    std::array<iovec, batch> local;   // NOLINT(*-member-init): only `count` are used
+    std::array<iovec, batch> remote;  // NOLINT(*-member-init)
+    for (size_t i = 0; i < count; ++i) {
+      const Piece& piece = pieces[done + i];
+      local[i] = {piece.into.data(), piece.into.size()};
+      remote[i] = {reinterpret_cast<void*>(piece.address),
+                   piece.into.size()};  // NOLINT(*-int-to-ptr)
+    }
+    const ssize_t bytes = process_vm_readv(pid_, local.data(), count, remote.data(), count, 0);
+    if (bytes < 0) return errno == EFAULT ? std::optional(done) : std::nullopt;
+    auto left = static_cast<size_t>(bytes);
+    for (size_t i = 0; i < count; ++i, ++done) {
+      if (left < local[i].iov_len) return done;
+      left -= local[i].iov_len;
+    }
+  }
+  return done;
+}
+
+}  // namespace tensorpeek

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "plugin/core/debugger.h"
+
+namespace tensorpeek {
+
+/// Bytes to read, and where to put them.
+struct Piece {
+  Address address;
+  std::span<std::byte> into;
+};
+
+/// Addresses that could not be read.
+struct Hole {
+  Address begin, end;
+};
+
+enum class DeviceAccess : uint8_t { forbidden, not_asked, read, sync_and_read };
+
+/// What a read found out besides the bytes.
+struct ReadReport {
+  std::vector<Hole> holes;          // in the order of the pieces
+  std::optional<int> device_index;  // as the CUDA driver gave it
+  bool capturing = false;           // a CUDA graph is being captured on a stream that we wait for
+};
+
+}  // namespace tensorpeek
