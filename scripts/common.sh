@@ -1,0 +1,72 @@
+# shellcheck shell=bash
+# Shared by the other scripts: where things go, and installing what is missing.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+build=${TENSORPEEK_BUILD:-$root/build}
+export TENSORPEEK_CACHE=${TENSORPEEK_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/tensorpeek}
+venv=$TENSORPEEK_CACHE/venv
+
+has() { command -v "$1" >/dev/null; }
+
+as_root() {
+  if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
+is_installed() { [[ $(dpkg-query -W -f '${db:Status-Status}' "$1" 2>/dev/null) == installed ]]; }
+
+update_package_lists() {
+  [[ ${lists_updated-} ]] || as_root apt-get update -qq >&2
+  lists_updated=yes
+}
+
+# The version that apt would install; nothing if there is none.
+candidate() { apt-cache policy "$1" | sed -n 's/^ *Candidate: \([0-9]\)/\1/p'; }
+
+need_packages() {
+  if ! has apt-get; then
+    echo "This needs your distribution's equivalents of these Debian packages: $*" >&2
+    return
+  fi
+  local package missing=()
+  for package; do is_installed "$package" || missing+=("$package"); done
+  ((${#missing[@]})) || return 0
+  echo "Installing with apt: ${missing[*]}" >&2
+  update_package_lists
+  as_root env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -qq --no-install-recommends -o DPkg::Lock::Timeout=300 "${missing[@]}" >/dev/null
+}
+
+# Sets $llvm to the version of the LLDB that is installed, or else of the one to install: two
+# versions' Python packages conflict. It is empty where there is no apt.
+choose_llvm() {
+  llvm=
+  has apt-get || return 0
+  for llvm in {30..14}; do is_installed "lldb-$llvm" && return; done
+  update_package_lists
+  for llvm in {19..14} {20..30}; do [[ $(candidate "lldb-$llvm") ]] && return; done
+  echo "tensorpeek needs LLDB 14 or later, and apt has none" >&2
+  return 1
+}
+
+# Installs the build's packages, and any others that are given. Sets $LLDB.
+need_build_packages() {
+  choose_llvm
+  export LLDB=${LLDB:-lldb${llvm:+-$llvm}}
+  need_packages g++ cmake ninja-build binutils libfmt-dev libexpected-dev python3-dev python3-venv \
+    "lldb${llvm:+-$llvm}" "liblldb${llvm:+-$llvm}-dev" "$@"
+}
+
+need_venv() {
+  local requirements=$root/tests/requirements.txt
+  cmp -s "$requirements" "$venv/requirements.txt" && return
+  echo "Installing from PyPI into $venv (several GB): $(xargs <"$requirements")" >&2
+  [[ -x $venv/bin/pip ]] || python3 -m venv "$venv"
+  "$venv/bin/pip" install -q --no-compile -r "$requirements"
+  cp "$requirements" "$venv/"
+}
+
+# build_in DIRECTORY [CMAKE_OPTION]...
+build_in() {
+  cmake -S "$root" -B "$1" -G Ninja --log-level=WARNING "${@:2}" >/dev/null
+  cmake --build "$1" --parallel "$(nproc)"
+}

@@ -1,0 +1,17 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS unit/*_test.cpp)
+add_executable(unit_tests ${sources})
+target_link_libraries(unit_tests PRIVATE tensorpeek_core GTest::gtest_main rapidcheck)
+# Most of the time that these take is in compiling them.
+target_compile_options(unit_tests PRIVATE -O0)
+target_precompile_headers(unit_tests PRIVATE <gtest/gtest.h> <rapidcheck.h> <fmt/format.h>)
+add_test(NAME unit_tests COMMAND unit_tests)
+
+if(NOT TENSORPEEK_SANITIZE)
+  add_executable(format_cases unit/format_cases.cpp)
+  target_link_libraries(format_cases PRIVATE tensorpeek_core nlohmann_json::nlohmann_json)
+  target_compile_options(format_cases PRIVATE -O0)
+endif()

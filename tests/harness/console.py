@@ -1,0 +1,107 @@
+"""A real debugger's command line, the same for LLDB and GDB."""
+
+import os
+import re
+import select
+import signal
+import subprocess
+import time
+
+_END = "end_of_reply"
+
+
+class Console:
+    def __init__(self, debugger, program=None, *options, plugin=True):
+        self.debugger, self.program, self.is_lldb = debugger, program, debugger.is_lldb
+        if self.is_lldb:  # reading a file, LLDB waits for each command as it would in a script
+            options = ["-x", "-b", *options, "-o", "command source -e false -c false /dev/stdin"]
+            setup = ["settings set auto-confirm true", "settings set interpreter.echo-commands false",
+                     "settings set target.output-path /dev/null", "settings set target.error-path /dev/null"]  # fmt: skip
+        else:
+            options = ["-q", "-nx", "-iex", "set prompt", *options]
+            setup = ["set confirm off", "set width 0", "set height 0", "set breakpoint pending on"]
+        self.process = subprocess.Popen(
+            [debugger.path, *options, *([program.path] if program else [])],
+            stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
+            env=debugger.environment, start_new_session=True,
+        )  # fmt: skip
+        for command in setup:
+            self(command)
+        if plugin:
+            assert self(debugger.load_command) == ""
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.close()
+
+    def close(self):
+        self.process.stdin.close()
+        try:
+            self.process.wait(10)
+        except subprocess.TimeoutExpired:
+            os.killpg(self.process.pid, signal.SIGKILL)
+        self.process.stdout.close()
+
+    def __call__(self, command, timeout=120):
+        """The command's output and errors."""
+        self.process.stdin.write(f"{command}\n{_END}\n".encode())
+        self.process.stdin.flush()
+        reply, deadline = bytearray(), time.monotonic() + timeout
+        while not re.search(rf"""['"]{_END}['"].*\n$""".encode(), reply[-200:]):
+            ready = select.select(
+                [self.process.stdout], [], [], max(deadline - time.monotonic(), 0)
+            )[0]
+            chunk = os.read(self.process.stdout.fileno(), 1 << 20) if ready else b""
+            assert chunk, (
+                f"the debugger hung or died in {command!r}:\n{reply[-3000:].decode(errors='replace')}"
+            )
+            reply += chunk
+        lines = reply.decode(errors="replace").splitlines()[:-1]
+        return "\n".join(line for line in lines if not line.startswith("(lldb) "))
+
+    def either(self, lldb, gdb):
+        return self(lldb if self.is_lldb else gdb)
+
+    def p(self, expression):
+        """What `p` shows, without the debugger's own type, address and `$1 =` before it."""
+        prefix = r"^(\(.*?\) )?(\$\d+ = |[\w.]+ = )?(\(.*?\*\) )?(0x[0-9a-f]+ )?"
+        return re.sub(prefix, "", self(f"p {expression}"))
+
+    def tensor(self, line):
+        """What a `tensor` command gives, without LLDB's `error: `."""
+        return self(f"tensor {line}").removeprefix("error: ")
+
+    def set_breakpoint(self, mark):
+        assert "Breakpoint" in self(f"b {self.program.location(mark)}")
+
+    def run_to(self, mark, *arguments, **environment):
+        for name, value in environment.items():
+            self.either(
+                f"settings set target.env-vars {name}={value}", f"set environment {name}={value}"
+            )
+        self.set_breakpoint(mark)
+        words = " ".join(map(str, arguments))
+        return self._stopped_at(
+            mark, self.either(f"run {words}", f"run {words} </dev/null >/dev/null 2>&1")
+        )
+
+    def continue_to(self, mark):
+        self.either("breakpoint delete -f", "delete")
+        self.set_breakpoint(mark)
+        return self._stopped_at(mark, self("continue"))
+
+    def _stopped_at(self, mark, output):
+        assert self.program.location(mark) in output, output
+        return self
+
+    def open_core(self, path):
+        self.either(f"target create {self.program.path} --core {path}", f"core-file {path}")
+        return self
+
+    def select_frame(self, function):
+        """Selects the frame of `function` in the current thread."""
+        number = re.search(rf"#(\d+).*[ `]{function} ?\(", self("bt"))[1]
+        self.either(f"frame select {number}", f"frame {number}")
+        return self

@@ -1,0 +1,30 @@
+"""The builds of libtorch that are tested."""
+
+import importlib.util
+from pathlib import Path
+
+from . import ROOT, packages, programs
+
+
+def _debian():
+    packages.apt("libtorch-dev", version="1.13")
+    return "/usr"
+
+
+def _old_abi_wheel():
+    needed = ["nvidia-cuda-runtime-cu12==12.1.105", "nvidia-cuda-cupti-cu12==12.1.105"]
+    return packages.pypi("torch==2.1.2", *needed) / "torch"
+
+
+BUILDS = {
+    "debian-1.13": _debian,
+    "pypi-2.1-old-abi": _old_abi_wheel,
+    "conda-2.5": lambda: packages.conda("libtorch=2.5.1=cpu*"),
+    "conda-2.14": lambda: packages.conda("libtorch=2.14.1=cpu*"),
+    "pypi-newest": lambda: Path(importlib.util.find_spec("torch").origin).parent,
+}
+
+
+def build(name, *flags, libtorch="pypi-newest", compiler=programs.GCC):
+    torch_flags = packages.run(ROOT / "scripts/torch-flags", BUILDS[libtorch]()).splitlines()
+    return programs.build(name, *flags, *torch_flags, compiler=compiler)

@@ -1,0 +1,87 @@
+// A debugger whose program is a few blocks of memory, for testing the core by itself.
+#pragma once
+
+#include <cstring>
+#include <map>
+
+#include "plugin/core/display.h"
+#include "plugin/core/session.h"
+
+namespace tensorpeek {
+
+class FakeDebugger : public Debugger {
+ public:
+  std::map<Address, Bytes> memory;
+  std::map<std::string, Value> variables;
+  std::map<std::string, Address> symbols;
+  size_t reads = 0, bytes_read = 0;
+  Session session;
+
+  Program program() { return session.program(*this); }
+
+  template <class T>
+  void store(Address address, const std::vector<T>& values) {
+    const auto bytes = std::as_bytes(std::span(values));
+    memory[address].assign(bytes.begin(), bytes.end());
+  }
+
+  ProcessInfo process() override { return {ProcessInfo::Kind::core}; }
+  Result<Value> evaluate(const std::string& expression) override {
+    if (!variables.contains(expression)) return fail("no such variable");
+    return variables.at(expression);
+  }
+  TypePtr find_type(const std::string& /*name*/) override { return nullptr; }
+  std::vector<Address> find_symbol(const std::string& name,
+                                   const std::string& /*library*/) override {
+    return symbols.contains(name) ? std::vector{symbols.at(name)} : std::vector<Address>();
+  }
+  bool has_library(const std::string& /*library*/) override { return false; }
+  bool read(Address address, std::span<std::byte> into) override {
+    ++reads;
+    bytes_read += into.size();
+    auto block = memory.upper_bound(address);
+    if (block == memory.begin()) return false;
+    const auto& [start, bytes] = *--block;
+    if (address - start > bytes.size() || into.size() > bytes.size() - (address - start))
+      return false;
+    std::copy_n(bytes.data() + (address - start), into.size(), into.data());
+    return true;
+  }
+  std::optional<Region> region_at(Address /*address*/) override { return std::nullopt; }
+  int terminal_width() override { return 30; }
+  bool is_inside(const std::string& /*library*/) override { return false; }
+  bool write(Address /*address*/, std::span<const std::byte> /*bytes*/) override {
+    throw std::logic_error("looking must not write");
+  }
+  tl::expected<uint64_t, CallError> call(Address /*function*/,
+                                         std::span<const uint64_t> /*arguments*/,
+                                         std::chrono::seconds /*timeout*/) override {
+    throw std::logic_error("looking must not call");
+  }
+};
+
+/// A row-major tensor of these values, held outside any program.
+template <class T>
+Descriptor tensor_of(std::string_view dtype_name, Shape shape, const std::vector<T>& values) {
+  const auto bytes = std::as_bytes(std::span(values));
+  return {.dtype = &dtype(dtype_name),
+          .layout = Layout::row_major(std::move(shape)),
+          .held = std::make_shared<Bytes>(bytes.begin(), bytes.end())};
+}
+
+inline std::string shown(const Descriptor& tensor, const Options& options = {},
+                         Form form = Form::full) {
+  FakeDebugger debugger;
+  const auto valid = validate(debugger.program(), tensor);
+  if (!valid) return valid.error().message;
+  return (form == Form::full ? full_form : one_line_form)(debugger.program(), *valid, options,
+                                                          DeviceAccess::read);
+}
+
+/// The full form without its header.
+inline std::string body(const Descriptor& tensor, const Options& options = {}) {
+  const std::string text = shown(tensor, options);
+  return text.substr(text.find('\n') + 1);
+}
+
+}  // namespace tensorpeek
