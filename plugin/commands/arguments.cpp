@@ -27,7 +27,10 @@ std::deque<std::string> split_words(std::string_view line) {
 std::string unquoted(std::string word) {
   if (!word.starts_with('"') && !word.starts_with('\'')) return word;
   const size_t closing = word.rfind(word.front());
-  return closing == 0 ? word : word.erase(closing, 1).substr(1);
+  if (closing == 0) return word;
+  const std::string quoted = word.substr(1, closing - 1);
+  return closing + 1 == word.size() ? quoted
+                                    : fmt::format("({}){}", quoted, word.substr(closing + 1));
 }
 
 std::string take(std::deque<std::string>& words) {

@@ -3,6 +3,7 @@
 //               m_storage; size_t m_size; }
 
 #include "plugin/libraries/library.h"
+#include "plugin/memory/cuda_memory.h"
 
 namespace tensorpeek {
 namespace {
@@ -12,9 +13,11 @@ Result<Descriptor> read_device_vector(const Object& vector) {
   const int64_t capacity = TRY(vector.integer("m_storage.m_size"));
   if (size > capacity)
     return fail("corrupt vector: its size is {}, and its capacity {}", size, capacity);
+  // Thrust's "device" can also be the host, with OpenMP or TBB.
+  const bool on_cuda = has_cuda_driver(vector.program());
   return Descriptor{.dtype = TRY(element_dtype(vector.type().template_argument(0))),
                     .layout = Layout::row_major({size}),
-                    .device = {Device::Kind::cuda},
+                    .device = {on_cuda ? Device::Kind::cuda : Device::Kind::unstated},
                     .data = TRY(TRY(vector.member("m_storage.m_begin")).read<Address>())};
 }
 

@@ -2,6 +2,7 @@
 // these.
 
 #include <lldb/API/SBData.h>
+#include <lldb/API/SBDebugger.h>
 #include <lldb/API/SBExpressionOptions.h>
 
 #include <map>
@@ -15,7 +16,8 @@ namespace {
 
 struct ChildTypes : std::map<std::string_view, lldb::SBType> {};
 
-// Only an expression can declare a type. This one runs nothing, and works on a core file.
+// Only an expression can declare a type. In the real target, LLDB would map memory in the program
+// to evaluate it.
 lldb::SBType declare_row_type(lldb::SBTarget target) {
   lldb::SBExpressionOptions options;
   options.SetAllowJIT(false);
@@ -29,8 +31,9 @@ lldb::SBType declare_row_type(lldb::SBTarget target) {
 lldb::SBType child_type(const Program& program, lldb::SBValue& parent, std::string_view name) {
   lldb::SBType& type = program.for_run().get<ChildTypes>()[name];
   if (!type.IsValid()) {
-    type = name == row_type_name ? declare_row_type(parent.GetTarget())
-                                 : parent.GetTarget().FindFirstType(std::string(name).c_str());
+    type = name == row_type_name
+               ? declare_row_type(parent.GetTarget().GetDebugger().GetDummyTarget())
+               : parent.GetTarget().FindFirstType(std::string(name).c_str());
   }
   return type;
 }

@@ -15,6 +15,8 @@
 namespace tensorpeek {
 namespace {
 
+bool python_ready = false;
+
 bool execute(lldb::SBDebugger& debugger, lldb::SBFrame frame, std::string_view name,
              std::string_view line, lldb::SBCommandReturnObject& result) {
   const auto text = entered([&] {
@@ -86,6 +88,8 @@ bool add_python_command(lldb::SBDebugger& debugger, const Command& command) {
 
 }  // namespace
 
+bool is_python_ready() { return python_ready; }
+
 void add_commands(lldb::SBDebugger& debugger, bool with_python) {
   lldb::SBCommand group =
       debugger.GetCommandInterpreter().AddMultiwordCommand("tensor", tensor_command_summary);
@@ -105,6 +109,7 @@ extern "C" {
 
 void tensorpeek_python_list_commands(void (*visit)(const char* name, const char* summary,
                                                    const char* details)) {
+  python_ready = true;
   std::ignore = guarded([&]() -> Result<void> {
     for (const Command* command : all_commands()) {
       visit(std::string(command->name).c_str(), std::string(command->summary).c_str(),

@@ -4,6 +4,10 @@
 
 namespace tensorpeek {
 
+/// Whether tensorpeek_lldb.py has run. LLDB reports success for an import that its Python cannot
+/// do.
+bool is_python_ready();
+
 /// With Python, a command gets its line as typed, and can complete its words.
 void add_commands(lldb::SBDebugger& debugger, bool with_python);
 

@@ -121,7 +121,7 @@ void watch_print_commands(lldb::SBDebugger& debugger) {
 std::optional<Context> context_of(lldb::SBValue& value, const LldbState& state) {
   const Caller caller = find_caller();
   if (root_depth.measuring) {
-    root_depth.depth = caller.depth;
+    if (root_depth.depth == 0) root_depth.depth = caller.depth;
     return std::nullopt;
   }
   if (caller.kind == Caller::Kind::get_summary) return Context{};

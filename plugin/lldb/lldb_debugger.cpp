@@ -127,7 +127,11 @@ bool LldbDebugger::read(Address address, std::span<std::byte> into) {
 
 std::optional<Region> LldbDebugger::region_at(Address address) {
   lldb::SBMemoryRegionInfo info;
-  if (process_.GetMemoryRegionInfo(address, info).Fail() || !info.IsMapped()) return std::nullopt;
+  if (process_.GetMemoryRegionInfo(address, info).Fail()) return std::nullopt;
+  // lldb-server reports a reservation with no access as unmapped, but it can read one.
+  std::byte probe{};
+  if (!info.IsMapped() && info.GetName() == nullptr && !read(address, {&probe, 1}))
+    return std::nullopt;
   return Region{info.GetRegionBase(), info.GetRegionEnd(), info.IsReadable(),
                 std::string(text_of(info.GetName()))};
 }

@@ -16,8 +16,10 @@ std::string single_quoted(std::string_view text) {
 
 bool import_python(lldb::SBDebugger& debugger, std::string_view directory) {
   return debugger.GetScriptLanguage() == lldb::eScriptLanguagePython &&
-         run_quietly(debugger, "command script import " +
-                                   single_quoted(fmt::format("{}/tensorpeek_lldb.py", directory)));
+         run_quietly(debugger,
+                     "command script import " +
+                         single_quoted(fmt::format("{}/tensorpeek_lldb.py", directory))) &&
+         is_python_ready();
 }
 
 }  // namespace

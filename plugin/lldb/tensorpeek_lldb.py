@@ -78,4 +78,6 @@ def _define_command(name: bytes, summary: bytes, details: bytes) -> None:
     globals()[f"Command_{name.decode()}"] = Command
 
 
-_function("list_commands", None, _Visitor)(_Visitor(_define_command))
+# Some packages of LLDB find an empty module under its name. The plugin then goes without Python.
+if hasattr(lldb, "SBValue"):
+    _function("list_commands", None, _Visitor)(_Visitor(_define_command))

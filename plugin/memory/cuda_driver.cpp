@@ -243,9 +243,7 @@ Result<Placement> copy_with_driver(const Program& program, std::span<const Piece
                                    CudaWait wait) {
   auto& installation = program.for_run().get<Installation>();
   if (!installation.disabled.empty()) return fail("{}", installation.disabled);
-  if (installation.entry == 0 && !program.debugger().has_library(cuda_driver_library)) {
-    return fail("the program has not loaded the CUDA driver");
-  }
+
   if (program.debugger().is_inside(cuda_driver_library)) {
     return fail(
         "this thread is stopped inside the CUDA driver, where a call could deadlock: step out of "

@@ -92,10 +92,14 @@ Result<ReadReport> read_in_cuda_gdb(DeviceDebugger& debugger, std::span<const Pi
 
 }  // namespace
 
-bool is_cuda_address(const Program& program, Address address) {
+bool has_cuda_driver(const Program& program) {
   auto& loaded = program.for_moment().get<DriverPresence>().loaded;
   if (!loaded) loaded = program.debugger().has_library(cuda_driver_library);
-  if (!*loaded) return false;
+  return *loaded;
+}
+
+bool is_cuda_address(const Program& program, Address address) {
+  if (!has_cuda_driver(program)) return false;
   if (auto* debugger = program.debugger().device_debugger();
       debugger != nullptr && debugger->is_in_kernel())
     return true;
@@ -113,6 +117,7 @@ Result<ReadReport> read_cuda_memory(const Program& program, const Descriptor& te
   if (program.info().kind == ProcessInfo::Kind::core)
     return fail("a core file does not hold GPU memory");
   if (program.info().kind == ProcessInfo::Kind::none) return fail("the program is not running");
+  if (!has_cuda_driver(program)) return fail("the program has not loaded the CUDA driver");
 
   const Placement placement =
       TRY(copy_cached(program, tensor, pieces, access == DeviceAccess::sync_and_read));

@@ -7,6 +7,8 @@
 
 namespace tensorpeek {
 
+bool has_cuda_driver(const Program& program);
+
 /// Whether the memory map shows device or managed memory here. Makes no call.
 bool is_cuda_address(const Program& program, Address address);
 

@@ -1,9 +1,11 @@
 """A real debugger's command line, the same for LLDB and GDB."""
 
+import contextlib
 import os
 import re
 import select
 import signal
+import socket
 import subprocess
 import time
 
@@ -95,6 +97,28 @@ class Console:
     def _stopped_at(self, mark, output):
         assert self.program.location(mark) in output, output
         return self
+
+    @contextlib.contextmanager
+    def served(self):
+        """Starts the program under a debug server on loopback, and connects to that."""
+        with socket.socket() as probe:
+            probe.bind(("127.0.0.1", 0))
+            address = f"127.0.0.1:{probe.getsockname()[1]}"
+        server = (
+            [self.debugger.path.with_name("lldb-server"), "gdbserver"]
+            if self.is_lldb
+            else ["gdbserver"]
+        )
+        command = [*server, address, self.program.path]
+        with subprocess.Popen(
+            command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+        ) as process:
+            try:  # both debuggers retry until the server listens
+                self.either(f"gdb-remote {address}", f"set sysroot /\ntarget remote {address}")
+                yield self
+                self("kill")
+            finally:
+                process.kill()
 
     def open_core(self, path):
         self.either(f"target create {self.program.path} --core {path}", f"core-file {path}")

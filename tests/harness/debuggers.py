@@ -67,10 +67,13 @@ def _debian_lldb(name, major):
         )
     )
     llvm = root / f"usr/lib/llvm-{major}"
+    modules = next(llvm.glob("lib/python3*/*/lldb/__init__.py")).parents[1]
+    if not any(link.exists() for link in modules.glob("lldb/_lldb*.so")):  # Debian's 14 dangles
+        (modules / "lldb/_lldb.so").symlink_to(next(root.glob("usr/lib/*-gnu/liblldb-*.so.1")))
     variables = {
         "LD_LIBRARY_PATH": f"{llvm}/lib:{root}/usr/lib/x86_64-linux-gnu",
         "LLDB_DEBUGSERVER_PATH": f"{llvm}/bin/lldb-server",
-        "PYTHONPATH": str(next(llvm.glob("lib/python3*/*-packages"))),
+        "PYTHONPATH": str(modules),
     }
     return Debugger(name, llvm / "bin/lldb", variables)
 

@@ -25,6 +25,7 @@ BUILDS = {
 }
 
 
-def build(name, *flags, libtorch="pypi-newest", compiler=programs.GCC):
+def build(name, *flags, libtorch="pypi-newest", then=(), **options):
+    """`then` is the flags that must follow libtorch's own."""
     torch_flags = packages.run(ROOT / "scripts/torch-flags", BUILDS[libtorch]()).splitlines()
-    return programs.build(name, *flags, *torch_flags, compiler=compiler)
+    return programs.build(name, *flags, *torch_flags, *then, **options)

@@ -13,23 +13,28 @@ import gdb
 
 from . import timeline
 
-# GDB's DAP server forgets every variable and frame when the program resumes, even for a call.
-_DAP_RESETS = {
-    "varref": "clear_vars",
-    "frames": "_clear_frame_ids",
-    "scopes": "clear_scopes",
-    "globalvars": "clear",
-}
+# When the program resumes, even for a call, GDB's DAP server forgets every variable and frame,
+# and tells the IDE to.
+_DAP_HANDLERS = [
+    ("cont", "varref", "clear_vars"),
+    ("cont", "frames", "_clear_frame_ids"),
+    ("cont", "scopes", "clear_scopes"),
+    ("cont", "globalvars", "clear"),
+    ("cont", "events", "_cont"),
+    ("inferior_call", "events", "_on_inferior_call"),
+]
 
 
 @contextlib.contextmanager
-def _setting(name: str, value: bool | int | str | None) -> Iterator[None]:
+def _setting(name: str, value: str) -> Iterator[None]:
     before = gdb.parameter(name)
-    gdb.set_parameter(name, value)
+    gdb.execute(f"set {name} {value}")
     try:
         yield
     finally:
-        gdb.set_parameter(name, before)
+        if isinstance(before, bool):
+            before = "on" if before else "off"
+        gdb.execute(f"set {name} {'unlimited' if before is None else before}")
 
 
 @contextlib.contextmanager
@@ -48,20 +53,20 @@ def _interrupt_after(seconds: int) -> Iterator[None]:
 def _prepare(undo: contextlib.ExitStack, seconds: int) -> None:
     undo.enter_context(_setting("scheduler-locking", "on"))
     if timeline.GDB_VERSION >= 15:
-        undo.enter_context(_setting("unwind-on-signal", True))
-        undo.enter_context(_setting("unwind-on-timeout", True))
-        undo.enter_context(_setting("direct-call-timeout", seconds))
+        undo.enter_context(_setting("unwind-on-signal", "on"))
+        undo.enter_context(_setting("unwind-on-timeout", "on"))
+        undo.enter_context(_setting("direct-call-timeout", str(seconds)))
     else:
-        undo.enter_context(_setting("unwindonsignal", True))
+        undo.enter_context(_setting("unwindonsignal", "on"))
         undo.enter_context(_interrupt_after(seconds))
     for breakpoint_ in gdb.breakpoints():
         if breakpoint_.enabled:
             breakpoint_.enabled = False
             undo.callback(setattr, breakpoint_, "enabled", True)
-    for module, name in _DAP_RESETS.items():
-        if reset := getattr(sys.modules.get(f"gdb.dap.{module}"), name, None):
-            gdb.events.cont.disconnect(reset)
-            undo.callback(gdb.events.cont.connect, reset)
+    for event, module, name in _DAP_HANDLERS:
+        if handler := getattr(sys.modules.get(f"gdb.dap.{module}"), name, None):
+            getattr(gdb.events, event).disconnect(handler)
+            undo.callback(getattr(gdb.events, event).connect, handler)
 
 
 def _obstacle() -> str | None:

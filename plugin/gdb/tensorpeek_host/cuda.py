@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+import contextlib
 from typing import Any
 
 import gdb
+
+from .contents import bytes_of
+from .report import report
 
 _cuda: Any = getattr(gdb, "cuda", None)
 
@@ -22,12 +26,15 @@ def is_in_kernel() -> bool:
 
 
 def has_unfinished_kernel() -> bool:
-    return "No CUDA kernels" not in gdb.execute("info cuda kernels", to_string=True)
+    return "No CUDA kernels" not in report("info cuda kernels")
 
 
 def read_device(address: int, into: memoryview) -> bool:
-    try:
+    with contextlib.suppress(RuntimeError):
         into[:] = memoryview(_cuda.read_global_memory(address, len(into))).cast("B")
-    except RuntimeError:
-        return False
-    return True
+        return True
+    with contextlib.suppress(RuntimeError):
+        if is_in_kernel():  # where a pointer can also be to shared or local memory
+            into[:] = bytes_of(gdb.parse_and_eval(f"*(@generic char *) {address:#x} @ {len(into)}"))
+            return True
+    return False

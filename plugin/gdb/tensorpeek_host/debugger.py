@@ -10,6 +10,7 @@ import gdb
 from .calls import call
 from .cuda import has_devices, has_unfinished_kernel, is_cuda_gdb, is_in_kernel, read_device
 from .regions import region_at
+from .report import report
 from .timeline import process
 from .values import TypeInfo, ValueInfo, fields, target, template_argument, type_info, value_info
 
@@ -37,25 +38,20 @@ def _is_named(path: str | None, prefix: str) -> bool:
     return os.path.basename(path or "").startswith(prefix)
 
 
-def _addresses(command: str, pattern: str, library: str) -> list[int]:
-    found = (
-        int(text, 16) for text in re.findall(pattern, gdb.execute(command, to_string=True), re.M)
-    )
-    return [
-        address
-        for address in found
-        if _is_named(gdb.selected_inferior().progspace.solib_name(address), library)
-    ]
+def _library_at(address: int) -> str | None:
+    return gdb.selected_inferior().progspace.solib_name(address)
 
 
 def find_symbol(name: str, library: str) -> list[int]:
-    try:
-        # The first is quick, and gives one definition: perhaps another library's of the same name.
-        return _addresses(
-            f"info address {name}", r"at (?:address )?(0x\w+)", library
-        ) or _addresses(f"info functions ^{name}$", r"^(0x\w+)", library)
-    except gdb.error:
-        return []
+    def listed_by(text: str, pattern: str) -> list[int]:
+        addresses = (int(word, 16) for word in re.findall(pattern, text, re.M))
+        return [address for address in addresses if _is_named(_library_at(address), library)]
+
+    first = report(f"info address {name}")
+    # That is quick, but may be another library's function of the same name.
+    return listed_by(first, r"at (?:address )?(0x\w+)") or listed_by(
+        first and report(f"info functions ^{name}$"), r"^(0x\w+)"
+    )
 
 
 def has_library(library: str) -> bool:
@@ -67,9 +63,7 @@ def has_library(library: str) -> bool:
 
 def is_inside(library: str) -> bool:
     frame: gdb.Frame | None = gdb.newest_frame()
-    while frame is not None and not _is_named(
-        gdb.selected_inferior().progspace.solib_name(frame.pc()), library
-    ):
+    while frame is not None and not _is_named(_library_at(frame.pc()), library):
         frame = frame.older()
     return frame is not None
 

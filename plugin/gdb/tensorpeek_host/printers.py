@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Callable, Iterator, Tuple
 import gdb
 import gdb.printing
 
-from . import context, core, timeline
+from . import context, core, mi, timeline
 from .values import REFERENCE_CODES, type_info, value_info
 
 Child = Tuple[str, gdb.Value]
@@ -32,8 +32,13 @@ class _Printer(_Base):  # type: ignore[misc,valid-type]
     the text or the children first, whereas the console begins with `display_hint`."""
 
     _for_console: bool | None = None
+    _hints = 0
+    _has_listed = False
 
     def _node(self) -> int:
+        raise NotImplementedError
+
+    def _place(self) -> mi.Place:
         raise NotImplementedError
 
     def _member(self, name: str) -> gdb.Value:
@@ -46,11 +51,19 @@ class _Printer(_Base):  # type: ignore[misc,valid-type]
 
     def display_hint(self) -> None:
         self._note_caller(True)
+        self._hints += 1
 
     def __getattr__(self, name: str) -> Callable[[], Iterator[Child]]:
         if name != "children" or self._note_caller(False) or not self.num_children():
             raise AttributeError(name)
-        return lambda: map(self.child, range(self.num_children()))
+        return self._children
+
+    def _children(self) -> Iterator[Child]:
+        # An update makes a new printer, and takes all of its children with no other call between.
+        hints = -1 if self._has_listed else self._hints
+        self._has_listed = True
+        children = map(self.child, range(self.num_children()))
+        return mi.without_renaming(self._place(), children, is_update=lambda: self._hints == hints)
 
     def num_children(self) -> int:
         count = core.child_count(self._node())
@@ -62,7 +75,10 @@ class _Printer(_Base):  # type: ignore[misc,valid-type]
         name, number, c_type = core.child_at(self._node(), index - _SUMMARY_CHILDREN)
         if c_type:
             return name, gdb.Value(number).cast(gdb.lookup_type(c_type).pointer()).dereference()
-        return name, _row(number) if number else self._member(name)
+        if not number:
+            return name, self._member(name)
+        mi.row_places[number] = (*self._place(), name)
+        return name, _row(number)
 
 
 class _TensorPrinter(_Printer):
@@ -74,6 +90,9 @@ class _TensorPrinter(_Printer):
         if self._tree[0] != timeline.stop:
             self._tree = timeline.stop, core.open_tree(value_info(self._value))
         return self._tree[1]
+
+    def _place(self) -> mi.Place:
+        return (int(self._value.address or 0),)
 
     def _member(self, name: str) -> gdb.Value:
         return self._value[name]
@@ -93,10 +112,14 @@ class _RowPrinter(_Printer):
     def _node(self) -> int:
         return self._word & _ID_MASK
 
+    def _place(self) -> mi.Place:
+        return mi.row_places.get(self._node(), ())
+
     def num_children(self) -> int:
         return 0 if self._word & _TEXT_ONLY else super().num_children()
 
     def to_string(self) -> str:
+        self._note_caller(False)
         return core.node_text(self._node())
 
 

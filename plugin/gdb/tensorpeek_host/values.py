@@ -7,6 +7,7 @@ from typing import Optional, Tuple
 import gdb
 
 from . import cuda, lifetime
+from .contents import bytes_of
 
 TypeInfo = Tuple[int, str, int, gdb.Type]  # kind, name, size, the type itself
 ValueInfo = Tuple[TypeInfo, int, Optional[bytes], int]  # type, address, bytes if held, life
@@ -71,14 +72,6 @@ def _address(value: gdb.Value, kind: int) -> int | None:
     return None if value.address is None else int(value.address)
 
 
-def _bytes(value: gdb.Value, size: int) -> bytes:
-    if hasattr(value, "bytes"):  # from GDB 15
-        return bytes(value.bytes)
-    value.fetch_lazy()
-    array = value.cast(gdb.lookup_type("unsigned char").vector(size - 1))
-    return bytes(int(array[i]) for i in range(size))
-
-
 def value_info(value: gdb.Value) -> ValueInfo:
     type_ = value.type.strip_typedefs()
     info = type_info(type_.target() if type_.code in REFERENCE_CODES else type_)
@@ -92,8 +85,10 @@ def value_info(value: gdb.Value) -> ValueInfo:
         if kind in (BOOLEAN, SIGNED, UNSIGNED, POINTER):
             return info, 0, (int(value) % 2**64).to_bytes(8, "little"), life
         if address is None:
-            return info, 0, _bytes(value, info[2]) if kind in (ARRAY, RECORD) else b"", life
+            return info, 0, bytes_of(value) if kind in (ARRAY, RECORD) else b"", life
         return info, address, None, life
+    except gdb.MemoryError:
+        return info, 0, b"", ALIVE  # the core reports that there is nothing to read
     except gdb.error:
         if value.is_optimized_out:
             return info, 0, None, OPTIMIZED_OUT

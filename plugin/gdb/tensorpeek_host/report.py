@@ -1,0 +1,17 @@
+"""For what GDB tells only through its commands."""
+
+import re
+
+import gdb
+
+
+def report(command: str) -> str:
+    """The command's output, or nothing if it fails."""
+    try:
+        text = gdb.execute(command, to_string=True)
+    except gdb.error:
+        return ""
+    if not text.startswith('~"'):
+        return text
+    # Under MI, GDB 18 gives it as the records that it would send to the IDE.
+    return "".join(re.findall(r'^~"(.*)"$', text, re.M)).encode().decode("unicode_escape")

@@ -1,0 +1,68 @@
+#include "formatter/subscript.h"
+
+#include <cmath>
+
+#include "formatter/number.h"
+#include "plugin/commands/expression.h"
+#include "tests/unit/fake_debugger.h"
+#include "tests/unit/property.h"
+
+namespace tensorpeek {
+namespace {
+
+std::string sliced(std::string_view text, const Shape& shape) {
+  const auto view = parse_subscript(text, [](std::string_view) -> Result<int64_t> {
+                      return 1;
+                    }).and_then([&](const Subscript& subscript) {
+    return apply_subscript(Layout::row_major(shape), subscript, "int8");
+  });
+  if (!view) return view.error().message;
+  return fmt::format("{} {} +{}", bracketed(view->shape), bracketed(view->strides), view->offset);
+}
+
+TEST(Subscript, GivesAView) {
+  EXPECT_EQ(sliced("i, ::-2", {2, 5}), "[3] [-2] +9");
+  EXPECT_EQ(sliced("..., None, 1:,", {2, 5}), "[2, 1, 4] [5, 0, 1] +1");
+  EXPECT_EQ(sliced("0", {0, 5}), "index 0 is out of range: axis 0 of int8[0, 5] is empty");
+}
+
+TEST(Subscript, ExtremeBoundsDoNotOverflow) {
+  EXPECT_EQ(sliced("-9223372036854775807:9223372036854775807:9223372036854775807", {3, 5}),
+            "[1, 5] [5, 1] +0");
+  EXPECT_EQ(sliced("::-9223372036854775807", {3, 5}), "[1, 5] [5, 1] +10");
+}
+
+TEST(Subscript, IsOursOnlyAtTheEndOfAPostfixExpression) {
+  const auto split = [](std::string_view expression) {
+    const Subscripted parts = split_subscripts(expression);
+    std::string text(parts.base);
+    for (const std::string_view subscript : parts.subscripts) text.append("|").append(subscript);
+    return text;
+  };
+  EXPECT_EQ(split("batch[2] [0, ::2]"), "batch|2|0, ::2");
+  EXPECT_EQ(split("ns::net->layers[i].weight[ids[0]]"), "ns::net->layers[i].weight|ids[0]");
+  EXPECT_EQ(split("(*pointer)[1]"), "(*pointer)|1");
+  EXPECT_EQ(split(R"(params["a]"][1])"), R"(params|"a]"|1)");
+  for (const std::string_view whole :
+       {"*table[1]", "(float*)table[1]", "p + offsets[1]", "t[1", "[1]"}) {
+    EXPECT_EQ(split(whole), whole);
+  }
+}
+
+PROPERTY(Number, FixedNotationRoundsAsPrintfDoes) {
+  // Halves, quarters and their neighbours are where a shortcut would go wrong.
+  const auto digits = static_cast<int>(pick(0, 17));
+  const double near_tie =
+      (static_cast<double>(pick(-100'000, 100'000)) + 0.5) / std::pow(10.0, digits);
+  for (const double value :
+       {near_tie, std::nextafter(near_tie, 0), near_tie * 1e9, *rc::gen::arbitrary<double>()}) {
+    std::string text;
+    append_real(text, value, {Notation::Form::fixed, digits});
+    std::array<char, 400> expected{};
+    std::snprintf(expected.data(), expected.size(), "%.*f", digits, value);
+    RC_ASSERT(text == expected.data());
+  }
+}
+
+}  // namespace
+}  // namespace tensorpeek
