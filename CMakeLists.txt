@@ -25,6 +25,7 @@ find_package(tl-expected REQUIRED)
 
 add_subdirectory(formatter)
 add_subdirectory(plugin)
+add_subdirectory(scripts)
 if(BUILD_TESTING)
   enable_testing()
   add_subdirectory(tests)

@@ -1,0 +1,12 @@
+configure_file(tensorpeek ${PROJECT_BINARY_DIR}/bin/tensorpeek COPYONLY)
+install(PROGRAMS tensorpeek DESTINATION bin)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The tensorpeek maintainers")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Shows tensors in LLDB and GDB")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS python3)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "gdb, lldb")
+include(CPack)

@@ -1,0 +1,132 @@
+"""The launcher, and each way to install."""
+
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+from harness import BUILD, ROOT, debuggers, programs
+from harness.packages import run
+
+ROW = "[[ 0.,  1.,  2.,  3.,  4.,  5.],"
+LAUNCHER = BUILD / "bin/tensorpeek"
+
+
+def launch(launcher, *arguments, home, path=os.defpath):
+    environment = {"HOME": str(home), "PATH": str(path)}
+    command = [sys.executable, launcher, *arguments]
+    return subprocess.run(
+        command, env=environment, text=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
+    )
+
+
+def printing(kind):
+    program = programs.build("buffers.cpp")
+    flag, batch = ("-o", "-b") if kind == "lldb" else ("-ex", "-batch")
+    return [
+        batch,
+        flag,
+        f"b {program.location('main')}",
+        flag,
+        "run",
+        flag,
+        "p matrix",
+        program.path,
+    ]
+
+
+def assert_prints_in_both_debuggers(launcher, home):
+    for kind in debuggers.INSTALLED:
+        assert ROW in launch(launcher, kind, *printing(kind), home=home).stdout
+
+
+def test_enable_and_disable_keep_every_other_byte(tmp_path):
+    run("cmake", "--install", BUILD, "--prefix", tmp_path / 'it\'s a "tree"')
+    launcher = tmp_path / 'it\'s a "tree"/bin/tensorpeek'
+    own_lines = b"# caf\xe9\r\nsettings set auto-confirm true"
+    kept = tmp_path / "dotfiles lldb"
+    kept.write_bytes(own_lines)
+    kept.chmod(0o640)
+    (tmp_path / ".lldbinit").symlink_to(kept)
+
+    assert (
+        launch(launcher, "enable", home=tmp_path).stdout
+        == f"{tmp_path}/.lldbinit: enabled\n{tmp_path}/.gdbinit: enabled\n"
+    )
+    enabled = kept.read_bytes()
+    assert "already enabled" in launch(launcher, "enable", home=tmp_path).stdout
+    assert kept.read_bytes() == enabled
+    for kind in debuggers.INSTALLED:
+        debugger = debuggers.find(kind)
+        assert ROW in run(
+            debugger.path, *printing(kind), env={**debugger.environment, "HOME": str(tmp_path)}
+        )
+    assert_prints_in_both_debuggers(launcher, tmp_path)
+
+    for _ in range(2):
+        assert launch(launcher, "disable", home=tmp_path).returncode == 0
+        assert kept.read_bytes() == own_lines
+    assert (tmp_path / ".lldbinit").is_symlink() and kept.stat().st_mode & 0o777 == 0o640
+
+
+def test_enable_uses_the_file_that_gdb_reads(tmp_path):
+    configured = tmp_path / ".config/gdb/gdbinit"
+    configured.parent.mkdir(parents=True)
+    configured.write_text("set print linewidth 20\n")
+    launch(LAUNCHER, "enable", home=tmp_path)
+    assert not (tmp_path / ".gdbinit").exists()
+    assert "[[ 0.,  1.,  2.,\n" in run(
+        "gdb", *printing("gdb"), env={"HOME": str(tmp_path), "PATH": os.defpath}
+    )
+
+
+def test_a_damaged_block_is_left_alone(tmp_path):
+    (tmp_path / ".lldbinit").write_text("# tensorpeek: begin\nmine\n")
+    done = launch(LAUNCHER, "disable", home=tmp_path)
+    assert done.returncode == 1 and "found them unpaired: remove those lines by hand" in done.stdout
+    assert (tmp_path / ".lldbinit").read_text() == "# tensorpeek: begin\nmine\n"
+
+
+def test_doctor(tmp_path):
+    (tmp_path / "lldb-99").symlink_to(debuggers.find("lldb").path)
+    (tmp_path / "gdb").symlink_to(debuggers.find("gdb").path)
+    done = launch(LAUNCHER, "doctor", home=tmp_path, path=tmp_path)
+    assert done.returncode == 0 and done.stdout.startswith("gdb: works\nlldb-99: works\n")
+    assert f"{tmp_path}/.gdbinit: does not load it; `tensorpeek enable` adds that" in done.stdout
+
+    (tmp_path / "alone/bin").mkdir(parents=True)
+    done = launch(
+        shutil.copy(LAUNCHER, tmp_path / "alone/bin"), "doctor", home=tmp_path, path=tmp_path
+    )
+    assert done.returncode == 1
+    assert (
+        done.stdout.count("does not work: some of tensorpeek's files are missing: install it again")
+        == 2
+    )
+
+
+def test_no_debugger(tmp_path):
+    done = launch(LAUNCHER, "lldb", home=tmp_path, path=tmp_path)
+    assert done.stdout == "tensorpeek: expected lldb on the PATH, and found none: install it\n"
+
+
+def test_deb(tmp_path):
+    run("cpack", "-B", tmp_path, cwd=BUILD)
+    deb = next(tmp_path.glob("*.deb"))
+    needs = run("dpkg-deb", "--field", deb, "Depends")
+    assert "libstdc++6" in needs and "lldb" not in needs and "-dev" not in needs
+    run("dpkg-deb", "--extract", deb, tmp_path / "root")
+    assert_prints_in_both_debuggers(tmp_path / "root/usr/bin/tensorpeek", tmp_path)
+
+
+@pytest.mark.matrix
+def test_wheel_from_a_git_url(tmp_path):
+    run("git", "clone", "-q", ROOT, tmp_path / "checkout")
+    run(sys.executable, "-m", "venv", tmp_path / "venv")
+    pip = tmp_path / "venv/bin/pip"
+    run(pip, "wheel", "--no-cache-dir", "-w", tmp_path, f"git+file://{tmp_path}/checkout")
+    shutil.rmtree(tmp_path / "checkout")
+    run(pip, "install", "--no-index", next(tmp_path.glob("tensorpeek-*-py3-none-*.whl")))
+    assert os.access(tmp_path / "venv/bin/tensorpeek", os.X_OK)
+    assert_prints_in_both_debuggers(tmp_path / "venv/bin/tensorpeek", tmp_path)
