@@ -1,5 +1,11 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(tensorpeek_formatter STATIC ${sources})
 target_include_directories(tensorpeek_formatter PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(tensorpeek_formatter PUBLIC fmt::fmt-header-only tl::expected)
 target_precompile_headers(tensorpeek_formatter PRIVATE error.h <algorithm> <functional> <map> <vector>)
+
+# The loops over whole tensors are vectorised in every kind of build.
+file(GLOB kernels CONFIGURE_DEPENDS numeric/*.cpp)
+set_source_files_properties(${kernels} PROPERTIES
+  SKIP_PRECOMPILE_HEADERS ON
+  COMPILE_OPTIONS "-O3;-fopenmp-simd;-fno-trapping-math;-fno-math-errno")

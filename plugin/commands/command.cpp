@@ -9,17 +9,19 @@
 namespace tensorpeek {
 
 extern const Command info_command, print_command, reset_command, set_command, show_command;
+extern const Command find_command, stats_command;
 
 std::span<const Command* const> all_commands() {
   static constexpr std::array commands = {
-      &print_command, &info_command, &set_command, &show_command, &reset_command,
+      &print_command, &info_command,  &set_command,  &show_command,
+      &reset_command, &stats_command, &find_command,
   };
   return commands;
 }
 
 namespace {
 
-Result<const Command*> find_command(std::string_view name) {
+Result<const Command*> command_named(std::string_view name) {
   const auto found = std::ranges::find(all_commands(), name, &Command::name);
   if (found != all_commands().end()) return *found;
   std::vector<std::string_view> names;
@@ -84,7 +86,7 @@ std::string Command::details() const {
 
 Result<std::string> run_command(Session& session, Debugger& debugger, std::string_view name,
                                 std::string_view line) {
-  const Command& command = *TRY(find_command(name));
+  const Command& command = *TRY(command_named(name));
   const bool takes_options = command.operands == Command::Operands::tensors;
   return command.run({session, session.program(debugger),
                       TRY(parse_arguments(line, command.flags(), takes_options, session.options))});
@@ -92,7 +94,7 @@ Result<std::string> run_command(Session& session, Debugger& debugger, std::strin
 
 std::optional<std::vector<std::string>> complete_command(std::string_view name,
                                                          std::string_view line) {
-  const auto command = find_command(name);
+  const auto command = command_named(name);
   if (!command) return std::nullopt;
   const size_t start = line.rfind(' ') + 1;
   const std::string_view word = line.substr(start);

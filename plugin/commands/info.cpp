@@ -5,8 +5,7 @@ namespace tensorpeek {
 namespace {
 
 Result<std::string> info(const Invocation& call) {
-  const Descriptor tensor =
-      TRY(resolve_tensor(call.program, call.arguments.joined(), call.arguments));
+  const Descriptor tensor = TRY(resolve_tensor(call, call.arguments.joined()));
   const Layout& layout = tensor.layout;
   std::string text = tensor.header().line();
   const auto line = [&](std::string_view name, const auto& value) {

@@ -82,8 +82,9 @@ std::span<const Flag> tensor_flags() {
   return flags;
 }
 
-Result<Descriptor> resolve_tensor(const Program& program, std::string_view expression,
-                                  const Arguments& arguments) {
+Result<Descriptor> resolve_tensor(const Invocation& call, std::string_view expression) {
+  const Program& program = call.program;
+  const Arguments& arguments = call.arguments;
   if (trim(expression).empty()) return fail("expected a tensor, found nothing");
   const auto [base, subscripts] = split_subscripts(expression);
   const auto integer = [&](std::string_view text) { return evaluate_integer(program, text); };

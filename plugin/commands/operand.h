@@ -4,7 +4,7 @@
 #include <span>
 #include <string_view>
 
-#include "plugin/commands/arguments.h"
+#include "plugin/commands/command.h"
 #include "plugin/core/descriptor.h"
 #include "plugin/memory/piece.h"
 
@@ -13,8 +13,7 @@ namespace tensorpeek {
 /// The flags of every command that takes a tensor.
 std::span<const Flag> tensor_flags();
 
-Result<Descriptor> resolve_tensor(const Program& program, std::string_view expression,
-                                  const Arguments& arguments);
+Result<Descriptor> resolve_tensor(const Invocation& call, std::string_view expression);
 
 /// What `--sync` and the `device_reads` option allow a command.
 DeviceAccess device_access(const Arguments& arguments);

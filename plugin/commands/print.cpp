@@ -6,8 +6,7 @@ namespace tensorpeek {
 namespace {
 
 Result<std::string> print(const Invocation& call) {
-  const Descriptor tensor =
-      TRY(resolve_tensor(call.program, call.arguments.joined(), call.arguments));
+  const Descriptor tensor = TRY(resolve_tensor(call, call.arguments.joined()));
   return full_form(call.program, tensor, call.arguments.options, device_access(call.arguments));
 }
 

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -27,6 +28,11 @@ struct Value {
   Address address = 0;                // an offset into `held`, where that is set
   std::shared_ptr<const Bytes> held;  // for a value that is not in the program's memory
   Life life = Life::alive;
+};
+
+struct Variable {
+  std::string name;
+  Value value;
 };
 
 struct ProcessInfo {
@@ -67,6 +73,11 @@ class DeviceDebugger {
   virtual bool read_device(Address address, std::span<std::byte> into) = 0;
 };
 
+class Debugger;
+
+/// Called in the frame that has hit a breakpoint. Gives why to stop there, or nothing to run on.
+using StopTest = std::function<std::optional<std::string>(Debugger&)>;
+
 class Debugger {
  public:
   virtual ~Debugger() = default;
@@ -87,6 +98,19 @@ class Debugger {
 
   /// 0 if there is no terminal.
   virtual int terminal_width() = 0;
+  /// Whether output goes to a terminal on which the user allows escape sequences.
+  virtual bool has_terminal() = 0;
+  /// Shows text at once, while the command still runs.
+  virtual void announce(std::string_view text) = 0;
+  /// Whether the user has pressed Ctrl-C during this command.
+  virtual bool is_interrupted() = 0;
+
+  /// The arguments and local variables of the frame.
+  virtual std::vector<Variable> frame_variables() = 0;
+  /// Where the program's heaps and stacks are.
+  virtual std::vector<Region> writable_regions() = 0;
+  /// `location` is as the debugger's own `b` takes it. Gives the breakpoint's number.
+  virtual Result<int> add_breakpoint(const std::string& location, StopTest test) = 0;
 
   // The rest is used only to copy device memory.
 

@@ -60,6 +60,9 @@ struct Descriptor {
   /// Set if the tensor has a gradient.
   std::function<Result<Descriptor>(const Program&)> grad;
 
+  /// Set, with an empty `held`, where the elements are in a file. Addresses are offsets in it.
+  std::function<Result<ReadReport>(std::span<const Piece>)> read_file;
+
   Header header() const { return {dtype, layout.shape, device.name(), marks}; }
   /// Of the block that holds the element at `offset`.
   Address address_of(int64_t offset) const;

@@ -1,6 +1,7 @@
 #include "plugin/core/display.h"
 
 #include "formatter/one_line.h"
+#include "plugin/core/survey.h"
 #include "plugin/libraries/library.h"
 
 namespace tensorpeek {
@@ -14,16 +15,16 @@ Result<Reading> read_line(const Program& program, const Descriptor& tensor, Devi
   return read_selection(program, tensor, select_for_one_line(tensor.layout.shape), access);
 }
 
-Header header_after(const Descriptor& tensor, const Reading& reading) {
+}  // namespace
+
+Header header_after(const Descriptor& tensor, const ReadReport& report) {
   Header header = tensor.header();
-  if (reading.report.device_index) {
-    header.device = Device{Device::Kind::cuda, *reading.report.device_index}.name();
+  if (report.device_index) {
+    header.device = Device{Device::Kind::cuda, *report.device_index}.name();
   }
-  if (reading.report.capturing) header.marks.others.emplace_back("capturing");
+  if (report.capturing) header.marks.others.emplace_back("capturing");
   return header;
 }
-
-}  // namespace
 
 DeviceAccess device_access(const Options& options, bool asked) {
   if (options.device_policy() == DeviceReads::never) return DeviceAccess::forbidden;
@@ -42,13 +43,18 @@ std::string full_form(const Program& program, const Descriptor& tensor, const Op
       });
   if (!reading) return tensor.header().line() + '\n' + no_values(reading.error());
 
-  const Header header = header_after(tensor, *reading);
+  const Header header = header_after(tensor, reading->report);
   std::string text = header.line() + '\n';
   options.style().append(text, header, reading->sample, print);
   if (!reading->sample.unreadable.empty())
     text += "\n<elements marked ? are in memory that cannot be read>";
   if (reading->report.capturing)
     text += "\n<a CUDA graph is being captured: the work recorded in it has not run>";
+  if (options.stats == 1) {
+    const auto whole = survey(program, tensor, access);
+    text += '\n' + (whole ? whole->line(print.precision)
+                          : fmt::format("<no statistics: {}>", whole.error().message));
+  }
   return text;
 }
 
@@ -56,7 +62,7 @@ std::string one_line_form(const Program& program, const Descriptor& tensor, cons
                           DeviceAccess access) {
   const auto reading = read_line(program, tensor, access);
   if (!reading) return one_line(tensor.header(), no_values(reading.error()));
-  return one_line(header_after(tensor, *reading), reading->sample, options.for_printing());
+  return one_line(header_after(tensor, reading->report), reading->sample, options.for_printing());
 }
 
 std::string values_line(const Program& program, const Descriptor& tensor, const Options& options,

@@ -19,7 +19,7 @@ struct Options {
   static constexpr int64_t terminal_linewidth = 0;
 
   std::optional<int64_t> linewidth, precision, threshold, edgeitems;
-  std::optional<int64_t> sci_mode, style_index, device_reads;
+  std::optional<int64_t> sci_mode, style_index, stats, device_reads;
 
   bool operator==(const Options&) const = default;
 

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "plugin/core/descriptor.h"
 #include "plugin/core/options.h"
 #include "plugin/core/program.h"
 
@@ -11,6 +12,8 @@ namespace tensorpeek {
 class Session {
  public:
   Options options;
+  /// By name. They outlive the run that they were taken in.
+  std::map<std::string, Descriptor, std::less<>> snapshots;
 
   Program program(Debugger& debugger) {
     const ProcessInfo now = debugger.process();

@@ -26,6 +26,12 @@ class GdbDebugger : public Debugger, DeviceDebugger {
   }
   std::optional<Region> region_at(Address address) override;
   int terminal_width() override { return static_cast<int>(host_.call("terminal_width").number()); }
+  bool has_terminal() override;
+  void announce(std::string_view text) override;
+  bool is_interrupted() override;
+  std::vector<Variable> frame_variables() override;
+  std::vector<Region> writable_regions() override;
+  Result<int> add_breakpoint(const std::string& location, StopTest test) override;
   DeviceDebugger* device_debugger() override {
     return host_.call("is_cuda_gdb").truth() ? this : nullptr;
   }

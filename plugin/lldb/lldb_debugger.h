@@ -22,6 +22,12 @@ class LldbDebugger : public Debugger {
   bool read(Address address, std::span<std::byte> into) override;
   std::optional<Region> region_at(Address address) override;
   int terminal_width() override;
+  bool has_terminal() override;
+  void announce(std::string_view text) override;
+  bool is_interrupted() override;
+  std::vector<Variable> frame_variables() override;
+  std::vector<Region> writable_regions() override;
+  Result<int> add_breakpoint(const std::string& location, StopTest test) override;
   bool is_inside(const std::string& library) override;
   bool write(Address address, std::span<const std::byte> bytes) override;
   tl::expected<uint64_t, CallError> call(Address function, std::span<const uint64_t> arguments,
@@ -31,6 +37,7 @@ class LldbDebugger : public Debugger {
   lldb::SBTarget target_;
   lldb::SBProcess process_;
   lldb::SBFrame frame_;
+  lldb::SBDebugger debugger_ = target_.GetDebugger();
 };
 
 }  // namespace tensorpeek

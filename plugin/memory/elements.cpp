@@ -147,6 +147,7 @@ Result<ReadReport> read_held(const Bytes& held, std::span<const Piece> pieces) {
 
 Result<ReadReport> read_storage(const Program& program, const Descriptor& tensor,
                                 std::span<const Piece> pieces, DeviceAccess access) {
+  if (tensor.read_file) return tensor.read_file(pieces);
   if (tensor.held) return read_held(*tensor.held, pieces);
   if (tensor.device.kind == Device::Kind::cuda)
     return read_cuda_memory(program, tensor, pieces, access);
@@ -180,9 +181,13 @@ Result<Reading> read_runs(const Program& program, const Descriptor& tensor,
   if (reading.report.holes.empty()) return reading;
   mark_unreadable(tensor, runs, reading);
   if (std::ranges::count(reading.sample.unreadable, true) < count) return reading;
+  return tl::unexpected(unreadable_memory(program, reading.report.holes.front().begin));
+}
+
+Error unreadable_memory(const Program& program, Address address) {
   const bool in_core = program.info().kind == ProcessInfo::Kind::core;
-  return fail("the memory at {:#x} {}", reading.report.holes.front().begin,
-              in_core ? "is not in the core file" : "cannot be read");
+  return {fmt::format("the memory at {:#x} {}", address,
+                      in_core ? "is not in the core file" : "cannot be read")};
 }
 
 Result<Reading> read_selection(const Program& program, const Descriptor& tensor,

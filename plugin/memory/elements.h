@@ -22,6 +22,8 @@ struct Reading {
 Result<Reading> read_runs(const Program& program, const Descriptor& tensor,
                           std::span<const Run> runs, DeviceAccess access);
 
+Error unreadable_memory(const Program& program, Address address);
+
 Result<Reading> read_selection(const Program& program, const Descriptor& tensor,
                                const Selection& selection, DeviceAccess access);
 

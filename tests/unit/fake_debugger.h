@@ -49,6 +49,14 @@ class FakeDebugger : public Debugger {
   }
   std::optional<Region> region_at(Address /*address*/) override { return std::nullopt; }
   int terminal_width() override { return 30; }
+  bool has_terminal() override { return false; }
+  void announce(std::string_view /*text*/) override {}
+  bool is_interrupted() override { return false; }
+  std::vector<Variable> frame_variables() override { return {}; }
+  std::vector<Region> writable_regions() override { return {}; }
+  Result<int> add_breakpoint(const std::string& /*location*/, StopTest /*test*/) override {
+    return fail("there is no program");
+  }
   bool is_inside(const std::string& /*library*/) override { return false; }
   bool write(Address /*address*/, std::span<const std::byte> /*bytes*/) override {
     throw std::logic_error("looking must not write");

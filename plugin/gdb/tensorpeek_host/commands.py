@@ -37,6 +37,8 @@ def _update_settings() -> None:
 def _run(command: str, line: str) -> None:
     try:
         text = core.run(command, line)
+    except KeyboardInterrupt:
+        raise gdb.GdbError("interrupted") from None
     finally:
         _update_settings()
     if text:

@@ -7,15 +7,19 @@ import re
 
 import gdb
 
+from .breakpoints import add_breakpoint
 from .calls import call
 from .cuda import has_devices, has_unfinished_kernel, is_cuda_gdb, is_in_kernel, read_device
+from .inventory import frame_variables, writable_regions
 from .regions import region_at
+from .terminal import announce, has_terminal
 from .timeline import process
 from .values import TypeInfo, ValueInfo, fields, target, template_argument, type_info, value_info
 
 __all__ = [
     "call", "fields", "has_devices", "has_unfinished_kernel", "is_cuda_gdb", "is_in_kernel",
     "process", "read_device", "region_at", "target", "template_argument",
+    "add_breakpoint", "announce", "frame_variables", "has_terminal", "writable_regions",
 ]  # fmt: skip
 
 

@@ -16,7 +16,7 @@ _MAPPING = re.compile(r"^ *(0x\w+) +(0x\w+) +0x\w+ +0x\w+ *(?:([r-])[w-][x-][ps]
 _CORE_SEGMENT = re.compile(r"(0x\w+)->(0x\w+) at \w+: load\w+ (.*)")
 
 
-def _report(command: str) -> str:
+def report(command: str) -> str:
     try:
         return gdb.execute(command, to_string=True)
     except gdb.error:
@@ -27,12 +27,12 @@ def _report(command: str) -> str:
 def _regions(process: tuple[int, ...]) -> list[Region]:
     regions = [
         (int(begin, 16), int(end, 16), readable != "-", file)
-        for begin, end, readable, file in _MAPPING.findall(_report("info proc mappings"))
+        for begin, end, readable, file in _MAPPING.findall(report("info proc mappings"))
     ]
     if process[0] == timeline.CORE:  # where the mappings above are only those of files
         regions += [
             (int(begin, 16), int(end, 16), "HAS_CONTENTS" in flags, "")
-            for begin, end, flags in _CORE_SEGMENT.findall(_report("maint info sections ALLOC"))
+            for begin, end, flags in _CORE_SEGMENT.findall(report("maint info sections ALLOC"))
         ]
     return regions
 

@@ -1,0 +1,49 @@
+// One pass over a tensor's chunks, in any order, for its extremes, moments and counts.
+#pragma once
+
+#include <limits>
+#include <vector>
+
+#include "formatter/numeric/numbers.h"
+#include "formatter/numeric/places.h"
+
+namespace tensorpeek {
+
+/// Complex elements count by magnitude. Extremes, moments and the histogram are of finite elements.
+class Statistics {
+ public:
+  struct Extreme {
+    long double value;
+    int64_t place = unlimited;  // the first in logical order
+  };
+
+  int64_t finite = 0, zeros = 0, nans = 0, infinities = 0;
+  Extreme min{std::numeric_limits<long double>::infinity()}, max{-min.value};
+
+  void add(const Numbers& numbers, const Places& places);
+
+  long double mean() const { return origin_ + mean_; }
+  /// Of the population.
+  long double deviation() const;
+
+  /// Counts in equal bins from `min` to `max`. An exact one would take a second pass, so that of a
+  /// large tensor is of a random sample.
+  std::vector<int64_t> histogram(int bins) const;
+  bool is_sampled() const { return sample_gap_ > 1; }
+
+ private:
+  template <class T>
+  void add_real(std::span<const T> values, const Places& places);
+  void merge(int count, long double pivot, long double sum, long double squares);
+  template <class T>
+  void sample(std::span<const T> values);
+  uint32_t random();
+
+  // The mean is kept as a distance from the first element, so that a large one costs no digits.
+  long double origin_ = 0, mean_ = 0, squares_ = 0;
+  std::vector<long double> sample_;
+  int64_t sample_gap_ = 1, next_sample_ = 0;
+  uint64_t random_state_ = 0;
+};
+
+}  // namespace tensorpeek

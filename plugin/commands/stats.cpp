@@ -1,0 +1,24 @@
+#include "plugin/commands/command.h"
+#include "plugin/commands/operand.h"
+#include "plugin/core/survey.h"
+
+namespace tensorpeek {
+namespace {
+
+Result<std::string> stats(const Invocation& call) {
+  const Descriptor tensor = TRY(resolve_tensor(call, call.arguments.joined()));
+  return TRY(survey(call.program, tensor, device_access(call.arguments)))
+      .lines(call.arguments.options.for_printing().precision);
+}
+
+}  // namespace
+
+extern const Command stats_command{
+    "stats",
+    "T",
+    "Show a tensor's extremes, mean, deviation, counts of zeros, nan and inf, and histogram.",
+    "tensor stats layer.weight --grad",
+    Command::Operands::tensors,
+    stats};
+
+}  // namespace tensorpeek

@@ -1,0 +1,46 @@
+// Ordinary breakpoints whose callback asks the core whether to stop.
+
+#include <lldb/API/SBBreakpoint.h>
+#include <lldb/API/SBBreakpointLocation.h>
+#include <lldb/API/SBThread.h>
+
+#include <memory>
+
+#include "plugin/lldb/state.h"
+
+namespace tensorpeek {
+namespace {
+
+/// LLDB never says that it is done with a callback's data, so the tests last as long as it does.
+StopTest* keep(StopTest test) {
+  static auto& tests = *new std::vector<std::unique_ptr<StopTest>>;
+  return tests.emplace_back(std::make_unique<StopTest>(std::move(test))).get();
+}
+
+bool should_stop(void* test, lldb::SBProcess& process, lldb::SBThread& thread,
+                 lldb::SBBreakpointLocation& /*location*/) {
+  LldbDebugger debugger(process.GetTarget(), thread.GetFrameAtIndex(0));
+  const auto outcome = entered([&]() -> Result<std::optional<std::string>> {
+    return (*static_cast<StopTest*>(test))(debugger);
+  });
+  const auto reason = outcome ? *outcome : outcome.error().message;
+  if (reason) debugger.announce(*reason + '\n');
+  return reason.has_value();
+}
+
+}  // namespace
+
+Result<int> LldbDebugger::add_breakpoint(const std::string& location, StopTest test) {
+  if (!target_.IsValid()) return fail("there is no program");
+  const uint32_t before = target_.GetNumBreakpoints();
+  run_quietly(debugger_, "_regexp-break " + location);
+  if (target_.GetNumBreakpoints() == before) return fail("LLDB does not take it for a location");
+  lldb::SBBreakpoint breakpoint = target_.GetBreakpointAtIndex(before);
+  breakpoint.SetCallback(should_stop, keep(std::move(test)));
+  breakpoint.AddName("tensor");
+  if (breakpoint.GetNumLocations() == 0)
+    announce("No code that is loaded has this location, so the breakpoint is pending.\n");
+  return breakpoint.GetID();
+}
+
+}  // namespace tensorpeek

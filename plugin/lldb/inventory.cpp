@@ -1,0 +1,36 @@
+// What `tensor list` searches.
+
+#include <lldb/API/SBMemoryRegionInfo.h>
+#include <lldb/API/SBMemoryRegionInfoList.h>
+#include <lldb/API/SBValueList.h>
+
+#include "plugin/lldb/lldb_debugger.h"
+#include "plugin/lldb/values.h"
+
+namespace tensorpeek {
+
+std::vector<Variable> LldbDebugger::frame_variables() {
+  const lldb::SBValueList values = frame_.GetVariables(
+      /*arguments=*/true, /*locals=*/true, /*statics=*/false, /*in_scope_only=*/true,
+      lldb::eNoDynamicValues);
+  std::vector<Variable> variables;
+  for (uint32_t i = 0; i < values.GetSize(); ++i) {
+    lldb::SBValue value = values.GetValueAtIndex(i);
+    variables.push_back({std::string(text_of(value.GetName())), to_value(value)});
+  }
+  return variables;
+}
+
+std::vector<Region> LldbDebugger::writable_regions() {
+  lldb::SBMemoryRegionInfoList list = process_.GetMemoryRegions();
+  std::vector<Region> regions;
+  for (uint32_t i = 0; i < list.GetSize(); ++i) {
+    lldb::SBMemoryRegionInfo info;
+    if (!list.GetMemoryRegionAtIndex(i, info) || !info.IsReadable() || !info.IsWritable()) continue;
+    regions.push_back(
+        {info.GetRegionBase(), info.GetRegionEnd(), true, std::string(text_of(info.GetName()))});
+  }
+  return regions;
+}
+
+}  // namespace tensorpeek

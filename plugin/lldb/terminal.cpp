@@ -1,0 +1,34 @@
+// The user's end of a long command: Ctrl-C, and output that does not wait for the result.
+
+#include <dlfcn.h>
+#include <lldb/API/SBCommandInterpreter.h>
+#include <lldb/API/SBFile.h>
+#include <unistd.h>
+
+#include <cstdio>
+
+#include "plugin/lldb/lldb_debugger.h"
+
+namespace tensorpeek {
+
+bool LldbDebugger::is_interrupted() {
+  // An IDE's cancel button sets this one, which came with LLDB 17.
+  static const auto requested = reinterpret_cast<bool (*)(lldb::SBDebugger*)>(
+      dlsym(RTLD_DEFAULT, "_ZN4lldb10SBDebugger18InterruptRequestedEv"));
+  return debugger_.GetCommandInterpreter().WasInterrupted() ||
+         (requested != nullptr && requested(&debugger_));
+}
+
+void LldbDebugger::announce(std::string_view text) {
+  lldb::SBFile output = debugger_.GetOutputFile();
+  size_t written = 0;
+  output.Write(reinterpret_cast<const uint8_t*>(text.data()), text.size(), &written);
+  output.Flush();
+}
+
+bool LldbDebugger::has_terminal() {
+  FILE* output = debugger_.GetOutputFileHandle();
+  return debugger_.GetUseColor() && output != nullptr && isatty(fileno(output)) != 0;
+}
+
+}  // namespace tensorpeek

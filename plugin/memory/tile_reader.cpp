@@ -1,0 +1,176 @@
+#include "plugin/memory/tile_reader.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "formatter/tiling.h"
+#include "plugin/memory/elements.h"
+#include "plugin/memory/host_memory.h"
+
+namespace tensorpeek {
+namespace {
+
+using Kind = DType::Kind;
+
+// A tile that is read cheaply stays in the processor's cache. A read through the debugger costs
+// more, and one from a device is a call into the program.
+constexpr int64_t cheap_tile_bytes = int64_t{256} << 10;
+constexpr int64_t debugger_tile_bytes = int64_t{2} << 20;
+constexpr int64_t device_tile_bytes = int64_t{16} << 20;
+
+/// Null unless the storage holds the values as they are.
+const DType* stored_dtype(const Descriptor& tensor) {
+  if (tensor.compute || tensor.conjugated || tensor.negated || tensor.zeroed) return nullptr;
+  const auto found = std::ranges::find_if(all_dtypes(), [&](const DType& plain) {
+    return plain.decode == tensor.dtype->decode && plain.kind == tensor.dtype->kind;
+  });
+  return found == all_dtypes().end() ? nullptr : &*found;
+}
+
+/// A tile as stretches of storage of one length, which are read into a buffer side by side.
+struct Plan {
+  Layout starts;  // of the stretches, in the storage
+  int64_t length = 1;
+  Layout packed;  // the tile, in the buffer
+};
+
+Plan plan_reads(const Layout& tile, int64_t gap) {
+  Plan plan{.packed = tile};
+  plan.packed.offset = 0;
+  auto axes = storage_order(tile);
+  for (; !axes.empty() && std::abs(tile.strides[axes.back()]) <= plan.length + gap;
+       axes.pop_back()) {
+    const int64_t distance = (tile.shape[axes.back()] - 1) * tile.strides[axes.back()];
+    plan.length += std::abs(distance);
+    plan.packed.offset -= std::min<int64_t>(distance, 0);
+  }
+  plan.starts = with_axes(tile, axes);
+  plan.starts.offset -= plan.packed.offset;
+  for (int64_t stride = plan.length; !axes.empty(); axes.pop_back()) {
+    plan.packed.strides[axes.back()] = stride;
+    stride = element_count({stride, tile.shape[axes.back()]});
+  }
+  return plan;
+}
+
+template <size_t Size>
+void gather(const std::byte* from, int64_t stride, int64_t count, std::byte* to) {
+  for (int64_t i = 0; i < count; ++i)
+    std::memcpy(to + (i * Size), from + (i * stride * int64_t{Size}), Size);
+}
+
+void encode(const Element& element, const DType& dtype, std::byte* to) {
+  const std::array singles = {static_cast<float>(element.real), static_cast<float>(element.imag)};
+  const bool single = dtype.is_floating() && dtype.fits_float32();
+  // The others are the first bytes of the Element, as this machine is little-endian.
+  std::memcpy(to, single ? static_cast<const void*>(&singles) : &element, dtype.block_bytes);
+}
+
+}  // namespace
+
+const DType& plain_dtype(const Descriptor& tensor) {
+  if (const DType* stored = stored_dtype(tensor)) return *stored;
+  const DType& own = *tensor.dtype;
+  if (own.kind == Kind::real) return dtype(own.fits_float32() ? "float32" : "float64");
+  if (own.kind == Kind::complex) return dtype(own.fits_float32() ? "complex64" : "complex128");
+  const DType* same = dtype_of(own.kind, own.block_bytes);
+  return same != nullptr ? *same : dtype("int64");
+}
+
+TileReader::TileReader(const Program& program, const Descriptor& tensor, DeviceAccess access)
+    : program_(program),
+      tensor_(tensor),
+      access_(access),
+      dtype_(plain_dtype(tensor)),
+      stored_(stored_dtype(tensor) != nullptr),
+      widen_(dtype_) {
+  const bool on_device = tensor.device.kind == Device::Kind::cuda && !tensor.held;
+  const bool cheap = stored_ && !on_device && (tensor.held || is_read_directly(program));
+  budget_ = cheap ? cheap_tile_bytes : debugger_tile_bytes;
+  if (on_device) budget_ = device_tile_bytes;
+  gap_ = cheap ? 512 : 4096;
+}
+
+int64_t TileReader::capacity() const {
+  constexpr int64_t decoded_bytes = sizeof(Element) + sizeof(Run);
+  return budget_ / (stored_ ? dtype_.block_bytes : decoded_bytes);
+}
+
+bool TileReader::can_hold(const Layout& tile) const {
+  if (!stored_) return true;
+  const Plan plan = plan_reads(tile, gap_ / dtype_.block_bytes);
+  const int64_t stretch = std::max<int64_t>(plan.length * dtype_.block_bytes, 4 * sizeof(Piece));
+  return element_count(plan.starts.shape) <= budget_ / stretch;
+}
+
+Result<void> TileReader::load(const Layout& tile) {
+  tile_ = coalesced(tile);
+  TRY(stored_ ? load_stored() : load_decoded());
+  if (access_ == DeviceAccess::sync_and_read) access_ = DeviceAccess::read;
+  return {};
+}
+
+Result<void> TileReader::load_stored() {
+  const Plan plan = plan_reads(tile_, gap_ / dtype_.block_bytes);
+  const size_t stretch = plan.length * dtype_.block_bytes;
+  std::vector<Piece> pieces(element_count(plan.starts.shape));
+  buffer_.resize(std::max(buffer_.size(), pieces.size() * stretch));
+  for (size_t i = 0; i < pieces.size(); ++i) {
+    pieces[i] = {tensor_.address_of(offset_at(plan.starts, static_cast<int64_t>(i))),
+                 {&buffer_[i * stretch], stretch}};
+  }
+  packed_ = coalesced(plan.packed);
+  report_ = TRY(read_storage(program_, tensor_, pieces, access_));
+
+  // Stretches may overlap or run backwards, and `is_readable` needs both ends in order.
+  std::ranges::sort(report_.holes, {}, &Hole::begin);
+  for (size_t i = 1; i < report_.holes.size(); ++i)
+    report_.holes[i].end = std::max(report_.holes[i].end, report_.holes[i - 1].end);
+  return {};
+}
+
+Result<void> TileReader::load_decoded() {
+  const int64_t count = element_count(tile_.shape);
+  const auto runs = selected_runs(tile_, select_first(tile_.shape, count));
+  Reading reading = TRY(read_runs(program_, tensor_, runs, access_));
+  buffer_.resize(count * dtype_.block_bytes);
+  for (int64_t i = 0; i < count; ++i)
+    encode(reading.sample.elements[i], dtype_, &buffer_[i * dtype_.block_bytes]);
+  packed_ = Layout::row_major({count});
+  report_ = std::move(reading.report);
+  undecoded_ = std::move(reading.sample.unreadable);
+  // Only read_runs knows which elements a computed tensor's holes affect.
+  if (tensor_.compute && undecoded_.empty() && !report_.holes.empty())
+    undecoded_.assign(count, true);
+  return {};
+}
+
+bool TileReader::is_readable(int64_t position) const {
+  if (!stored_) return undecoded_.empty() || !undecoded_[position];
+  const Address address = tensor_.address_of(offset_at(tile_, position));
+  const auto hole = std::ranges::upper_bound(report_.holes, address, {}, &Hole::end);
+  return hole == report_.holes.end() || hole->begin >= address + dtype_.block_bytes;
+}
+
+std::span<const std::byte> TileReader::bytes(int64_t position, int count) {
+  const size_t size = dtype_.block_bytes;
+  const int64_t row = packed_.shape.back();
+  const int64_t stride = packed_.strides.back();
+  const auto at = [&](int64_t element) { return &buffer_[offset_at(packed_, element) * size]; };
+  if (stride == 1 && (position % row) + count <= row) return {at(position), count * size};
+
+  constexpr std::array by_size = {gather<1>, gather<2>, gather<4>, gather<8>, gather<16>};
+  gathered_.resize(count * size);
+  for (int64_t done = 0; done < count;) {
+    const int64_t part = std::min(count - done, row - ((position + done) % row));
+    if (stride == 1) {
+      std::memcpy(&gathered_[done * size], at(position + done), part * size);
+    } else {
+      by_size[std::countr_zero(size)](at(position + done), stride, part, &gathered_[done * size]);
+    }
+    done += part;
+  }
+  return gathered_;
+}
+
+}  // namespace tensorpeek

@@ -1,0 +1,44 @@
+// One pass over all of a tensor, or over two side by side, in a bounded amount of memory.
+#pragma once
+
+#include <functional>
+
+#include "formatter/numeric/places.h"
+#include "plugin/memory/tile_reader.h"
+
+namespace tensorpeek {
+
+/// Up to `chunk_size` elements of each tensor, all of them readable.
+struct Chunk {
+  std::span<TileReader> readers;
+  Places places;
+  int count;
+
+  std::span<const std::byte> bytes() const { return readers[0].bytes(places.first, count); }
+  Numbers numbers(size_t tensor = 0) const { return readers[tensor].numbers(places.first, count); }
+};
+
+struct Walk {
+  /// In storage order, which is the fastest, an expanded axis is visited at its first index alone.
+  enum class Order : uint8_t { storage, logical };
+  /// What to do about elements that cannot be read. If none can be, the walk always fails.
+  enum class Holes : uint8_t { fail, skip };
+
+  DeviceAccess access;
+  Order order;
+  Holes holes = Holes::fail;
+};
+
+struct WalkReport {
+  Header header;           // of the first tensor, with what reading it has shown
+  Layout repeats;          // the distances in logical order at which each visited element recurs
+  int64_t unreadable = 0;  // counting repeats
+
+  int64_t copies() const { return element_count(repeats.shape); }
+};
+
+/// The tensors have one shape. Shows progress, and fails at Ctrl-C.
+Result<WalkReport> walk(const Program& program, std::initializer_list<const Descriptor*> tensors,
+                        const Walk& how, const std::function<Result<void>(const Chunk&)>& visit);
+
+}  // namespace tensorpeek
