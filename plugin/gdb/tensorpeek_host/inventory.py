@@ -8,7 +8,7 @@ import re
 import gdb
 
 from . import timeline
-from .regions import report
+from .report import report
 from .values import ValueInfo, value_info
 
 _WRITABLE = re.compile(r"^ *(0x\w+) +(0x\w+) +0x\w+ +0x\w+ +rw[x-][ps] *(.*?) *$", re.M)

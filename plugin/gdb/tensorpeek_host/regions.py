@@ -6,21 +6,13 @@ import functools
 import re
 from typing import Tuple
 
-import gdb
-
 from . import timeline
+from .report import report
 
 Region = Tuple[int, int, bool, str]  # the fields of the core's Region
 
 _MAPPING = re.compile(r"^ *(0x\w+) +(0x\w+) +0x\w+ +0x\w+ *(?:([r-])[w-][x-][ps])? *(.*?) *$", re.M)
 _CORE_SEGMENT = re.compile(r"(0x\w+)->(0x\w+) at \w+: load\w+ (.*)")
-
-
-def report(command: str) -> str:
-    try:
-        return gdb.execute(command, to_string=True)
-    except gdb.error:
-        return ""
 
 
 @functools.lru_cache(maxsize=1)
