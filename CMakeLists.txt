@@ -22,6 +22,8 @@ endif()
 
 find_package(fmt REQUIRED)
 find_package(tl-expected REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_path(STB_INCLUDE_DIR stb_image_write.h PATH_SUFFIXES stb REQUIRED)
 
 add_subdirectory(formatter)
 add_subdirectory(plugin)

@@ -2,6 +2,8 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(tensorpeek_formatter STATIC ${sources})
 target_include_directories(tensorpeek_formatter PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(tensorpeek_formatter PUBLIC fmt::fmt-header-only tl::expected)
+target_link_libraries(tensorpeek_formatter PRIVATE nlohmann_json::nlohmann_json)
+set_source_files_properties(files/png.cpp PROPERTIES COMPILE_OPTIONS "-isystem;${STB_INCLUDE_DIR}")
 target_precompile_headers(tensorpeek_formatter PRIVATE error.h <algorithm> <functional> <map> <vector>)
 
 # The loops over whole tensors are vectorised in every kind of build.

@@ -44,6 +44,14 @@ std::optional<int64_t> parse_integer(std::string_view text) {
   return negative ? -static_cast<int64_t>(magnitude) : static_cast<int64_t>(magnitude);
 }
 
+std::optional<long double> parse_real(std::string_view text) {
+  if (const auto integer = parse_integer(text)) return *integer;
+  if (text.starts_with('+')) text.remove_prefix(1);
+  long double number = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  return error == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
+}
+
 size_t find_unnested(std::string_view text, std::string_view characters) {
   int depth = 0;
   char quote = 0;

@@ -19,6 +19,9 @@ bool is_identifier_character(char c);
 /// A decimal or `0x` integer with an optional sign, and nothing else.
 std::optional<int64_t> parse_integer(std::string_view text);
 
+/// An integer or a floating-point number, and nothing else.
+std::optional<long double> parse_real(std::string_view text);
+
 /// The first of `characters` that is outside all quotes and brackets, or `npos`.
 size_t find_unnested(std::string_view text, std::string_view characters);
 

@@ -48,6 +48,12 @@ Scalar scalar_at(const Numbers& numbers, int i) {
       numbers);
 }
 
+long double real_at(const Numbers& numbers, int i) {
+  const Scalar scalar = scalar_at(numbers, i);
+  return std::holds_alternative<std::span<const Element>>(numbers) ? scalar.magnitude()
+                                                                   : scalar.real;
+}
+
 std::string scalar_text(const Scalar& scalar, const DType& dtype) {
   Element element{.real = static_cast<double>(scalar.real),
                   .imag = static_cast<double>(scalar.imag)};

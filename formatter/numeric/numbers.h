@@ -32,6 +32,9 @@ int size_of(const Numbers& numbers);
 
 Scalar scalar_at(const Numbers& numbers, int i);
 
+/// The magnitude, of a complex element.
+long double real_at(const Numbers& numbers, int i);
+
 /// With the shortest digits that read back.
 std::string scalar_text(const Scalar& scalar, const DType& dtype);
 

@@ -1,6 +1,5 @@
 #include "formatter/numeric/search.h"
 
-#include <charconv>
 #include <cmath>
 #include <limits>
 #include <ranges>
@@ -20,11 +19,7 @@ constexpr auto spellings =
 std::optional<long double> parse_number(std::string_view text) {
   if (keyword(text) == "true") return 1;
   if (keyword(text) == "false") return 0;
-  if (const auto integer = parse_integer(text)) return *integer;
-  if (text.starts_with('+')) text.remove_prefix(1);
-  long double number = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  return error == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
+  return parse_real(text);
 }
 
 /// The nearest value of a float of one or two bytes, whose positive values rise with their bits.

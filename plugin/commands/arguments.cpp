@@ -58,6 +58,14 @@ std::optional<std::string> Arguments::flag(std::string_view name) const {
 
 std::string Arguments::joined() const { return fmt::to_string(fmt::join(words, " ")); }
 
+Result<std::pair<std::string, std::string>> Arguments::tensor_and(std::string_view last) const {
+  if (words.size() < 2) {
+    return fail("expected a tensor and {}, found {}", last,
+                words.empty() ? "nothing" : fmt::format("only '{}'", words[0]));
+  }
+  return std::pair(fmt::to_string(fmt::join(words.begin(), words.end() - 1, " ")), words.back());
+}
+
 Result<Arguments> parse_arguments(std::string_view line, std::span<const Flag> flags,
                                   bool takes_options, const Options& options) {
   Arguments arguments{.options = options};
@@ -73,7 +81,8 @@ Result<Arguments> parse_arguments(std::string_view line, std::span<const Flag> f
       continue;
     }
 
-    const auto flag = std::ranges::find(flags, keyword(name), &Flag::name);
+    const auto flag = std::ranges::find(flags, keyword(name),
+                                        [](const Flag& known) { return keyword(known.name); });
     if (flag == flags.end() && option == nullptr)
       return tl::unexpected(unknown_flag(name, flags, takes_options));
     const bool takes_value = flag == flags.end() || !flag->value.empty();

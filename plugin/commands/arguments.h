@@ -26,6 +26,8 @@ struct Arguments {
   std::optional<std::string> flag(std::string_view name) const;
   /// All the words as one expression.
   std::string joined() const;
+  /// An expression, and the last word. `last` says in an error what that should be.
+  Result<std::pair<std::string, std::string>> tensor_and(std::string_view last) const;
 };
 
 /// Words end at spaces outside quotes and brackets. With `takes_options`, each option is a flag.

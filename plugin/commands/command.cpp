@@ -9,12 +9,14 @@
 namespace tensorpeek {
 
 extern const Command info_command, print_command, reset_command, set_command, show_command;
-extern const Command find_command, stats_command;
+extern const Command break_command, diff_command, find_command, list_command, plot_command,
+    save_command, snapshot_command, stats_command;
 
 std::span<const Command* const> all_commands() {
   static constexpr std::array commands = {
-      &print_command, &info_command,  &set_command,  &show_command,
-      &reset_command, &stats_command, &find_command,
+      &print_command, &info_command,  &set_command,      &show_command, &reset_command,
+      &stats_command, &find_command,  &snapshot_command, &diff_command, &save_command,
+      &plot_command,  &break_command, &list_command,
   };
   return commands;
 }
@@ -42,8 +44,8 @@ std::optional<std::vector<std::string>> candidates(const Command& command,
   const bool on_tensors = command.operands == Command::Operands::tensors;
   const bool after_flag = previous.starts_with("--");
   std::vector<std::string> words;
-  if (word.starts_with('-') && on_tensors) {
-    words = option_names("--");
+  if (word.starts_with('-') || command.operands == Command::Operands::none) {
+    if (on_tensors) words = option_names("--");
     for (const Flag& flag : command.flags()) words.push_back(fmt::format("--{}", flag.name));
   } else if (const auto option = find_option(previous.substr(after_flag ? 2 : 0));
              option && after_flag == on_tensors) {
@@ -71,7 +73,8 @@ std::string Command::details() const {
   std::string text = fmt::format("Usage: tensor {} {}\n\n", name, syntax);
   if (operands == Operands::tensors) {
     text +=
-        "T is an expression that gives a tensor, with or without a NumPy subscript.\n"
+        "T is an expression that gives a tensor, a @snapshot or a .npy file, with or without a\n"
+        "NumPy subscript.\n"
         "Any option of 'tensor set' can be given as a flag, for this call alone.\n\n";
   }
   for (const Flag& flag : flags())

@@ -6,6 +6,7 @@
 #include "formatter/text.h"
 #include "plugin/commands/buffer.h"
 #include "plugin/commands/expression.h"
+#include "plugin/commands/stored.h"
 #include "plugin/core/display.h"
 #include "plugin/libraries/containers.h"
 #include "plugin/libraries/library.h"
@@ -66,6 +67,31 @@ Result<Descriptor> describe_operand(const Object& object, const Arguments& argum
   return describe(object);
 }
 
+Result<Descriptor> sliced(const Program& program, Descriptor tensor,
+                          std::span<const std::string_view> subscripts) {
+  const auto integer = [&](std::string_view text) { return evaluate_integer(program, text); };
+  for (const std::string_view subscript : subscripts) {
+    tensor.layout = TRY(apply_subscript(tensor.layout, TRY(parse_subscript(subscript, integer)),
+                                        tensor.dtype->name));
+    tensor.marks.grad_fn.clear();  // a slice would have another
+  }
+  return tensor;
+}
+
+Result<Descriptor> resolve_stored(const Invocation& call, std::string_view expression,
+                                  size_t length, SpareFlags spare) {
+  const std::string_view name = expression.substr(0, length);
+  // A path is no expression, so its last character stands for it.
+  const auto [base, subscripts] = split_subscripts(expression.substr(length - 1));
+  if (base.size() != 1)
+    return fail("expected a subscript after {}, found '{}'", name, expression.substr(length));
+  for (const Flag& flag : tensor_flags()) {
+    if (spare == SpareFlags::refused && call.arguments.flag(flag.name))
+      return fail("--{} is for values of the program, found {}", flag.name, name);
+  }
+  return sliced(call.program, TRY(describe_stored(call.session, call.program, name)), subscripts);
+}
+
 }  // namespace
 
 std::span<const Flag> tensor_flags() {
@@ -82,10 +108,13 @@ std::span<const Flag> tensor_flags() {
   return flags;
 }
 
-Result<Descriptor> resolve_tensor(const Invocation& call, std::string_view expression) {
+Result<Descriptor> resolve_tensor(const Invocation& call, std::string_view expression,
+                                  SpareFlags spare) {
   const Program& program = call.program;
-  const Arguments& arguments = call.arguments;
+  Arguments arguments = call.arguments;
   if (trim(expression).empty()) return fail("expected a tensor, found nothing");
+  if (const size_t length = stored_name_length(expression))
+    return resolve_stored(call, expression, length, spare);
   const auto [base, subscripts] = split_subscripts(expression);
   const auto integer = [&](std::string_view text) { return evaluate_integer(program, text); };
 
@@ -104,16 +133,23 @@ Result<Descriptor> resolve_tensor(const Invocation& call, std::string_view expre
     object = TRY(unwrap_pointer(object));
   }
 
+  const bool knows_itself =
+      is_tensor(object.value().type) ||
+      (object.type().kind() == Type::Kind::pointer && is_tensor(object.type().target()));
+  if (spare == SpareFlags::ignored && knows_itself) {
+    for (const std::string_view flag : {"shape", "dtype", "strides", "device", "as"})
+      arguments.flags.erase(flag);
+  }
   auto described = describe_operand(object, arguments);
   if (!described) return fail("{}: {}", base, described.error().message);
   Descriptor tensor =
       arguments.flag("grad") ? TRY(describe_grad(program, *described)) : *std::move(described);
-  for (; subscript != subscripts.end(); ++subscript) {
-    tensor.layout = TRY(apply_subscript(tensor.layout, TRY(parse_subscript(*subscript, integer)),
-                                        tensor.dtype->name));
-    tensor.marks.grad_fn.clear();  // a slice would have another
-  }
-  return tensor;
+  return sliced(program, std::move(tensor), {subscript, subscripts.end()});
+}
+
+Result<Picture> picture_of(const Descriptor& tensor) {
+  if (!tensor.absence.empty()) return fail("{}", tensor.absence);
+  return as_picture(tensor.layout, *tensor.dtype, tensor.library.starts_with("opencv"));
 }
 
 DeviceAccess device_access(const Arguments& arguments) {

@@ -1,0 +1,97 @@
+#include "formatter/files/file.h"
+
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdlib>
+#include <cstring>
+
+namespace tensorpeek {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path path_of(const std::string& name) {
+  const char* home = std::getenv("HOME");
+  return name.starts_with("~/") && home != nullptr ? home + name.substr(1) : name;
+}
+
+auto cannot(std::string_view verb, const std::string& name, int error = errno) {
+  return fail("cannot {} {}: {}", verb, name, std::strerror(error));
+}
+
+auto not_regular(const std::string& name) {
+  return fail("expected {} to be an ordinary file, found a directory, pipe or device", name);
+}
+
+auto exists(const std::string& name) { return fail("{} exists: add --force to replace it", name); }
+
+}  // namespace
+
+Result<InputFile> InputFile::open(const std::string& name) {
+  std::error_code error;
+  const fs::path path = path_of(name);
+  const fs::file_status status = fs::status(path, error);
+  if (error) return cannot("read", name, error.value());
+  if (!fs::is_regular_file(status)) return not_regular(name);
+  InputFile input;
+  input.name_ = name;
+  input.size_ = static_cast<int64_t>(fs::file_size(path, error));
+  input.file_ = FileHandle(std::fopen(path.c_str(), "rbe"));
+  if (!input.file_) return cannot("read", name);
+  return input;
+}
+
+Result<void> InputFile::read(int64_t offset, std::span<std::byte> into) const {
+  while (!into.empty()) {
+    const ssize_t count = pread(fileno(file_.get()), into.data(), into.size(), offset);
+    if (count < 0) return cannot("read", name_);
+    if (count == 0) return fail("{} is truncated: it ends after {} bytes", name_, size_);
+    into = into.subspan(count);
+    offset += count;
+  }
+  return {};
+}
+
+Result<OutputFile> OutputFile::create(const std::string& name, bool may_replace) {
+  constexpr size_t buffer_size = size_t{256} << 10;
+  std::error_code error;
+  OutputFile output;
+  output.name_ = name;
+  output.may_replace_ = may_replace;
+  output.path_ = fs::weakly_canonical(path_of(name), error);
+  if (error) return cannot("write", name, error.value());
+  const fs::file_status old = fs::status(output.path_, error);
+  if (fs::exists(old) && !fs::is_regular_file(old)) return not_regular(name);
+  if (fs::exists(old) && !may_replace) return exists(name);
+
+  output.draft_ = output.path_.parent_path() / fmt::format(".tensorpeek-{}.part", getpid());
+  output.file_.reset(std::fopen(output.draft_.c_str(), "wbxe"));
+  if (!output.file_) return cannot("write", name);
+  if (fs::exists(old)) fs::permissions(output.draft_, old.permissions(), error);
+  output.buffer_ = std::make_unique<char[]>(buffer_size);
+  std::setvbuf(output.file_.get(), output.buffer_.get(), _IOFBF, buffer_size);
+  return output;
+}
+
+OutputFile::~OutputFile() {
+  if (file_) std::remove(draft_.c_str());
+}
+
+Result<void> OutputFile::write(std::span<const std::byte> bytes) {
+  if (std::fwrite(bytes.data(), 1, bytes.size(), file_.get()) != bytes.size())
+    return cannot("write", name_);
+  size_ += std::ssize(bytes);
+  return {};
+}
+
+Result<int64_t> OutputFile::commit() {
+  if (std::fflush(file_.get()) != 0) return cannot("write", name_);
+  std::error_code error;
+  if (!may_replace_ && fs::exists(path_, error)) return exists(name_);
+  if (std::rename(draft_.c_str(), path_.c_str()) != 0) return cannot("write", name_);
+  file_.reset();
+  return size_;
+}
+
+}  // namespace tensorpeek

@@ -1,0 +1,101 @@
+#include "formatter/numeric/comparison.h"
+
+#include <cmath>
+#include <limits>
+
+namespace tensorpeek {
+namespace {
+
+Tolerance default_tolerance(const DType& dtype) {
+  if (dtype.name == "float16" || dtype.name == "complex32") return {1e-3, 1e-5};
+  if (dtype.name == "bfloat16" || dtype.name == "bcomplex32") return {1.6e-2, 1e-5};
+  if (!dtype.is_floating() || dtype.name.starts_with("float8")) return {};
+  return dtype.fits_float32() ? Tolerance{1.3e-6, 1e-5} : Tolerance{1e-7, 1e-7};
+}
+
+/// The distance between two elements that are not close, or else minus their distance. It is free
+/// of branches, so that it can be vectorised.
+template <class T>
+T judge(T distance, T expected_magnitude, bool same, const Tolerance& tolerance) {
+  const T allowed = tolerance.atol + (tolerance.rtol * expected_magnitude);
+  const bool finite = distance <= std::numeric_limits<T>::max();
+  const T mismatch = finite ? distance : std::numeric_limits<T>::infinity();
+  const T verdict = (finite & (distance <= allowed)) ? -distance : mismatch;
+  return same ? 0 : verdict;
+}
+
+template <class T>
+constexpr bool is_float_span =
+    std::is_same_v<T, std::span<const float>> || std::is_same_v<T, std::span<const double>>;
+
+}  // namespace
+
+Tolerance Tolerance::between(const DType& actual, const DType& expected) {
+  const Tolerance a = default_tolerance(actual);
+  const Tolerance b = default_tolerance(expected);
+  return {std::max(a.rtol, b.rtol), std::max(a.atol, b.atol)};
+}
+
+void Comparison::add_verdicts(const Numbers& actual, const Numbers& expected, const Places& places,
+                              const auto& verdict) {
+  using T = decltype(verdict(0));
+  const int size = size_of(actual);
+  const auto [count, lowest, highest] = vectorised([=] {
+    int over = 0;
+    T low = 0;
+    T high = 0;
+#pragma omp simd reduction(+ : over) reduction(min : low) reduction(max : high)
+    for (int i = 0; i < size; ++i) {
+      const T distance = verdict(i);
+      over += distance > 0 ? 1 : 0;
+      low = distance < low ? distance : low;
+      high = distance > high ? distance : high;
+    }
+    return std::tuple(over, low, high);
+  });
+  largest_tolerated = std::max<long double>(largest_tolerated, -lowest);
+  if (count == 0) return;
+  mismatches += count;
+
+  const auto note_in = [&](Mismatch& mismatch) {
+    return [&](int i, int64_t place) {
+      mismatch = {place, scalar_at(actual, i), scalar_at(expected, i), verdict(i)};
+    };
+  };
+  places.each_before(first.place, size, [=](int i) { return verdict(i) > 0; }, note_in(first));
+  if (highest < worst.distance) return;
+  if (highest > worst.distance) worst = {};
+  places.each_before(
+      worst.place, size, [verdict, top = highest](int i) { return verdict(i) == top; },
+      note_in(worst));
+}
+
+void Comparison::add(const Numbers& actual, const Numbers& expected, const Places& places) {
+  const auto add_floats = [&]<class A, class B>(A actuals, B expecteds) {
+    if constexpr (is_float_span<A> && is_float_span<B>) {
+      add_verdicts(actual, expected, places, [=, tolerance = tolerance_](int i) {
+        const double a = actuals[i];
+        const double b = expecteds[i];
+        const bool same = (a == b) | (tolerance.equal_nan & std::isnan(a) & std::isnan(b));
+        return judge(std::abs(a - b), std::abs(b), same, tolerance);
+      });
+    } else if constexpr (std::is_same_v<A, B> && std::is_integral_v<typename A::value_type>) {
+      return std::ranges::equal(actuals, expecteds);
+    }
+    return is_float_span<A> && is_float_span<B>;
+  };
+  if (std::visit(add_floats, actual, expected)) return;
+
+  std::vector<long double> verdicts(size_of(actual));
+  for (int i = 0; i < size_of(actual); ++i) {
+    const Scalar a = scalar_at(actual, i);
+    const Scalar b = scalar_at(expected, i);
+    const bool both_nan = std::isnan(a.magnitude()) && std::isnan(b.magnitude());
+    const bool same = (a.real == b.real && a.imag == b.imag) || (tolerance_.equal_nan && both_nan);
+    verdicts[i] = judge(Scalar{a.real - b.real, a.imag - b.imag}.magnitude(), b.magnitude(), same,
+                        tolerance_);
+  }
+  add_verdicts(actual, expected, places, [all = verdicts.data()](int i) { return all[i]; });
+}
+
+}  // namespace tensorpeek

@@ -1,0 +1,135 @@
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "formatter/table.h"
+#include "formatter/text.h"
+#include "plugin/commands/command.h"
+#include "plugin/libraries/containers.h"
+#include "plugin/libraries/library.h"
+#include "plugin/libraries/libtorch_heap.h"
+
+namespace tensorpeek {
+namespace {
+
+constexpr int deepest_member = 4;
+constexpr int64_t listed_elements = 16;
+constexpr size_t most_frame_rows = 500;
+
+/// Whether a value of this type could hold a tensor that `add_rows` would reach.
+bool may_hold_tensor(const TypePtr& type, int depth) {
+  if (!type || depth > deepest_member) return false;
+  if (is_tensor(type)) return true;
+  if (type->kind() == Type::Kind::pointer) return is_tensor(type->target());
+  if (type->kind() == Type::Kind::array) return may_hold_tensor(type->target(), depth + 1);
+  if (is_sequence(*type)) return may_hold_tensor(type->template_argument(0), depth + 1);
+  if (type->family().ends_with("_ptr")) return is_tensor(type->template_argument(0));
+  return !type->family().starts_with("std::") &&
+         std::ranges::any_of(type->fields(), [&](const Field& field) {
+           return may_hold_tensor(field.type, depth + 1);
+         });
+}
+
+std::vector<std::string> row_of(const std::string& name, const Result<Descriptor>& tensor) {
+  if (!tensor) return {name, fmt::format("<{}>", tensor.error().message)};
+  const Header header = tensor->header();
+  const int64_t blocks = element_count(header.shape) / header.dtype->block_size;
+  return {name, header.type(), header.device,
+          tensor->compute ? "-" : byte_size(element_count({blocks, header.dtype->block_bytes})),
+          std::string(tensor->library) + header.flags()};
+}
+
+/// `separator` goes between `path` and the name of a member.
+void add_rows(Table& table, const Object& object, const std::string& path, int depth,
+              std::string_view separator = ".") {
+  if (table.size() > most_frame_rows || !may_hold_tensor(object.value().type, depth)) return;
+  const Object inner = unwrap_pointer(object).value_or(object);
+  if (is_tensor(inner.value().type) || inner.type().kind() == Type::Kind::pointer ||
+      inner.value().life != Value::Life::alive) {
+    table.push_back(row_of(path, describe(inner)));
+  } else if (!is_sequence(object.type())) {
+    for (const Field& field : object.type().fields()) {
+      const bool is_base = field.name.empty();
+      add_rows(table, object.part(field.offset, field.type),
+               is_base ? path : path + std::string(separator) + field.name, depth + 1,
+               is_base ? separator : ".");
+    }
+  } else if (const auto sequence = as_sequence(object)) {
+    for (int64_t i = 0; i < std::min(sequence->size, listed_elements); ++i) {
+      if (const auto element = sequence->at(i))
+        add_rows(table, *element, fmt::format("{}[{}]", path, i), depth + 1);
+    }
+    if (sequence->size > listed_elements)
+      table.push_back({fmt::format("{}[...]", path),
+                       fmt::format("<{} more>", sequence->size - listed_elements)});
+  } else {
+    table.push_back(row_of(path, tl::unexpected(sequence.error())));
+  }
+}
+
+std::string list_frame(const Program& program) {
+  Table table{{"name", "tensor", "device", "size", "library"}};
+  for (const auto& [name, value] : program.debugger().frame_variables()) {
+    const Object object(program, value);
+    const auto self = name == "this" ? object.dereference() : fail("not this");
+    if (self && !is_tensor(self->value().type)) {
+      add_rows(table, *self, name, 0, "->");
+    } else {
+      add_rows(table, object, printable(name), 0);
+    }
+  }
+  if (table.size() == 1) return "this frame has no tensors";
+  return table_text(table) + (table.size() > most_frame_rows ? "\n..." : "");
+}
+
+Result<std::string> list_process(const Program& program) {
+  std::vector<HeapTensor> tensors = TRY(find_torch_tensors(program));
+  if (tensors.empty()) return "there are no live libtorch tensors";
+  std::ranges::sort(tensors, {}, [](const HeapTensor& t) {
+    return std::tuple(-t.storage_bytes, t.data, -element_count(t.header.shape), t.impl);
+  });
+
+  struct Total {
+    int64_t tensors = 0, bytes = 0;
+    std::set<Address> storages;
+  };
+  std::map<std::string, Total> totals;
+  Table table{{"address", "tensor", "device", "storage"}};
+  for (const auto& [impl, header, data, bytes] : tensors) {
+    Total& total = totals[header.device];
+    const bool is_new = bytes > 0 && total.storages.insert(data).second;
+    ++total.tensors;
+    if (is_new && __builtin_add_overflow(total.bytes, bytes, &total.bytes)) total.bytes = unlimited;
+    table.push_back({fmt::format("{:#x}", impl), header.type(), header.device,
+                     is_new || bytes == 0 ? byte_size(bytes) : "shared",
+                     std::string(trim(header.flags()))});
+  }
+  std::string text = table_text(table);
+  for (const auto& [device, total] : totals) {
+    text += fmt::format("\n{}: {} in {}, {}", device, counted(total.tensors, "tensor"),
+                        counted(std::ssize(total.storages), "storage"), byte_size(total.bytes));
+  }
+  return text +
+         fmt::format("\nTo see one: tensor print {:#x} --as c10::TensorImpl", tensors[0].impl);
+}
+
+Result<std::string> list(const Invocation& call) {
+  if (!call.arguments.words.empty())
+    return fail("expected nothing or --all, found '{}'", call.arguments.joined());
+  if (call.program.info().kind == ProcessInfo::Kind::none)
+    return fail("the program is not running");
+  return call.arguments.flag("all") ? list_process(call.program) : list_frame(call.program);
+}
+
+}  // namespace
+
+extern const Command list_command{
+    "list",
+    "[--all]",
+    "List the tensors of the frame, or every libtorch tensor of the process.",
+    "tensor list --all",
+    Command::Operands::none,
+    list,
+    {{"all", "", "Searches the program's memory, and lists the largest storage first"}}};
+
+}  // namespace tensorpeek

@@ -1,0 +1,67 @@
+#include <algorithm>
+#include <cstdlib>
+
+#include "formatter/plot/drawing.h"
+#include "formatter/text.h"
+#include "plugin/commands/command.h"
+#include "plugin/commands/operand.h"
+#include "plugin/memory/walk.h"
+
+namespace tensorpeek {
+namespace {
+
+constexpr int usual_rows = 18;  // with the header and legends, this fits a terminal of 24
+constexpr int most_rows = 200;
+constexpr int most_columns = 400;
+
+std::string_view environment(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+Result<Screen> screen_for(const Invocation& call) {
+  Debugger& debugger = call.program.debugger();
+  Options options = call.arguments.options;
+  options.linewidth = options.linewidth.value_or(Options::terminal_linewidth);
+  const int64_t columns = options.for_printing(debugger.terminal_width()).linewidth;
+  const auto height = call.arguments.flag("height");
+  const int64_t rows = height ? parse_integer(*height).value_or(0) : usual_rows;
+  if (rows < 2 || rows > most_rows)
+    return fail("--height takes a number of rows (2 to {}), found '{}'", most_rows, *height);
+
+  Screen screen{static_cast<int>(std::min<int64_t>(columns - 1, most_columns)),
+                static_cast<int>(rows)};
+  if (debugger.has_terminal() && environment("NO_COLOR").empty()) {
+    const bool rgb = environment("COLORTERM") == "truecolor" || environment("COLORTERM") == "24bit";
+    screen.colours = rgb ? Screen::Colours::rgb : Screen::Colours::palette;
+  }
+  return screen;
+}
+
+Result<std::string> plot(const Invocation& call) {
+  Descriptor tensor = TRY(resolve_tensor(call, call.arguments.joined()));
+  const Picture picture = TRY(picture_of(tensor));
+  Drawing drawing(picture, *tensor.dtype, TRY(screen_for(call)));
+  const Shape shape = std::exchange(tensor.layout, picture.layout).shape;
+  WalkReport report =
+      TRY(walk(call.program, {&tensor}, {device_access(call.arguments), Walk::Order::logical},
+               [&](const Chunk& chunk) -> Result<void> {
+                 drawing.add(chunk.numbers());
+                 return {};
+               }));
+  report.header.shape = shape;
+  return report.header.line() + '\n' + drawing.text();
+}
+
+}  // namespace
+
+extern const Command plot_command{
+    "plot",
+    "T [--height ROWS]",
+    "Draw a tensor as a line, a heat map or an image.",
+    "tensor plot attention[0, 3]",
+    Command::Operands::tensors,
+    plot,
+    {{"height", "ROWS", "The most lines that the picture may take; --linewidth gives its width"}}};
+
+}  // namespace tensorpeek

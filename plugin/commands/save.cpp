@@ -1,0 +1,178 @@
+#include <cmath>
+
+#include "formatter/files/csv.h"
+#include "formatter/files/npy.h"
+#include "formatter/files/png.h"
+#include "formatter/files/safetensors.h"
+#include "formatter/table.h"
+#include "formatter/text.h"
+#include "plugin/commands/command.h"
+#include "plugin/commands/operand.h"
+#include "plugin/commands/stored.h"
+#include "plugin/core/survey.h"
+
+namespace tensorpeek {
+namespace {
+
+struct Job {
+  const Program& program;
+  Descriptor tensor;
+  std::string expression;
+  DeviceAccess access;
+  OutputFile file;
+
+  Result<void> each_chunk(const std::function<Result<void>(const Chunk&)>& visit) const {
+    TRY(walk(program, {&tensor}, {access, Walk::Order::logical}, visit));
+    return {};
+  }
+};
+
+/// Each writer gives what the user should know about the file, or nothing.
+using Remark = Result<std::string>;
+
+Result<void> write_as_floats(OutputFile& file, const Numbers& numbers) {
+  if (const auto* reals = std::get_if<std::span<const float>>(&numbers))
+    return file.write(std::as_bytes(*reals));
+  std::vector<float> parts;
+  for (const Element& z : std::get<std::span<const Element>>(numbers))
+    parts.insert(parts.end(), {static_cast<float>(z.real), static_cast<float>(z.imag)});
+  return file.write(std::as_bytes(std::span(parts)));
+}
+
+/// `header_for(dtype)` gives nothing for a dtype that the format lacks.
+Remark write_binary(Job& job, const auto& header_for) {
+  const DType& plain = plain_dtype(job.tensor);
+  const DType* saved = &plain;
+  if (!header_for(plain) && plain.fits_float32())
+    saved = &dtype(plain.kind == DType::Kind::complex ? "complex64" : "float32");
+  const auto header = header_for(*saved);
+  if (!header) return fail("this format has no dtype that holds {}: save it as .npy", plain.name);
+  TRY(job.file.write(*header));
+  TRY(job.each_chunk([&](const Chunk& chunk) {
+    return saved == &plain ? job.file.write(chunk.bytes())
+                           : write_as_floats(job.file, chunk.numbers());
+  }));
+  return widening_remark(job.tensor, *saved);
+}
+
+Remark write_npy(Job& job) {
+  return write_binary(job,
+                      [&](const DType& type) { return npy_header(type, job.tensor.layout.shape); });
+}
+
+Remark write_safetensors(Job& job) {
+  const auto header_for = [&](const DType& type) {
+    return safetensors_header(type, job.tensor.layout.shape, job.expression);
+  };
+  return fmt::format(", under the key '{}'{}", job.expression, TRY(write_binary(job, header_for)));
+}
+
+Remark write_csv(Job& job) {
+  const Shape& shape = job.tensor.layout.shape;
+  const int64_t columns = shape.size() < 2 ? 1 : shape.back();
+  std::string text;
+  TRY(job.each_chunk([&](const Chunk& chunk) {
+    text.clear();
+    append_csv(text, chunk.numbers(), chunk.places[0], columns);
+    return job.file.write(text);
+  }));
+  if (shape.size() <= 2 || columns == 0) return "";
+  return fmt::format(", as {} rows of {}", element_count(shape) / columns, columns);
+}
+
+/// Appends one pixel, which is in the picture's order of channels.
+void append_pixel(std::vector<uint8_t>& pixels, const Picture& picture, bool as_heat,
+                  const Scale& scale, std::span<const long double> values) {
+  const bool finite = std::ranges::all_of(values, [](long double x) { return std::isfinite(x); });
+  if (!finite || as_heat) {
+    const Rgb rgb = finite ? scale.heat(values[0]) : non_finite_colour;
+    pixels.insert(pixels.end(), rgb.begin(), rgb.end());
+    if (values.size() == 4) pixels.push_back(255);
+    return;
+  }
+  for (int i = 0; i < picture.channels(); ++i)
+    pixels.push_back(scale.level(values[picture.channel_of(i)]));
+}
+
+Remark write_picture(Job& job) {
+  const Picture picture = TRY(picture_of(job.tensor));
+  const DType& dtype = *job.tensor.dtype;
+  const bool as_heat = picture.kind != Picture::Kind::image && dtype.name != "uint8";
+  const int64_t most_pixels = largest_png_bytes / (as_heat ? 3 : picture.channels());
+  if (picture.rows() * picture.columns() > most_pixels) {
+    return fail(
+        "the picture has {} pixels, and the limit is {}: add a subscript such as [::2, ::2]",
+        picture.rows() * picture.columns(), most_pixels);
+  }
+  const Statistics all = TRY(survey(job.program, job.tensor, job.access)).statistics;
+  const Scale scale = as_heat ? Scale{all.min.value, all.max.value}
+                              : Scale::for_image(dtype, all.min.value, all.max.value);
+
+  std::vector<uint8_t> pixels;
+  std::vector<long double> pixel;
+  job.tensor.layout = picture.layout;
+  TRY(job.each_chunk([&](const Chunk& chunk) -> Result<void> {
+    const Numbers numbers = chunk.numbers();
+    for (int i = 0; i < chunk.count; ++i) {
+      pixel.push_back(real_at(numbers, i));
+      if (std::ssize(pixel) < picture.channels()) continue;
+      append_pixel(pixels, picture, as_heat, scale, pixel);
+      pixel.clear();
+    }
+    return {};
+  }));
+  TRY(write_png(job.file, static_cast<int>(picture.columns()), static_cast<int>(picture.rows()),
+                pixels));
+
+  std::string remark = as_heat ? ", as a heat map" : ", as an image";
+  if (dtype.kind == DType::Kind::complex) remark += " of magnitudes";
+  if (all.finite > 0) {
+    remark += fmt::format(" from {} ({}) to {} ({})", rounded_text(scale.low, 7),
+                          as_heat ? "blue" : "black", rounded_text(scale.high, 7),
+                          as_heat ? "yellow" : "white");
+  }
+  return all.nans + all.infinities > 0 ? remark + "; nan and inf are magenta" : remark;
+}
+
+struct Format {
+  std::string_view extension;
+  Remark (*write)(Job&);
+};
+
+constexpr auto formats = std::to_array<Format>({{".npy", write_npy},
+                                                {".safetensors", write_safetensors},
+                                                {".csv", write_csv},
+                                                {".png", write_picture}});
+
+Result<const Format*> format_of(const std::string& name) {
+  std::vector<std::string_view> extensions;
+  for (const Format& format : formats) {
+    if (keyword(name).ends_with(format.extension)) return &format;
+    extensions.push_back(format.extension);
+  }
+  return fail("expected a file name that ends in {}, found '{}'", alternatives(extensions), name);
+}
+
+Result<std::string> save(const Invocation& call) {
+  const auto [expression, name] = TRY(call.arguments.tensor_and("a file name"));
+  const Format& format = *TRY(format_of(name));
+  const Descriptor tensor = TRY(resolve_tensor(call, expression));
+  auto file = OutputFile::create(name, call.arguments.flag("force").has_value());
+  if (!file) return tl::unexpected(file.error());
+  Job job{call.program, tensor, expression, device_access(call.arguments), *std::move(file)};
+  const std::string remark = TRY(format.write(job));
+  return fmt::format("saved {} to {} ({}){}", tensor.header().type(), name,
+                     byte_size(TRY(job.file.commit())), remark);
+}
+
+}  // namespace
+
+extern const Command save_command{"save",
+                                  "T FILE [--force]",
+                                  "Write a tensor to a .npy, .safetensors, .csv or .png file.",
+                                  "tensor save logits /tmp/logits.npy",
+                                  Command::Operands::tensors,
+                                  save,
+                                  {{"force", "", "Replaces the file if it exists"}}};
+
+}  // namespace tensorpeek

@@ -1,0 +1,82 @@
+#include <algorithm>
+
+#include "formatter/table.h"
+#include "formatter/text.h"
+#include "plugin/commands/command.h"
+#include "plugin/commands/operand.h"
+#include "plugin/commands/stored.h"
+#include "plugin/memory/walk.h"
+
+namespace tensorpeek {
+namespace {
+
+constexpr int64_t room_for_snapshots = int64_t{4} << 30;
+
+std::string list(const Session& session) {
+  if (session.snapshots.empty()) return "there are no snapshots";
+  Table table;
+  for (const auto& [name, copy] : session.snapshots)
+    table.push_back({'@' + name, copy.header().type(), byte_size(std::ssize(*copy.held))});
+  return table_text(table);
+}
+
+Result<std::string> take(const Invocation& call) {
+  const auto [expression, typed_name] = TRY(call.arguments.tensor_and("a name for its copy"));
+  const std::string name = typed_name.substr(typed_name.starts_with('@') ? 1 : 0);
+  if (name.empty() || !std::ranges::all_of(name, is_identifier_character))
+    return fail("expected a name of letters, digits and _, found '{}'", typed_name);
+  const Descriptor tensor = TRY(resolve_tensor(call, expression));
+  const DType& dtype = plain_dtype(tensor);
+
+  const int64_t size = element_count({element_count(tensor.layout.shape), dtype.block_bytes});
+  int64_t room = room_for_snapshots;
+  for (const auto& [other, copy] : call.session.snapshots)
+    room -= other == name ? 0 : std::ssize(*copy.held);
+  if (size > room) {
+    return fail(
+        "the copy would take {}, and snapshots have {} left of {}: add a subscript, drop one, or "
+        "use "
+        "'tensor save'",
+        byte_size(size), byte_size(room), byte_size(room_for_snapshots));
+  }
+  const auto bytes = std::make_shared<Bytes>();
+  bytes->reserve(size);
+  TRY(walk(call.program, {&tensor}, {device_access(call.arguments), Walk::Order::logical},
+           [&](const Chunk& chunk) -> Result<void> {
+             const auto part = chunk.bytes();
+             bytes->insert(bytes->end(), part.begin(), part.end());
+             return {};
+           }));
+  call.session.snapshots[name] = {.library = tensor.library,
+                                  .dtype = &dtype,
+                                  .layout = Layout::row_major(tensor.layout.shape),
+                                  .device = {Device::Kind::cpu},
+                                  .held = bytes};
+  return fmt::format("@{} is a copy of {} ({}){}", name, tensor.header().type(), byte_size(size),
+                     widening_remark(tensor, dtype));
+}
+
+Result<std::string> snapshot(const Invocation& call) {
+  const auto dropped = call.arguments.flag("drop");
+  if (!dropped && !call.arguments.flag("list")) return take(call);
+  if (!call.arguments.words.empty())
+    return fail("--list and --drop take no tensor, found '{}'", call.arguments.joined());
+  if (!dropped) return list(call.session);
+  const std::string name = dropped->substr(dropped->starts_with('@') ? 1 : 0);
+  TRY(find_snapshot(call.session, name));
+  call.session.snapshots.erase(name);
+  return "";
+}
+
+}  // namespace
+
+extern const Command snapshot_command{
+    "snapshot",
+    "T NAME | --list | --drop NAME",
+    "Keep a copy of a tensor, for use as @NAME at a later stop or in a later run.",
+    "tensor snapshot layer.weight before",
+    Command::Operands::tensors,
+    snapshot,
+    {{"list", "", "Lists the snapshots"}, {"drop", "NAME", "Frees a snapshot"}}};
+
+}  // namespace tensorpeek

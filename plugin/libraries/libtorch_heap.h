@@ -1,0 +1,20 @@
+// Finding tensors that no variable names. A TensorImpl starts with the address of its vtable, so
+// each place that holds that address is a candidate, which the usual reader then checks.
+#pragma once
+
+#include "formatter/header.h"
+#include "plugin/core/program.h"
+
+namespace tensorpeek {
+
+struct HeapTensor {
+  Address impl;
+  Header header;
+  Address data;           // of its storage
+  int64_t storage_bytes;  // 0 if it has no memory of its own
+};
+
+/// Shows progress, and fails at Ctrl-C.
+Result<std::vector<HeapTensor>> find_torch_tensors(const Program& program);
+
+}  // namespace tensorpeek

@@ -1,0 +1,100 @@
+"""What depends on the host: Ctrl-C, progress, colours, breakpoints and the frame's variables."""
+
+import re
+from pathlib import Path
+
+import pytest
+from harness import programs
+from harness.arena import Arena
+from harness.terminal import Terminal
+
+
+@pytest.fixture
+def terminal(any_debugger, tmp_path, request):
+    program = programs.build("arena.cpp")
+    (tmp_path / "arena").write_bytes(bytes(4096))
+    with Terminal(any_debugger, program, **getattr(request, "param", {})) as terminal:
+        terminal.type(f"b {program.location('main')}\n")
+        terminal.read_to("Breakpoint 1")
+        terminal.type(f"run {tmp_path}/arena\n")
+        terminal.read_to("// break: main")
+        yield terminal
+
+
+def peak_memory(pid):
+    return int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) * 1024
+
+
+def test_progress_and_ctrl_c(terminal, tmp_path):
+    terminal.type("tensor find x nan\n")
+    terminal.read_to("[1, 1]: nan")
+    before = peak_memory(terminal.pid)
+    for command in ["stats vast", f"save vast {tmp_path}/all.csv"]:
+        terminal.type(f"tensor {command} --shape 16000000000\n")
+        terminal.read_to("% done (Ctrl-C stops)")
+        terminal.type("\x03")
+        terminal.read_to("nterrupted", timeout=10)
+        terminal.type("tensor find x nan\n")
+        terminal.read_to("[1, 1]: nan")
+    assert peak_memory(terminal.pid) - before < 64 << 20
+    assert [path.name for path in tmp_path.iterdir()] == ["arena"]
+
+
+@pytest.mark.parametrize(
+    "terminal, yellow",
+    [
+        ({"COLORTERM": "truecolor"}, "48;2;255;235;50m"),
+        ({}, "48;5;227m"),
+        ({"NO_COLOR": "1"}, "@@@@"),
+    ],
+    indirect=["terminal"],
+)
+def test_plot_follows_the_terminal(terminal, yellow):
+    terminal.type("tensor plot x\n")
+    assert yellow in terminal.read_to("has a nan").partition("float32[2, 3] cpu")[2]
+
+
+def test_full_screen_of_colour_is_not_paged_or_wrapped(terminal):
+    terminal.type("tensor plot (char*)main --shape 100,200 --strides 1,1\n")
+    text = terminal.read_to("elements run from", timeout=10).partition("int8[100, 200] cpu")[2]
+    lines = re.sub(r"\x1b\[[\d;]*m", "", text).splitlines()[1:19]
+    assert {len(line) for line in lines} == {79} and "▀" in text
+
+
+@pytest.fixture
+def console(any_debugger, tmp_path):
+    arena = Arena()
+    arena.add([0])
+    with arena.live(any_debugger, tmp_path) as console:
+        yield console
+
+
+def test_break_runs_on_until_the_condition_holds(console):
+    loop = console.program.location("loop")
+    assert console.tensor(f"break {loop} v[1:] inf").endswith(
+        f"Breakpoint 2 stops at {loop} when an element of v[1:] is inf"
+    )
+    assert "v[1:]: 1 of 3 elements is inf\n[1]: inf\n" in console("continue")
+    assert console.p("step") == "127"
+    assert re.search(
+        r"^2\b.*arena.cpp", console.either("breakpoint list", "info breakpoints"), re.M
+    )
+    console.either("breakpoint delete 2", "delete 2")
+    assert "exited" in console("continue")
+
+
+def test_break_stops_when_it_cannot_check(console):
+    console.tensor(f"break {console.program.location('loop')} v[step] <0")
+    assert "tensor break cannot check v[step]: index 4 is out of range" in console("continue")
+    assert console.p("step") == "4"
+    assert console.tensor("break main nan") == (
+        "expected a tensor between main and the condition, found nothing"
+    )
+    assert "pending" in console.tensor("break nowhere.cpp:1 v nan")
+
+
+def test_list_without_tensors(console):
+    assert console.tensor("list") == "this frame has no tensors"
+    assert console.tensor("list --all") == (
+        "libtorch is not initialised, or the debugger cannot find its symbols"
+    )
