@@ -13,10 +13,8 @@ from harness.terminal import Terminal
 def terminal(any_debugger, tmp_path, request):
     program = programs.build("arena.cpp")
     (tmp_path / "arena").write_bytes(bytes(4096))
-    with Terminal(any_debugger, program, **getattr(request, "param", {})) as terminal:
-        terminal.type(f"b {program.location('main')}\n")
-        terminal.read_to("Breakpoint 1")
-        terminal.type(f"run {tmp_path}/arena\n")
+    start = [f"b {program.location('main')}", f"run {tmp_path}/arena"]
+    with Terminal(any_debugger, program, start, **getattr(request, "param", {})) as terminal:
         terminal.read_to("// break: main")
         yield terminal
 
@@ -26,15 +24,15 @@ def peak_memory(pid):
 
 
 def test_progress_and_ctrl_c(terminal, tmp_path):
-    terminal.type("tensor find x nan\n")
+    terminal.enter("tensor find x nan")
     terminal.read_to("[1, 1]: nan")
     before = peak_memory(terminal.pid)
     for command in ["stats vast", f"save vast {tmp_path}/all.csv"]:
-        terminal.type(f"tensor {command} --shape 16000000000\n")
+        terminal.enter(f"tensor {command} --shape 16000000000")
         terminal.read_to("% done (Ctrl-C stops)")
         terminal.type("\x03")
         terminal.read_to("nterrupted", timeout=10)
-        terminal.type("tensor find x nan\n")
+        terminal.enter("tensor find x nan")
         terminal.read_to("[1, 1]: nan")
     assert peak_memory(terminal.pid) - before < 64 << 20
     assert [path.name for path in tmp_path.iterdir()] == ["arena"]
@@ -43,19 +41,19 @@ def test_progress_and_ctrl_c(terminal, tmp_path):
 @pytest.mark.parametrize(
     "terminal, yellow",
     [
-        ({"COLORTERM": "truecolor"}, "48;2;255;235;50m"),
-        ({}, "48;5;227m"),
+        ({"COLORTERM": "truecolor"}, "48;2;255;235;50"),
+        ({}, "48;5;227"),
         ({"NO_COLOR": "1"}, "@@@@"),
     ],
     indirect=["terminal"],
 )
 def test_plot_follows_the_terminal(terminal, yellow):
-    terminal.type("tensor plot x\n")
+    terminal.enter("tensor plot x")
     assert yellow in terminal.read_to("has a nan").partition("float32[2, 3] cpu")[2]
 
 
 def test_full_screen_of_colour_is_not_paged_or_wrapped(terminal):
-    terminal.type("tensor plot (char*)main --shape 100,200 --strides 1,1\n")
+    terminal.enter("tensor plot (char*)main --shape 100,200 --strides 1,1")
     text = terminal.read_to("elements run from", timeout=10).partition("int8[100, 200] cpu")[2]
     lines = re.sub(r"\x1b\[[\d;]*m", "", text).splitlines()[1:19]
     assert {len(line) for line in lines} == {79} and "▀" in text

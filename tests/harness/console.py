@@ -126,6 +126,6 @@ class Console:
 
     def select_frame(self, function):
         """Selects the frame of `function` in the current thread."""
-        number = re.search(rf"#(\d+).*[ `]{function} ?\(", self("bt"))[1]
+        number = re.search(rf"#(\d+).*[ `]{function}( ?\(| at )", self("bt"))[1]
         self.either(f"frame select {number}", f"frame {number}")
         return self

@@ -11,16 +11,21 @@ import time
 
 
 class Terminal:
-    def __init__(self, debugger, program, columns=80, **environment):
-        options = ["-x"] if debugger.is_lldb else ["-q", "-nx"]
+    def __init__(self, debugger, program, commands, **environment):
+        options = ["-x"] if debugger.is_lldb else ["-q", "-nx", "-iex", "set height 0"]
+        for command in [
+            debugger.load_command,
+            *commands,
+            *([] if debugger.is_lldb else ["set height 24"]),
+        ]:
+            options += ["-o" if debugger.is_lldb else "-ex", command]
+        self.prompt = "(lldb) " if debugger.is_lldb else "(gdb) "
         self.pid, self._fd = pty.fork()
         if self.pid == 0:
-            fcntl.ioctl(0, termios.TIOCSWINSZ, struct.pack("HHHH", 24, columns, 0, 0))
+            fcntl.ioctl(0, termios.TIOCSWINSZ, struct.pack("HHHH", 24, 80, 0, 0))
             variables = {**debugger.environment, "TERM": "xterm-256color", **environment}
             os.execve(debugger.path, [debugger.path, *options, program.path], variables)
         self._unread = b""
-        self.read_to("(lldb)" if debugger.is_lldb else "(gdb)")
-        self.type(debugger.load_command + "\n")
 
     def __enter__(self):
         return self
@@ -33,7 +38,11 @@ class Terminal:
     def type(self, keys):
         os.write(self._fd, keys.encode())
 
-    def read_to(self, text, timeout=60):
+    def enter(self, command):
+        self.read_to(self.prompt)
+        self.type(command + "\n")
+
+    def read_to(self, text, timeout=30):
         """What has been shown since the last call, up to the end of `text`."""
         deadline = time.monotonic() + timeout
         while text.encode() not in self._unread:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import gdb
 
-from . import core
+from . import core, terminal
 
 
 class _Setting(gdb.Parameter):
@@ -42,7 +42,7 @@ def _run(command: str, line: str) -> None:
     finally:
         _update_settings()
     if text:
-        gdb.write(text + "\n")
+        terminal.show(text + "\n")
 
 
 class _Command(gdb.Command):

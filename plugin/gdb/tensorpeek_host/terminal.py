@@ -1,4 +1,4 @@
-"""The user's end of a long command: output that does not wait for the result."""
+"""Output that depends on the terminal: pictures, and progress that does not wait for the result."""
 
 from __future__ import annotations
 
@@ -6,6 +6,18 @@ import os
 import re
 
 import gdb
+
+
+def show(text: str) -> None:
+    # GDB's pager counts bytes as columns, so it would take each line of a picture for several.
+    width = None if text.isascii() else gdb.parameter("width")
+    try:
+        if width:
+            gdb.execute("set width 0")
+        gdb.write(text)
+    finally:
+        if width:
+            gdb.execute(f"set width {width}")
 
 
 def announce(text: str) -> None:
