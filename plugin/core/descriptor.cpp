@@ -12,7 +12,7 @@ namespace {
 constexpr int64_t largest_offset = int64_t{1} << 52;
 
 std::string storage_fault(const Descriptor& tensor) {
-  if (tensor.dtype->decode == nullptr)
+  if (tensor.dtype->decode == nullptr && !tensor.compute)
     return fmt::format("tensorpeek does not decode {}", tensor.dtype->name);
   if (tensor.zeroed || tensor.compute || element_count(tensor.layout.shape) == 0) return {};
   if (tensor.device.kind == Device::Kind::other) {

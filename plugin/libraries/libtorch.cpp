@@ -17,15 +17,21 @@ struct Storage {
   int64_t bytes;
 };
 
+Result<void> add_opaque(const Program& /*program*/, Address /*members*/, Descriptor& tensor) {
+  tensor.marks.others.emplace_back("opaque");
+  return fail("its backend keeps the elements in a layout of its own");
+}
+
 struct Subclass {
-  std::string_view name, flag, absence;
+  std::string_view name;
+  Result<void> (*add)(const Program&, Address members, Descriptor&);
 };
 
 constexpr auto subclasses = std::to_array<Subclass>({
-    {"at::SparseTensorImpl", "sparse_coo", "tensorpeek does not read sparse tensors"},
-    {"at::SparseCsrTensorImpl", "sparse_compressed", "tensorpeek does not read sparse tensors"},
-    {"at::QTensorImpl", "quantized", "tensorpeek does not read quantised tensors"},
-    {"at::OpaqueTensorImpl", "opaque", "its backend keeps the elements in a layout of its own"},
+    {"at::SparseTensorImpl", add_coordinates},
+    {"at::SparseCsrTensorImpl", add_compressed},
+    {"at::QTensorImpl", add_quantizer},
+    {"at::OpaqueTensorImpl", add_opaque},
 });
 
 auto not_alive(Address address) {
@@ -75,24 +81,27 @@ void apply_keys(const TorchImpl& impl, Descriptor& tensor) {
   tensor.negated = (keys >> (conjugate_key + 1) & 1) != 0;
   tensor.zeroed = (keys >> (conjugate_key + 2) & 1) != 0;
 
-  // Under those there is a backend and Dense. Names, which change no value, are kept in `extra`.
+  // Under those there is a backend and one of Dense, Sparse and Quantized; up to 2.1, a compressed
+  // tensor has one key for both. Names, which change no value, are kept in `extra`.
   const int lowest_harmless_key = conjugate_key - (impl.members.extra != 0 ? 1 : 0);
-  const bool only_dense = std::popcount(keys & ((uint64_t{1} << lowest_harmless_key) - 1)) == 2;
-  if (!only_dense || (tensor.conjugated && tensor.dtype->kind != DType::Kind::complex)) {
+  const int low_keys = std::popcount(keys & ((uint64_t{1} << lowest_harmless_key) - 1));
+  const bool ordinary = impl.dynamic_class.name() == "c10::TensorImpl"
+                            ? low_keys == 2
+                            : low_keys <= 2 && !tensor.conjugated && !tensor.negated;
+  if (!ordinary || (tensor.conjugated && tensor.dtype->kind != DType::Kind::complex)) {
     tensor.absence = fmt::format(
         "its dispatch keys ({:#x}) mean that code computes the values, as in a Python subclass",
         keys);
   }
 }
 
-void explain_subclass(const std::string& name, Descriptor& tensor) {
+Result<void> add_subclass(const Program& program, const TorchImpl& impl, Address address,
+                          Descriptor& tensor) {
+  const std::string& name = impl.dynamic_class.name();
+  if (name == "c10::TensorImpl") return {};
   const auto* known = std::ranges::find(subclasses, name, &Subclass::name);
-  if (known == subclasses.end()) {
-    tensor.absence = fmt::format("tensorpeek does not read a {}", name);
-    return;
-  }
-  tensor.marks.others.emplace_back(known->flag);
-  tensor.absence = known->absence;
+  if (known == subclasses.end()) return fail("tensorpeek does not read a {}", name);
+  return known->add(program, address + impl.layout.geometry + sizeof(TorchGeometry), tensor);
 }
 
 Result<Descriptor> read_handle(const Object& tensor) {
@@ -139,15 +148,20 @@ Result<Descriptor> read_torch_impl(const Program& program, Address address) {
     tensor.storage_bytes = storage.bytes;
   }
 
-  if (impl.dynamic_class.name() == "c10::TensorImpl") {
-    apply_keys(impl, tensor);
-  } else {
-    explain_subclass(impl.dynamic_class.name(), tensor);
-  }
+  if (const auto added = add_subclass(program, impl, address, tensor); !added)
+    tensor.absence = added.error().message;
+  if (tensor.absence.empty()) apply_keys(impl, tensor);
   if (tensor.device.other_name == "meta" && !tensor.zeroed)
     tensor.absence = "a meta tensor has a shape and no data";
   add_autograd(program, impl, tensor);
   return tensor;
+}
+
+Result<Descriptor> read_torch_part(const Program& program, Address address) {
+  const TorchImpl impl = TRY(load_torch_impl(program, address));
+  if (impl.dynamic_class.name() != "c10::TensorImpl")
+    return fail("expected it to be made of dense tensors, found a {}", impl.dynamic_class.name());
+  return read_torch_impl(program, address);
 }
 
 extern const Library libtorch{

@@ -26,9 +26,11 @@ std::vector<DType> make_dtypes() {
   for (const std::string_view name : scalar_types) {
     const auto decoded = std::ranges::find(all_dtypes(), name, &DType::name);
     const int opaque_bytes = name == "bits16" ? 2 : 1;
+    // A quantised tensor shows the real numbers that its integers stand for.
+    const auto kind = name.starts_with('q') ? DType::Kind::real : DType::Kind::opaque;
     dtypes.push_back(decoded != all_dtypes().end()
                          ? *decoded
-                         : DType{name, DType::Kind::opaque, name == "qint32" ? 4 : opaque_bytes});
+                         : DType{name, kind, name == "qint32" ? 4 : opaque_bytes});
   }
   return dtypes;
 }

@@ -26,6 +26,14 @@ Result<TorchImpl> load_torch_impl(const Program& program, Address address);
 
 Result<Descriptor> read_torch_impl(const Program& program, Address address);
 
+/// A dense tensor that is a member of a sparse or quantised one.
+Result<Descriptor> read_torch_part(const Program& program, Address address);
+
+// Each gives a tensor the elements that a subclass's own `members` describe, or says why it cannot.
+Result<void> add_coordinates(const Program& program, Address members, Descriptor& tensor);
+Result<void> add_compressed(const Program& program, Address members, Descriptor& tensor);
+Result<void> add_quantizer(const Program& program, Address members, Descriptor& tensor);
+
 /// Adds `requires_grad`, `grad_fn` and the gradient, as far as they are certain.
 void add_autograd(const Program& program, const TorchImpl& impl, Descriptor& tensor);
 

@@ -111,9 +111,6 @@ def test_tensors_without_values_say_why(console):
         "undefined": "<undefined tensor>",
         "result": "<not constructed yet>",
         "meta": "float32[2, 3] meta\n<no values: a meta tensor has a shape and no data>",
-        "sparse": "float32[2, 2] cpu sparse_coo\n<no values: tensorpeek does not read sparse tensors>",
-        "compressed": "float32[2, 2] cpu sparse_compressed\n<no values: tensorpeek does not read sparse tensors>",
-        "quantized": "quint8[3] cpu quantized\n<no values: tensorpeek does not read quantised tensors>",
         "released": "float32[4] cpu\n<no values: its data pointer is null: the storage was freed or never allocated>",
         "shrunk": "float32[4] cpu\n<no values: its elements take bytes 0 to 16 of a storage that has 8>",
     }.items():
@@ -123,6 +120,12 @@ def test_tensors_without_values_say_why(console):
         console.p("destroyed"),
     )
     assert console.tensor("print null") == "null: null pointer"
+
+
+def test_sparse_and_quantised_tensors_show_their_dense_values(console):
+    assert console.p("sparse") == "float32[2, 2] cpu sparse_coo\n[[1., 0.],\n [0., 1.]]"
+    assert console.p("compressed") == "float32[2, 2] cpu sparse_csr\n[[1., 0.],\n [0., 1.]]"
+    assert console.p("quantized") == "quint8[3] cpu quantized\n[0., 1., 2.]"
 
 
 def test_a_summary_of_a_hundred_billion_elements(console):
