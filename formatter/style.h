@@ -24,5 +24,9 @@ void append_plain(std::string& out, const Header& header, const Sample& sample,
                   const PrintOptions& options);
 void append_torch(std::string& out, const Header& header, const Sample& sample,
                   const PrintOptions& options);
+void append_numpy(std::string& out, const Header& header, const Sample& sample,
+                  const PrintOptions& options);
+void append_paddle(std::string& out, const Header& header, const Sample& sample,
+                   const PrintOptions& options);
 
 }  // namespace tensorpeek
