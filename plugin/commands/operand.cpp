@@ -8,6 +8,7 @@
 #include "plugin/commands/expression.h"
 #include "plugin/core/display.h"
 #include "plugin/libraries/containers.h"
+#include "plugin/libraries/holders.h"
 #include "plugin/libraries/library.h"
 
 namespace tensorpeek {

@@ -7,13 +7,11 @@
 namespace tensorpeek {
 
 extern const Library dlpack, libtorch, opencv_cuda, thrust;
+extern const Library ggml, numpy, onnxruntime, paddle;
 
 std::span<const Library* const> all_libraries() {
   static constexpr std::array libraries = {
-      &libtorch,
-      &dlpack,
-      &opencv_cuda,
-      &thrust,
+      &libtorch, &dlpack, &opencv_cuda, &thrust, &ggml, &numpy, &onnxruntime, &paddle,
   };
   return libraries;
 }

@@ -7,25 +7,12 @@ import subprocess
 import pytest
 from harness import cores, libtorch
 from harness.console import Console
-from harness.programs import CLANG, GCC
 from harness.text import assert_same_values
 
 X = "float32[2, 3] cpu\n[[ 0.5000, -1.2500,  3.0000],\n [ 4.1000,     nan,  6.0000]]"
-USUAL = [("debian-1.13", CLANG), ("pypi-newest", GCC)]
 
 
-@pytest.fixture(
-    scope="module",
-    params=[
-        pytest.param(
-            (name, compiler),
-            id=f"{name}-{compiler}",
-            marks=[] if (name, compiler) in USUAL else pytest.mark.matrix,
-        )
-        for name in libtorch.BUILDS
-        for compiler in (GCC, CLANG)
-    ],
-)
+@pytest.fixture(scope="module", params=libtorch.MATRIX)
 def zoo(request):
     name, compiler = request.param
     return libtorch.build("torch_zoo.cpp", libtorch=name, compiler=compiler)

@@ -76,6 +76,11 @@ class Console:
     def set_breakpoint(self, mark):
         assert "Breakpoint" in self(f"b {self.program.location(mark)}")
 
+    def break_on_entry(self, symbol):
+        """At the first instruction, where the arguments are still in their registers."""
+        reply = self.either(f"breakpoint set -K false -n {symbol}", f"break *{symbol}")
+        assert "Breakpoint" in reply, reply
+
     def run_to(self, mark, *arguments, **environment):
         for name, value in environment.items():
             self.either(

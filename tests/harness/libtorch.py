@@ -3,6 +3,8 @@
 import importlib.util
 from pathlib import Path
 
+import pytest
+
 from . import ROOT, packages, programs
 
 
@@ -23,6 +25,17 @@ BUILDS = {
     "conda-2.14": lambda: packages.conda("libtorch=2.14.1=cpu*"),
     "pypi-newest": lambda: Path(importlib.util.find_spec("torch").origin).parent,
 }
+USUAL = [("debian-1.13", programs.CLANG), ("pypi-newest", programs.GCC)]
+# Parameters for a fixture: each build with each compiler.
+MATRIX = [
+    pytest.param(
+        (name, compiler),
+        id=f"{name}-{compiler}",
+        marks=[] if (name, compiler) in USUAL else pytest.mark.matrix,
+    )
+    for name in BUILDS
+    for compiler in (programs.GCC, programs.CLANG)
+]
 
 
 def build(name, *flags, libtorch="pypi-newest", compiler=programs.GCC):

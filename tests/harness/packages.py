@@ -61,6 +61,11 @@ def conda(*specs):
     return _installed("conda", specs, install)
 
 
+def prefix_flags(prefix):
+    """Builds against a conda environment, whose libraries need its own, newer, libstdc++."""
+    return [f"-isystem{prefix}/include", f"-L{prefix}/lib", f"-Wl,-rpath,{prefix}/lib"]
+
+
 def pypi(*requirements, dependencies=False):
     def install(directory):
         only = [] if dependencies else ["--no-deps"]

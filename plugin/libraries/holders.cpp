@@ -1,0 +1,70 @@
+// c10::IValue   { union { Tensor; ... } payload; uint32_t tag; }
+// torch.Tensor  { PyObject; at::Tensor; }, with a bool between them in older releases
+// paddle.Tensor { PyObject; paddle::Tensor; }
+
+#include "plugin/libraries/holders.h"
+
+#include <algorithm>
+#include <array>
+
+#include "plugin/libraries/python.h"
+
+namespace tensorpeek {
+namespace {
+
+constexpr auto python_objects =
+    std::to_array<std::string_view>({"PyObject", "_object", "THPVariable"});
+constexpr auto python_handles =
+    std::to_array<std::string_view>({"pybind11::handle", "pybind11::object"});
+/// These are never in arrays, so `pointer[1]` is a subscript on the tensor.
+constexpr auto always_by_pointer = std::to_array<std::string_view>(
+    {"ggml_tensor", "tagPyArrayObject", "tagPyArrayObject_fields", "OrtValue"});
+
+bool is_one_of(std::span<const std::string_view> families, const Type& type) {
+  return std::ranges::count(families, type.family()) > 0;
+}
+
+/// The readers of these types need only the name.
+TypePtr type_named(std::string name) {
+  return std::make_shared<Type>(Type::Kind::record, std::move(name), 0);
+}
+
+Result<Object> unwrap_ivalue(const Object& value) {
+  constexpr uint32_t tensor_tag = 1;
+  const auto tag = TRY(value.read<uint32_t>(8));
+  if (tag == tensor_tag) return value.part(0, type_named("at::Tensor"));
+  return fail("expected an IValue that holds a tensor, found {}",
+              tag == 0 ? "None" : fmt::format("one with tag {}", tag));
+}
+
+Result<Object> unwrap_python(const Program& program, Address object) {
+  const DynamicClass found = TRY(python_class(program, object));
+  const Address members = object + python_header_bytes;
+  if (found.is_a("numpy.ndarray")) return Object(program, {type_named("PyArrayObject"), object});
+  if (found.is_a("torch._C.TensorBase") || found.is_a("torch._C._TensorBase")) {
+    const bool after_flag = !class_of_object(program, TRY(program.read<Address>(members)));
+    return Object(program, {type_named("at::Tensor"), members + (after_flag ? 8 : 0)});
+  }
+  const auto impl = class_of_object(program, program.read<Address>(members).value_or(0));
+  if (found.is_a("Tensor") && impl && impl->name().starts_with("phi::"))
+    return Object(program, {type_named("paddle::Tensor"), members});
+  return fail("expected a tensor of PyTorch or Paddle or a NumPy array, found a Python {}",
+              found.name());
+}
+
+}  // namespace
+
+Result<Object> unwrap_holder(const Object& object) {
+  const Type& type = object.type();
+  if (object.value().life != Value::Life::alive) return object;
+  if (type.family() == "c10::IValue") return unwrap_ivalue(object);
+  if (is_one_of(python_objects, type) && !object.value().held)
+    return unwrap_python(object.program(), object.value().address);
+
+  const TypePtr target = type.kind() == Type::Kind::pointer ? type.target() : nullptr;
+  if (is_one_of(python_handles, type) || (target && is_one_of(python_objects, *target)))
+    return unwrap_python(object.program(), TRY(object.read<Address>()));
+  return target && is_one_of(always_by_pointer, *target) ? object.dereference() : object;
+}
+
+}  // namespace tensorpeek

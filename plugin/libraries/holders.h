@@ -1,0 +1,12 @@
+// Values that may hold anything, such as an IValue or a Python object. The debugger's own printers
+// show them; commands look inside.
+#pragma once
+
+#include "plugin/core/object.h"
+
+namespace tensorpeek {
+
+/// The tensor that such a value holds, or what it holds instead. Any other object is given back.
+Result<Object> unwrap_holder(const Object& object);
+
+}  // namespace tensorpeek

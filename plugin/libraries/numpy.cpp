@@ -1,0 +1,78 @@
+// These members are part of NumPy's ABI, in 1.x and 2.x, so they are read by offset.
+// pybind11::array { PyObject* array; }
+
+#include <array>
+
+#include "plugin/libraries/byte_strides.h"
+#include "plugin/libraries/library.h"
+#include "plugin/libraries/python.h"
+
+namespace tensorpeek {
+namespace {
+
+struct Array {
+  Address data;
+  uint32_t rank;
+  Address shape, byte_strides, base, descriptor;
+};
+
+struct ArrayDescriptor {
+  Address scalar_class;
+  char kind, letter, byte_order, flags;
+  uint32_t number;
+};
+
+// clang-format off
+constexpr auto dtypes = std::to_array<std::string_view>({
+    "bool", "int8", "uint8", "int16", "uint16", "int32", "uint32", "int64", "uint64",
+    "int64", "uint64", "float32", "float64", "", "complex64", "complex128",
+    "", "", "", "", "", "", "", "float16"});
+// clang-format on
+
+Result<const DType*> find_dtype(const Program& program, const ArrayDescriptor& descriptor) {
+  if (descriptor.number < dtypes.size() && !dtypes[descriptor.number].empty())
+    return &dtype(dtypes[descriptor.number]);
+  const std::string name = TRY(python_class_name(program, descriptor.scalar_class));
+  return fail("an array of {}, which tensorpeek does not decode", name);
+}
+
+Result<Descriptor> read_array_at(const Program& program, Address address) {
+  const DynamicClass found = TRY(python_class(program, address));
+  if (!found.is_a("numpy.ndarray")) return fail("expected a numpy.ndarray, found {}", found.name());
+  const auto array = TRY(program.read<Array>(address + python_header_bytes));
+  const auto descriptor =
+      TRY(program.read<ArrayDescriptor>(array.descriptor + python_header_bytes));
+  if (array.rank > max_rank) return fail("it has {} axes: expected 0 to {}", array.rank, max_rank);
+
+  Descriptor tensor{.dtype = TRY(find_dtype(program, descriptor)),
+                    .layout = {Shape(array.rank), Shape(array.rank)},
+                    .device = {Device::Kind::cpu},
+                    .data = array.data};
+  TRY(program.read(array.shape, std::as_writable_bytes(std::span(tensor.layout.shape))));
+  TRY(program.read(array.byte_strides, std::as_writable_bytes(std::span(tensor.layout.strides))));
+  strides_from_bytes(tensor);
+  if (descriptor.byte_order == '>') tensor.absence = "tensorpeek does not read big-endian numbers";
+  // A subclass, such as a masked array, may mean more by its elements than is shown.
+  if (found.name() != "numpy.ndarray") tensor.marks.others.push_back(found.name());
+  return tensor;
+}
+
+Result<Descriptor> read_array(const Object& array) {
+  if (array.value().held) return fail("this copy of an array is not in the program's memory");
+  return read_array_at(array.program(), array.value().address);
+}
+
+Result<Descriptor> read_handle(const Object& handle) {
+  return read_array_at(handle.program(), TRY(handle.read<Address>()));
+}
+
+}  // namespace
+
+extern const Library numpy{"numpy",
+                           {{"PyArrayObject", read_array},
+                            {"tagPyArrayObject", read_array},
+                            {"tagPyArrayObject_fields", read_array},
+                            {"pybind11::array", read_handle},
+                            {"pybind11::array_t", read_handle}}};
+
+}  // namespace tensorpeek
