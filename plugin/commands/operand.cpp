@@ -24,6 +24,7 @@ bool is_number(const TypePtr& type) { return type && dtype_of(*type) != nullptr;
 /// Whether a subscript on this object is NumPy's, and not C++'s on the way to the tensor.
 bool takes_our_subscript(const Object& object, const Arguments& arguments) {
   if (is_tensor(object.value().type)) return true;
+  if (is_holder(object.type())) return true;
   const bool by_address = arguments.flag("as").has_value();
   if (object.type().is_integer()) return true;
   if (is_sequence(object.type())) {
@@ -46,14 +47,16 @@ Result<Object> reinterpret(const Object& object, const std::string& name) {
   TypePtr type =
       std::make_shared<Type>(Type::Kind::record, name == "torch::Tensor" ? "at::Tensor" : name, 0);
   if (auto known = program.debugger().find_type(name)) type = known;
-  if (!is_tensor(type))
+  if (!is_tensor(type) && !is_holder(*type))
     return fail("--as takes a tensor type, such as at::Tensor, found '{}'", name);
   if (object.type().kind() == Type::Kind::record) return object.part(0, type);
   return Object(program, {type, static_cast<Address>(TRY(object.integer()))});
 }
 
-Result<Descriptor> describe_operand(const Object& object, const Arguments& arguments) {
-  if (const auto type = arguments.flag("as")) return describe(TRY(reinterpret(object, *type)));
+Result<Descriptor> describe_operand(const Object& operand, const Arguments& arguments) {
+  const Object object = TRY(unwrap_holder(operand));
+  if (const auto type = arguments.flag("as"))
+    return describe(TRY(unwrap_holder(TRY(reinterpret(object, *type)))));
   const bool points_to_tensor =
       object.type().kind() == Type::Kind::pointer && is_tensor(object.type().target());
   if (!is_tensor(object.value().type) && !points_to_tensor)

@@ -52,6 +52,12 @@ Result<Object> Object::element(int64_t index) const {
   return first.part(offset, first.value_.type);
 }
 
+Result<Address> Object::address() const {
+  if (value_.life == Value::Life::optimized_out) return fail("optimized out");
+  if (!value_.held) return value_.address;
+  return fail("this copy of a {} is not in the program's memory", printable(type().family()));
+}
+
 Result<int64_t> Object::integer() const {
   const auto kind = type().kind();
   const int64_t size = type().size();

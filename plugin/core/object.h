@@ -24,6 +24,9 @@ class Object {
   /// An element of an array, or of what a pointer points to. Not checked against any bound.
   Result<Object> element(int64_t index) const;
 
+  /// Fails for a value that only the debugger holds.
+  Result<Address> address() const;
+
   /// The value of an integer, enumeration, bool or pointer.
   Result<int64_t> integer() const;
   Result<int64_t> integer(std::string_view path) const { return TRY(member(path)).integer(); }

@@ -12,6 +12,7 @@
 namespace tensorpeek {
 namespace {
 
+constexpr std::string_view ivalue = "c10::IValue";
 constexpr auto python_objects =
     std::to_array<std::string_view>({"PyObject", "_object", "THPVariable"});
 constexpr auto python_handles =
@@ -52,19 +53,29 @@ Result<Object> unwrap_python(const Program& program, Address object) {
               found.name());
 }
 
+bool points_to_one_of(std::span<const std::string_view> families, const Type& type) {
+  return type.kind() == Type::Kind::pointer && type.target() && is_one_of(families, *type.target());
+}
+
+bool is_python_handle(const Type& type) {
+  return is_one_of(python_handles, type) || points_to_one_of(python_objects, type);
+}
+
 }  // namespace
+
+bool is_holder(const Type& type) {
+  return type.family() == ivalue || is_one_of(python_objects, type) || is_python_handle(type) ||
+         points_to_one_of(always_by_pointer, type);
+}
 
 Result<Object> unwrap_holder(const Object& object) {
   const Type& type = object.type();
-  if (object.value().life != Value::Life::alive) return object;
-  if (type.family() == "c10::IValue") return unwrap_ivalue(object);
-  if (is_one_of(python_objects, type) && !object.value().held)
-    return unwrap_python(object.program(), object.value().address);
-
-  const TypePtr target = type.kind() == Type::Kind::pointer ? type.target() : nullptr;
-  if (is_one_of(python_handles, type) || (target && is_one_of(python_objects, *target)))
-    return unwrap_python(object.program(), TRY(object.read<Address>()));
-  return target && is_one_of(always_by_pointer, *target) ? object.dereference() : object;
+  if (!is_holder(type)) return object;
+  if (object.value().life == Value::Life::not_constructed) return fail("not constructed yet");
+  if (type.family() == ivalue) return unwrap_ivalue(object);
+  if (is_python_handle(type)) return unwrap_python(object.program(), TRY(object.read<Address>()));
+  if (type.kind() == Type::Kind::pointer) return object;
+  return unwrap_python(object.program(), TRY(object.address()));
 }
 
 }  // namespace tensorpeek

@@ -6,6 +6,9 @@
 
 namespace tensorpeek {
 
+/// Whether it is such a value, or a pointer to a tensor that is never an element of an array.
+bool is_holder(const Type& type);
+
 /// The tensor that such a value holds, or what it holds instead. Any other object is given back.
 Result<Object> unwrap_holder(const Object& object);
 

@@ -109,8 +109,7 @@ Result<Descriptor> read_handle(const Object& tensor) {
 }
 
 Result<Descriptor> read_impl(const Object& impl) {
-  if (impl.value().held) return fail("this copy of a TensorImpl is not in the program's memory");
-  return read_torch_impl(impl.program(), impl.value().address);
+  return read_torch_impl(impl.program(), TRY(impl.address()));
 }
 
 }  // namespace

@@ -58,8 +58,7 @@ Result<Descriptor> read_array_at(const Program& program, Address address) {
 }
 
 Result<Descriptor> read_array(const Object& array) {
-  if (array.value().held) return fail("this copy of an array is not in the program's memory");
-  return read_array_at(array.program(), array.value().address);
+  return read_array_at(array.program(), TRY(array.address()));
 }
 
 Result<Descriptor> read_handle(const Object& handle) {

@@ -113,8 +113,7 @@ Result<Descriptor> read_handle(const Object& handle) {
 }
 
 Result<Descriptor> read_value(const Object& value) {
-  if (value.value().held) return fail("this copy of an OrtValue is not in the program's memory");
-  return read_value_at(value.program(), value.value().address);
+  return read_value_at(value.program(), TRY(value.address()));
 }
 
 }  // namespace

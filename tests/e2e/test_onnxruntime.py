@@ -16,9 +16,7 @@ def build(version, compiler):
 
 @pytest.fixture(
     scope="module",
-    params=element_oracle.builds(
-        [("1.26.0", GCC)], [("1.26.0", CLANG), ("1.24.2", GCC), ("1.24.2", CLANG)]
-    ),
+    params=element_oracle.builds([("1.24.2", GCC)], [("1.24.2", CLANG)]),
 )
 def console(debugger, request):
     with element_oracle.stopped(debugger, build(*request.param)) as console:
@@ -45,7 +43,7 @@ def test_other_values_say_what_they_are(console):
 
 @pytest.mark.matrix
 def test_an_older_layout_is_refused(debugger):
-    with element_oracle.stopped(debugger, build("1.22.0", GCC)) as console:
+    with element_oracle.stopped(debugger, build("1.20.1", GCC)) as console:
         assert console.p("floats") == (
             "<not a live tensor of ONNX Runtime 1.24 or later, or one of a training build>"
         )

@@ -1,6 +1,6 @@
 """Passes every kind of Paddle tensor to paddle_module.cpp."""
 
-import paddle  # isort: split
+import paddle
 import paddle_module
 from python_oracle import record
 
