@@ -49,14 +49,15 @@ Result<Object> reinterpret(const Object& object, const std::string& name) {
   if (auto known = program.debugger().find_type(name)) type = known;
   if (!is_tensor(type) && !is_holder(*type))
     return fail("--as takes a tensor type, such as at::Tensor, found '{}'", name);
+  if (is_python_handle(object.type())) return object;  // it knows its own class
   if (object.type().kind() == Type::Kind::record) return object.part(0, type);
   return Object(program, {type, static_cast<Address>(TRY(object.integer()))});
 }
 
 Result<Descriptor> describe_operand(const Object& operand, const Arguments& arguments) {
-  const Object object = TRY(unwrap_holder(operand));
   if (const auto type = arguments.flag("as"))
-    return describe(TRY(unwrap_holder(TRY(reinterpret(object, *type)))));
+    return describe(TRY(unwrap_holder(TRY(reinterpret(operand, *type)))));
+  const Object object = TRY(unwrap_holder(operand));
   const bool points_to_tensor =
       object.type().kind() == Type::Kind::pointer && is_tensor(object.type().target());
   if (!is_tensor(object.value().type) && !points_to_tensor)

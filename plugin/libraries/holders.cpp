@@ -57,11 +57,11 @@ bool points_to_one_of(std::span<const std::string_view> families, const Type& ty
   return type.kind() == Type::Kind::pointer && type.target() && is_one_of(families, *type.target());
 }
 
+}  // namespace
+
 bool is_python_handle(const Type& type) {
   return is_one_of(python_handles, type) || points_to_one_of(python_objects, type);
 }
-
-}  // namespace
 
 bool is_holder(const Type& type) {
   return type.family() == ivalue || is_one_of(python_objects, type) || is_python_handle(type) ||

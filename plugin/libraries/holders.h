@@ -6,6 +6,9 @@
 
 namespace tensorpeek {
 
+/// Whether it is a `PyObject*`, or pybind11's wrapper for one.
+bool is_python_handle(const Type& type);
+
 /// Whether it is such a value, or a pointer to a tensor that is never an element of an array.
 bool is_holder(const Type& type);
 
