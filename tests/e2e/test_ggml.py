@@ -33,7 +33,7 @@ def test_every_type_has_the_name_and_size_that_ggml_gives_it(console):
         info = console.tensor(f"info every[{i}]")
         dtype, name, size = re.match(r'(\w+)\[2, 256\] cpu "(\w+) (\d+)"\n', info).groups()
         assert dtype.replace("float", "f").replace("int", "i") == name
-        assert f"\nbytes: {size}\n" in info
+        assert f"bytes: {size}" in info.splitlines()
     assert console.tensor("info every[34]").startswith("index 34 is out of range")
 
 

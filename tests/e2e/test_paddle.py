@@ -34,7 +34,7 @@ def test_values_and_shapes(console):
 
 def test_autograd(console):
     assert console.tensor("print tensors[0]") == "float32[2] cpu requires_grad\n[1., 2.]"
-    assert console.tensor("print tensors[0] --grad") == "float32[2] cpu\n[2., 4.]"
+    assert console.tensor("print tensors[0] --grad") == "float32[2] cpu requires_grad\n[2., 4.]"
     assert console.tensor("print tensors[1] --style paddle").endswith(
         "\nTensor(shape=[2], dtype=float32, place=Place(cpu), stop_gradient=False,\n       [1., 4.])"
     )

@@ -10,6 +10,8 @@ import subprocess
 import time
 
 _END = "end_of_reply"
+# LLDB misreads g++'s std::string, and says so at a time of its own choosing.
+_NOISE = re.compile(rb"error: .* DW_TAG_member '_M_local_buf' .*\n")
 
 
 class Console:
@@ -60,6 +62,8 @@ class Console:
                 f"the debugger hung or died in {command!r}:\n{reply[-3000:].decode(errors='replace')}"
             )
             reply += chunk
+            if b"DW_TAG_member" in chunk:
+                reply = bytearray(_NOISE.sub(b"", reply))
         lines = reply.decode(errors="replace").splitlines()[:-1]
         return "\n".join(line for line in lines if not line.startswith("(lldb) "))
 

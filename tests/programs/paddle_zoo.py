@@ -10,6 +10,7 @@ x = paddle.arange(24, dtype="float32").reshape([2, 3, 4]) / 7
 weight = paddle.to_tensor([1.0, 2.0], stop_gradient=False)
 product = weight * weight
 product.sum().backward()
+assert not weight.grad.stop_gradient
 unusual = [weight, product, paddle.eye(2).to_sparse_coo(2), weight.detach().astype("bfloat16")]
 usual = [
     x.transpose([2, 0, 1]),
