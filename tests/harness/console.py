@@ -10,6 +10,8 @@ import subprocess
 import time
 
 _END = "end_of_reply"
+# LLDB misreads g++'s std::string, and says so at a time of its own choosing.
+_NOISE = re.compile(rb"error: .* DW_TAG_member '_M_local_buf' .*\n")
 
 
 class Console:
@@ -60,6 +62,8 @@ class Console:
                 f"the debugger hung or died in {command!r}:\n{reply[-3000:].decode(errors='replace')}"
             )
             reply += chunk
+            if b"DW_TAG_member" in chunk:
+                reply = bytearray(_NOISE.sub(b"", reply))
         lines = reply.decode(errors="replace").splitlines()[:-1]
         return "\n".join(line for line in lines if not line.startswith("(lldb) "))
 
@@ -77,6 +81,11 @@ class Console:
 
     def set_breakpoint(self, mark):
         assert "Breakpoint" in self(f"b {self.program.location(mark)}")
+
+    def break_on_entry(self, symbol):
+        """At the first instruction, where the arguments are still in their registers."""
+        reply = self.either(f"breakpoint set -K false -n {symbol}", f"break *{symbol}")
+        assert "Breakpoint" in reply, reply
 
     def run_to(self, mark, *arguments, **environment):
         for name, value in environment.items():
