@@ -77,13 +77,13 @@ bool add_python_command(lldb::SBDebugger& debugger, const Command& command) {
       fmt::format("command script add -c tensorpeek_lldb.Command_{}", command.name);
   const bool on_options = command.operands == Command::Operands::options;
   if (run_quietly(debugger,
-                  fmt::format("{} -C {} tensor {}", add,
+                  fmt::format("{} -C {} _tensor {}", add,
                               on_options ? "breakpoint-name" : "variable-path", command.name))) {
     if (on_options) offer_option_names(debugger);
     return true;
   }
   return run_quietly(debugger,
-                     fmt::format("{} tensor {}", add, command.name));  // -C came with LLDB 17
+                     fmt::format("{} _tensor {}", add, command.name));  // -C came with LLDB 17
 }
 
 }  // namespace
@@ -92,7 +92,9 @@ bool is_python_ready() { return python_ready; }
 
 void add_commands(lldb::SBDebugger& debugger, bool with_python) {
   lldb::SBCommand group =
-      debugger.GetCommandInterpreter().AddMultiwordCommand("tensor", tensor_command_summary);
+      debugger.GetCommandInterpreter().AddMultiwordCommand("_tensor", tensor_command_summary);
+  // lldb-dap's console knows an alias for a command, but takes a plugin's group for an expression.
+  run_quietly(debugger, "command alias tensor _tensor");
   for (const Command* command : all_commands()) {
     if (with_python && add_python_command(debugger, *command)) continue;
     const std::string name(command->name);

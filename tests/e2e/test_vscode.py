@@ -38,8 +38,11 @@ def test_variables_console_and_hover(name, tmp_path):
         page.mouse.down()
         page.mouse.move(530, 400)
         page.mouse.up()
-        for name_to_expand in ["layer", "x", "[1]"]:
+        for section in ["Watch", "Call Stack", "Breakpoints"]:
+            page.locator(".pane-header", has_text=section).locator("h3").click()
+        for name_to_expand in ["x", "[1]"]:
             expand(name_to_expand)
+        page.locator(".debug-variables").get_by_text("layer").click()
         assert row(".debug-variables", "[2]").locator(".value").text_content() == "6"
 
         page.locator(".repl-input-wrapper").click()

@@ -2,9 +2,11 @@
 
 import re
 
+import numpy as np
 import pytest
 from harness import cores, debuggers, gpu
 from harness.console import Console
+from harness.panes import Dap, Mi
 
 COUNTED = "float32[2, 3] cuda:0\n[[1., 2., 3.],\n [4., 5., 6.]]"
 X = "float32[2, 3] cuda:0\n[[ 0.5000, -1.2500,  3.0000],\n [ 4.1000,     nan,  6.0000]]"
@@ -164,3 +166,30 @@ def test_torch_graph_capture(start):
     console = start(gpu.cuda_torch(), "capture")
     assert console.p("target") == f"float32[2] cuda:0 capturing\n[1., 1.]\n{CAPTURING}"
     assert_program_noticed_nothing(console)
+
+
+@every_debugger
+def test_every_command(start, tmp_path):
+    console = start(gpu.cuda_torch(), "idle", PYTORCH_CUDA_ALLOC_CONF="expandable_segments:True")
+    assert "max: 29999999 at [2, 9999999]" in console.tensor("stats wide")
+    assert "[1, 1]" in console.tensor("find x nan")
+    assert "mismatched: 0 of 3" in console.tensor("diff x[0] pinned[0]")
+    console.tensor("snapshot x kept")
+    assert body(console.tensor("print @kept")) == body(X)
+    console.tensor(f"save wide[:, ::3] {tmp_path}/wide.npy")
+    np.testing.assert_array_equal(
+        np.load(tmp_path / "wide.npy"), np.arange(30_000_000).reshape(3, -1)[:, ::3]
+    )
+    assert re.search(r"wide +int32\[3, 10000000\] +cuda:0", console.tensor("list"))
+    assert_program_noticed_nothing(console)
+
+
+@pytest.mark.parametrize(
+    "name, protocol", [("lldb", Dap), ("gdb", Dap), ("gdb", Mi), ("cuda-gdb", Mi)]
+)
+def test_expanding_in_a_pane(name, protocol):
+    with protocol(debuggers.find(name), gpu.cuda_torch(), "look", ["idle"]) as pane:
+        variables = pane.locals()
+        assert "print or expand it" in variables["x"].value
+        assert pane.values(variables["x"])["[1]"] == "[4.1, nan, 6]"
+        assert pane.at(variables["wide"], "[2]", "[7]").value == "20000007"
