@@ -1,6 +1,9 @@
 file(GLOB sources CONFIGURE_DEPENDS commands/*.cpp core/*.cpp libraries/*.cpp memory/*.cpp)
 add_library(tensorpeek_core STATIC ${sources})
 target_link_libraries(tensorpeek_core PUBLIC tensorpeek_formatter)
+# Header-only: the package's own CMake target would link its shared library.
+find_path(TOMLPLUSPLUS_INCLUDE_DIR toml++/toml.h REQUIRED)
+target_include_directories(tensorpeek_core SYSTEM PRIVATE ${TOMLPLUSPLUS_INCLUDE_DIR})
 target_precompile_headers(tensorpeek_core REUSE_FROM tensorpeek_formatter)
 
 # The agent's machine code is copied into the debugged program, so it may refer to nothing else.

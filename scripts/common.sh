@@ -53,6 +53,7 @@ need_build_packages() {
   choose_llvm
   export LLDB=${LLDB:-lldb${llvm:+-$llvm}}
   need_packages g++ cmake ninja-build binutils libfmt-dev libexpected-dev python3-dev python3-venv \
+    libtomlplusplus-dev \
     "lldb${llvm:+-$llvm}" "liblldb${llvm:+-$llvm}-dev" "$@"
 }
 

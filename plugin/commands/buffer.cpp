@@ -4,6 +4,7 @@
 #include "plugin/commands/expression.h"
 #include "plugin/libraries/containers.h"
 #include "plugin/libraries/library.h"
+#include "plugin/libraries/nested.h"
 
 namespace tensorpeek {
 namespace {
@@ -13,10 +14,6 @@ struct Buffer {
   TypePtr element;             // null for a bare address
   std::optional<Shape> shape;  // where the type gives one
 };
-
-bool is_fixed_array(const Type& type) {
-  return type.kind() == Type::Kind::array || type.family() == "std::array";
-}
 
 Result<Buffer> from_container(const Object& object) {
   Sequence sequence = TRY(as_sequence(object));
@@ -59,6 +56,15 @@ Result<Device> parse_device(std::string_view text) {
 
 Result<Descriptor> describe_buffer(const Object& object, const Arguments& arguments) {
   const Program& program = object.program();
+  if (has_separate_rows(object)) {
+    for (const std::string_view flag : {"shape", "dtype", "strides", "device"}) {
+      if (arguments.flag(flag))
+        return fail(
+            "--{} is for pointers and flat containers, found a nested one: pick a row, as in v[0]",
+            flag);
+    }
+    return describe_nested(object);
+  }
   auto [tensor, element, shape] =
       TRY(is_sequence(object.type()) ? from_container(object) : from_address(object));
   const auto given_shape = arguments.flag("shape");

@@ -1,4 +1,4 @@
-// Pointers, addresses and flat containers as tensors.
+// Pointers, addresses and containers as tensors.
 #pragma once
 
 #include "plugin/commands/arguments.h"

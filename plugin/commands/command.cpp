@@ -8,11 +8,12 @@
 
 namespace tensorpeek {
 
+extern const Command define_command;
 extern const Command info_command, print_command, reset_command, set_command, show_command;
 
 std::span<const Command* const> all_commands() {
   static constexpr std::array commands = {
-      &print_command, &info_command, &set_command, &show_command, &reset_command,
+      &print_command, &info_command, &set_command, &show_command, &reset_command, &define_command,
   };
   return commands;
 }
@@ -37,6 +38,7 @@ std::vector<std::string> option_names(std::string_view prefix) {
 std::optional<std::vector<std::string>> candidates(const Command& command,
                                                    std::string_view previous,
                                                    std::string_view word) {
+  if (command.operands == Command::Operands::file) return std::nullopt;
   const bool on_tensors = command.operands == Command::Operands::tensors;
   const bool after_flag = previous.starts_with("--");
   std::vector<std::string> words;

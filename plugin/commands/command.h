@@ -19,7 +19,7 @@ struct Invocation {
 
 struct Command {
   /// What its words are. A command on tensors also takes the tensor flags and every option.
-  enum class Operands : uint8_t { tensors, options };
+  enum class Operands : uint8_t { tensors, options, file };
 
   std::string_view name;
   std::string_view syntax;  // after the name

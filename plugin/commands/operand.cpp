@@ -22,7 +22,7 @@ bool is_number(const TypePtr& type) { return type && dtype_of(*type) != nullptr;
 
 /// Whether a subscript on this object is NumPy's, and not C++'s on the way to the tensor.
 bool takes_our_subscript(const Object& object, const Arguments& arguments) {
-  if (is_tensor(object.value().type)) return true;
+  if (is_tensor(object.value().type) || refusal_of(object.type())) return true;
   const bool by_address = arguments.flag("as").has_value();
   if (object.type().is_integer()) return true;
   if (is_sequence(object.type())) {
@@ -55,6 +55,7 @@ Result<Descriptor> describe_operand(const Object& object, const Arguments& argum
   if (const auto type = arguments.flag("as")) return describe(TRY(reinterpret(object, *type)));
   const bool points_to_tensor =
       object.type().kind() == Type::Kind::pointer && is_tensor(object.type().target());
+  if (const auto refusal = refusal_of(object.type())) return tl::unexpected(*refusal);
   if (!is_tensor(object.value().type) && !points_to_tensor)
     return describe_buffer(object, arguments);
   for (const std::string_view flag : {"shape", "dtype", "strides", "device"}) {

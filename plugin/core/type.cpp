@@ -17,6 +17,8 @@ struct NamedElement {
 
 // Element types that their kind and size do not identify.
 constexpr auto named_elements = std::to_array<NamedElement>({
+    {"Eigen::bfloat16", "bfloat16"},
+    {"Eigen::half", "float16"},
     {"__bf16", "bfloat16"},
     {"__half", "float16"},
     {"__nv_bfloat16", "bfloat16"},
@@ -29,10 +31,14 @@ constexpr auto named_elements = std::to_array<NamedElement>({
     {"c10::Float8_e5m2fnuz", "float8_e5m2fnuz"},
     {"c10::Float8_e8m0fnu", "float8_e8m0fnu"},
     {"c10::Half", "float16"},
+    {"cv::bfloat", "bfloat16"},
+    {"cv::float16_t", "float16"},
+    {"cv::hfloat", "float16"},
 });
 
-constexpr auto complex_families = std::to_array<std::string_view>(
-    {"std::complex", "c10::complex", "cuda::std::complex", "thrust::complex"});
+constexpr auto complex_families =
+    std::to_array<std::string_view>({"std::complex", "c10::complex", "cuda::std::complex",
+                                     "thrust::complex", "cv::Complex", "Kokkos::complex"});
 
 const DType* complex_of(const TypePtr& part_type) {
   const DType* part = part_type ? dtype_of(*part_type) : nullptr;

@@ -1,6 +1,7 @@
-// vector     libstdc++ { T* _M_start, _M_finish, _M_end_of_storage; }  libc++ { T* __begin_,
-// __end_; } span       libstdc++ { T* _M_ptr; size_t (if dynamic); }             libc++ { T*
-// __data_; size_t; } ArrayRef   { const T* Data; size_t Length; }
+// vector    libstdc++ { T* _M_start, _M_finish; }         libc++ { T* __begin_, __end_; }
+// span      libstdc++ { T* _M_ptr; size_t if dynamic; }   libc++ { T* __data_; size_t __size_; }
+// tuple     libstdc++ bases _Head_base<I, T>             libc++ { bases __tuple_leaf<I, T> __base_;
+// } ArrayRef  { const T* Data; size_t Length; }
 
 #include "plugin/libraries/containers.h"
 
@@ -8,6 +9,9 @@
 #include <array>
 
 #include "formatter/text.h"
+#include "plugin/core/bases.h"
+#include "plugin/core/type_name.h"
+#include "plugin/libraries/library.h"
 
 namespace tensorpeek {
 namespace {
@@ -20,47 +24,18 @@ constexpr auto pointer_families =
 // clang++ often leaves at::Tensor incomplete; it is one pointer.
 int64_t size_of(const Type& type) { return type.name() == "at::Tensor" ? 8 : type.size(); }
 
-/// The first of the members that exists: each standard library has its own names.
-Result<Object> any_member(const Object& object, std::initializer_list<std::string_view> paths) {
-  for (const std::string_view path : paths) {
-    if (auto found = object.member(path)) return found;
-  }
-  return object.member(*paths.begin());
-}
-
-Result<Sequence> from_pointer(const Object& pointer, int64_t size) {
-  if (pointer.type().kind() != Type::Kind::pointer)
-    return fail("a std::vector<bool> packs its elements into bits, which tensorpeek does not read");
-  if (size < 0) return fail("corrupt container: its size is {}", size);
-  return Sequence{{pointer.program(), {pointer.type().target(), TRY(pointer.read<Address>())}},
-                  size};
-}
-
 Result<Sequence> read_vector(const Object& vector) {
-  const Object begin = TRY(any_member(vector, {"_M_impl._M_start", "__begin_"}));
-  const auto end = any_member(vector, {"_M_impl._M_finish", "__end_"});
-  Sequence sequence = TRY(end ? from_pointer(begin, 0) : from_pointer(vector, 0));
-  const auto bytes =
-      static_cast<int64_t>(TRY(end->read<Address>()) - sequence.first.value().address);
-  const int64_t element_size = size_of(sequence.first.type());
-  if (bytes < 0 || element_size == 0 || bytes % element_size != 0) {
-    return fail("corrupt vector: it spans {} bytes, and each element takes {}", bytes,
-                element_size);
-  }
-  sequence.size = bytes / element_size;
-  return sequence;
+  if (template_argument_of(vector.type().name(), 0) == "bool")
+    return fail("a std::vector<bool> packs its elements into bits, which tensorpeek does not read");
+  return sequence_between(TRY(any_member(vector, {"_M_impl._M_start", "__begin_"})),
+                          TRY(any_member(vector, {"_M_impl._M_finish", "__end_"})));
 }
 
 Result<Sequence> read_span(const Object& span) {
-  const std::string& name = span.type().name();
-  const size_t extent_at = name.rfind(',') + 1;
-  const auto fixed_extent =
-      parse_integer(name.substr(extent_at, name.find_first_of("uU>", extent_at) - extent_at));
-  const int64_t size =
-      fixed_extent ? *fixed_extent
-                   : TRY(TRY(any_member(span, {"_M_extent._M_extent_value", "__size_", "__size"}))
-                             .integer());
-  return from_pointer(TRY(any_member(span, {"_M_ptr", "__data_", "__data"})), size);
+  int64_t size = template_constant(span.type().name(), 1).value_or(-1);
+  if (size < 0)
+    size = TRY(TRY(any_member(span, {"_M_extent._M_extent_value", "__size_", "__size"})).integer());
+  return sequence_at(TRY(any_member(span, {"_M_ptr", "__data_", "__data"})), size);
 }
 
 /// The stored pointer is the first member, at any depth, that points to the element type.
@@ -91,6 +66,10 @@ bool is_sequence(const Type& type) {
          std::ranges::count(sequence_families, type.family()) > 0;
 }
 
+bool is_fixed_array(const Type& type) {
+  return type.kind() == Type::Kind::array || type.family() == "std::array";
+}
+
 Result<Sequence> as_sequence(const Object& object) {
   if (object.value().life == Value::Life::not_constructed) return fail("not constructed yet");
   const Type& type = object.type();
@@ -103,12 +82,99 @@ Result<Sequence> as_sequence(const Object& object) {
   if (type.family() == "std::vector") return read_vector(object);
   if (type.family() == "std::span") return read_span(object);
   if (type.family() == "c10::ArrayRef")
-    return from_pointer(TRY(object.member("Data")), TRY(object.integer("Length")));
+    return sequence_at(TRY(object.member("Data")), TRY(object.integer("Length")));
   return fail("expected an array or a container, found {}", printable(type.name()));
 }
 
+Result<Sequence> sequence_between(const Object& begin, const Object& end) {
+  Sequence sequence = TRY(sequence_at(begin, 0));
+  const auto bytes =
+      static_cast<int64_t>(TRY(end.read<Address>()) - sequence.first.value().address);
+  const int64_t element_size = size_of(sequence.first.type());
+  if (element_size == 0) {
+    return fail("the debug information lacks the size of {}: compile with -fstandalone-debug",
+                printable(sequence.first.type().name()));
+  }
+  if (bytes < 0 || bytes % element_size != 0) {
+    return fail("corrupt vector: it spans {} bytes, and each element takes {}", bytes,
+                element_size);
+  }
+  sequence.size = bytes / element_size;
+  return sequence;
+}
+
+Result<Sequence> sequence_at(const Object& pointer, int64_t size) {
+  if (pointer.type().kind() != Type::Kind::pointer)
+    return fail("expected a pointer, found {}", printable(pointer.type().name()));
+  if (size < 0) return fail("corrupt container: its size is {}", size);
+  return Sequence{{pointer.program(), {pointer.type().target(), TRY(pointer.read<Address>())}},
+                  size};
+}
+
+Result<Object> tuple_element(const Object& tuple, size_t index) {
+  const Object whole = tuple.member("__base_").value_or(tuple);
+  const auto leaf = find_base(whole.type(), [&](const Type& base) {
+    return (base.family() == "std::_Head_base" || base.family() == "std::__tuple_leaf") &&
+           template_constant(base.name(), 0) == static_cast<int64_t>(index);
+  });
+  if (!leaf) return fail("found no element {} in {}", index, printable(tuple.type().name()));
+  return any_member(whole.part(leaf->offset, leaf->type), {"_M_head_impl", "__value_"});
+}
+
+Result<std::vector<int64_t>> integers_of(const Sequence& sequence) {
+  if (static_cast<size_t>(sequence.size) > max_rank)
+    return fail("it has {} axes: expected 0 to {}", sequence.size, max_rank);
+  std::vector<int64_t> integers(sequence.size);
+  for (int64_t i = 0; i < sequence.size; ++i) integers[i] = TRY(TRY(sequence.at(i)).integer());
+  return integers;
+}
+
+Result<Object> any_member(const Object& object, std::initializer_list<std::string_view> paths) {
+  for (const std::string_view path : paths) {
+    if (auto found = object.member(path)) return found;
+  }
+  return object.member(*paths.begin());
+}
+
+Result<Storage> storage_of(const Sequence& sequence) {
+  const auto& [first, size] = sequence;
+  Storage storage{first.value().type,
+                  {.data = first.value().address,
+                   .held = first.value().held,
+                   .storage_bytes = element_count({size, size_of(first.type())})}};
+  if (is_fixed_array(first.type())) storage.element = TRY(storage_of(first)).element;
+  return storage;
+}
+
+Result<Storage> storage_of(const Object& object) {
+  if (is_sequence(object.type())) return storage_of(TRY(as_sequence(object)));
+  const Object pointer = TRY(unwrap_pointer(object));
+  if (pointer.type().kind() != Type::Kind::pointer) {
+    return fail("expected a pointer, an array or a container, found {}",
+                printable(pointer.type().name()));
+  }
+  Storage storage = TRY(storage_of(TRY(sequence_at(pointer, 0))));
+  storage.tensor.storage_bytes.reset();
+  return storage;
+}
+
+Result<Descriptor> stored_in(const Storage& storage, Layout layout) {
+  Descriptor tensor = storage.tensor;
+  tensor.dtype = TRY(element_dtype(storage.element));
+  tensor.layout = std::move(layout);
+  return tensor;
+}
+
+Result<Descriptor> stored_in(const Object& object, Layout layout) {
+  return stored_in(TRY(storage_of(object)), std::move(layout));
+}
+
+bool is_smart_pointer(const Type& type) {
+  return std::ranges::count(pointer_families, type.family()) > 0;
+}
+
 Result<Object> unwrap_pointer(const Object& object) {
-  if (std::ranges::count(pointer_families, object.type().family()) == 0) return object;
+  if (!is_smart_pointer(object.type())) return object;
   TypePtr element = object.type().template_argument(0);
   if (element && element->kind() == Type::Kind::array) element = element->target();
   if (auto found = element ? find_pointer(object, element->name(), 8) : std::nullopt) return *found;

@@ -1,71 +1,142 @@
 #include "plugin/libraries/library.h"
 
+#include <algorithm>
 #include <array>
 
 #include "formatter/text.h"
+#include "plugin/core/bases.h"
+#include "plugin/core/type_name.h"
 
 namespace tensorpeek {
 
-extern const Library dlpack, libtorch, opencv_cuda, thrust;
+extern const Library armadillo, eigen, kokkos, mdspan, opencv, xtensor;
+extern const Library dlpack, libtorch, thrust;
+
+namespace {
+
+// NOLINTBEGIN(*-non-const-global-variables): the hosts let one thread in at a time
+Library defined{"defined"};
+size_t definitions = 0;
+// NOLINTEND(*-non-const-global-variables)
+
+}  // namespace
 
 std::span<const Library* const> all_libraries() {
-  static constexpr std::array libraries = {
+  static constexpr auto libraries = std::to_array<const Library*>({
+      &defined,  // first, so that a user's definition wins
+      &eigen,
+      &opencv,
+      &xtensor,
+      &armadillo,
+      &mdspan,
+      &kokkos,
       &libtorch,
       &dlpack,
-      &opencv_cuda,
       &thrust,
-  };
+  });
   return libraries;
+}
+
+void define_type(TensorType type) {
+  std::erase_if(defined.types, [&](const TensorType& old) { return old.family == type.family; });
+  defined.types.push_back(std::move(type));
+  ++definitions;
+}
+
+size_t definition_count() { return definitions; }
+
+TensorType expression_base(std::string_view family, size_t derived_argument) {
+  return {.family = std::string(family), .derived_argument = derived_argument};
+}
+
+tl::unexpected<Error> lazy_expression(std::string_view family) {
+  return fail(
+      "{} is a lazy expression, or another form that stores no array of its elements: evaluate it "
+      "into a variable in the program, or print its operands",
+      printable(family));
 }
 
 namespace {
 
 struct Match {
-  const Library* library = nullptr;
-  Reader read = nullptr;
-  Field base;  // the part of the object that is the tensor
+  const Library* library;
+  const TensorType* entry;
+  Field part;  // of the object, that is the tensor; with no type if that is all of it
+
+  const Type& type_in(const Type& whole) const { return part.type ? *part.type : whole; }
 };
 
-Match match_exactly(const Type& type) {
+std::optional<Match> match_exactly(const Type& type) {
   for (const Library* library : all_libraries()) {
-    for (const TensorType& candidate : library->types) {
-      if (candidate.family == type.family()) return {library, candidate.read};
-    }
+    const auto entry = std::ranges::find(library->types, type.family(), &TensorType::family);
+    if (entry != library->types.end()) return Match{library, &*entry};
   }
-  return {};
+  return std::nullopt;
 }
 
-Match match(const TypePtr& type) {
-  if (Match own = match_exactly(*type); own.library != nullptr) {
-    own.base = {{}, 0, type};
-    return own;
-  }
-  for (const Field& field : type->fields()) {
-    Match inherited = field.name.empty() ? match(field.type) : Match{};
-    inherited.base.offset += field.offset;
-    if (inherited.library != nullptr) return inherited;
-  }
-  return {};
+std::optional<Match> match_with_bases(const Type& type) {
+  auto found = match_exactly(type);
+  if (found) return found;
+  const auto base = find_base(type, [&](const Type& candidate) {
+    found = match_exactly(candidate);
+    return found.has_value();
+  });
+  if (found && base) found->part = *base;
+  return found;
+}
+
+/// From a match for an expression base to one for the class that derives from it.
+Result<Match> match_derived(const Match& found, const Type& base, size_t argument) {
+  const TypePtr derived = base.template_argument(argument);
+  auto inner = derived ? match_with_bases(*derived) : std::nullopt;
+  if (!inner || inner->entry->derived_argument)
+    return lazy_expression(family_of(template_argument_of(base.name(), argument)));
+  const auto place =
+      find_base(*derived, [&](const Type& candidate) { return candidate.name() == base.name(); });
+  if (!place)
+    return fail("the debug information has no members for {}", printable(derived->name()));
+  inner->part.offset += found.part.offset - place->offset;
+  if (!inner->part.type) inner->part.type = derived;
+  return *inner;
+}
+
+/// Nothing for a type of no tensor library, and an error for one that is left to the debugger.
+Result<std::optional<Match>> match(const Type& type) {
+  auto found = match_with_bases(type);
+  if (!found) return found;
+  if (const auto argument = found->entry->derived_argument)
+    found = TRY(match_derived(*found, found->type_in(type), *argument));
+  if (found->entry->admit != nullptr) TRY(found->entry->admit(found->type_in(type)));
+  return found;
 }
 
 }  // namespace
 
-const Library* library_of(const Type& type) { return match_exactly(type).library; }
+const Library* library_of(const Type& type) {
+  const auto found = match(type).value_or(std::nullopt);
+  return found ? found->library : nullptr;
+}
 
-bool is_tensor(const TypePtr& type) { return type && match(type).library != nullptr; }
+bool is_tensor(const TypePtr& type) { return type && library_of(*type) != nullptr; }
+
+std::optional<Error> refusal_of(const Type& type) {
+  const auto found = match(type);
+  return found ? std::nullopt : std::optional(found.error());
+}
 
 Result<Descriptor> describe(const Object& object) {
   if (object.value().life == Value::Life::optimized_out) return fail("optimized out");
   if (object.value().life == Value::Life::not_constructed) return fail("not constructed yet");
   if (object.type().kind() == Type::Kind::pointer) return describe(TRY(object.dereference()));
 
-  const Match found = match(object.value().type);
-  if (found.library == nullptr)
-    return fail("expected a tensor, found {}", printable(object.type().name()));
   const Program& program = object.program();
+  const TypePtr type = program.intern(object.value().type);
+  const auto found = TRY(match(*type));
+  if (!found) return fail("expected a tensor, found {}", printable(type->name()));
+  const Field& part = found->part;
   Descriptor tensor =
-      TRY(found.read(object.part(found.base.offset, program.intern(found.base.type))));
-  tensor.library = found.library->name;
+      TRY(found->entry->read(object.part(part.offset, part.type ? part.type : type)));
+  tensor.library = found->library->name;
   return validate(program, std::move(tensor));
 }
 

@@ -1,7 +1,10 @@
 // The table of tensor libraries. A reader turns a value into a descriptor, and reads no elements.
 #pragma once
 
+#include <functional>
+#include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -10,12 +13,22 @@
 
 namespace tensorpeek {
 
-using Reader = Result<Descriptor> (*)(const Object&);
+using Reader = std::function<Result<Descriptor>(const Object&)>;
 
 struct TensorType {
-  std::string_view family;  // as Type::family gives it
+  std::string family;  // as Type::family gives it
   Reader read;
+  /// Where only some of the family are tensors: says why a type is left to the debugger.
+  Result<void> (*admit)(const Type&) = nullptr;
+  /// Set by `expression_base`.
+  std::optional<size_t> derived_argument;
 };
+
+/// A base class of all of a library's expressions, one of whose template arguments is the derived
+/// class, as in `const Eigen::MatrixBase<Derived>&`. If that is no tensor, it is a lazy expression.
+TensorType expression_base(std::string_view family, size_t derived_argument = 0);
+
+tl::unexpected<Error> lazy_expression(std::string_view family);
 
 struct Library {
   std::string_view name;
@@ -24,11 +37,21 @@ struct Library {
 
 std::span<const Library* const> all_libraries();
 
-/// The library whose printer shows values of exactly this type, or null.
+/// Adds to the library `defined`, or replaces the type of that family there. As with LLDB's
+/// formatters, this holds for every debugger in the process.
+void define_type(TensorType type);
+
+/// How often `define_type` has been called. When it changes, a host forgets what it has matched.
+size_t definition_count();
+
+/// The library whose printer shows values of this type, or null.
 const Library* library_of(const Type& type);
 
 /// Whether `describe` takes this type: a tensor, or a class derived from one.
 bool is_tensor(const TypePtr& type);
+
+/// Why a type that belongs to a tensor library is no tensor: a lazy expression, say.
+std::optional<Error> refusal_of(const Type& type);
 
 /// The validated descriptor of a tensor, or of the one that a pointer points to.
 Result<Descriptor> describe(const Object& object);

@@ -9,6 +9,7 @@
 #include <algorithm>
 
 #include "plugin/commands/command.h"
+#include "plugin/libraries/library.h"
 #include "plugin/lldb/formatters.h"
 #include "plugin/lldb/state.h"
 
@@ -27,8 +28,10 @@ bool execute(lldb::SBDebugger& debugger, lldb::SBFrame frame, std::string_view n
                                   : target.GetProcess().GetSelectedThread().GetSelectedFrame());
     Session& session = state_of(debugger).session;
     const Options before = session.options;
+    const size_t definitions = definition_count();
     auto outcome = run_command(session, host, name, line);
-    if (session.options != before) refresh_formatters(debugger);
+    if (session.options != before || definition_count() != definitions)
+      refresh_formatters(debugger);
     return outcome;
   });
   if (!text) {
@@ -76,9 +79,9 @@ bool add_python_command(lldb::SBDebugger& debugger, const Command& command) {
   const std::string add =
       fmt::format("command script add -c tensorpeek_lldb.Command_{}", command.name);
   const bool on_options = command.operands == Command::Operands::options;
-  if (run_quietly(debugger,
-                  fmt::format("{} -C {} tensor {}", add,
-                              on_options ? "breakpoint-name" : "variable-path", command.name))) {
+  const char* operand = command.operands == Command::Operands::file ? "disk-file" : "variable-path";
+  if (run_quietly(debugger, fmt::format("{} -C {} tensor {}", add,
+                                        on_options ? "breakpoint-name" : operand, command.name))) {
     if (on_options) offer_option_names(debugger);
     return true;
   }

@@ -1,5 +1,6 @@
 #include "plugin/lldb/formatters.h"
 
+#include <dlfcn.h>
 #include <lldb/API/SBCommandInterpreter.h>
 #include <lldb/API/SBStream.h>
 #include <lldb/API/SBTypeCategory.h>
@@ -59,6 +60,10 @@ std::string pattern_of(std::string_view family) {
   return fmt::format("{}{}(<.*>)?$", pattern, family);
 }
 
+std::string category_of(const Library& library) {
+  return fmt::format("tensorpeek-{}", library.name);
+}
+
 lldb::SBTypeCategory enabled_category(lldb::SBDebugger& debugger, const std::string& name) {
   lldb::SBTypeCategory category = debugger.CreateCategory(name.c_str());
   category.SetEnabled(true);
@@ -76,27 +81,73 @@ void add_children(lldb::SBTypeCategory& category, const lldb::SBTypeNameSpecifie
                                       "tensorpeek_lldb.Children", lldb::eTypeOptionCascade));
 }
 
+void add_tensor_formatters(lldb::SBTypeCategory category, const lldb::SBTypeNameSpecifier& type,
+                           bool with_children) {
+  category.AddTypeSummary(
+      type, lldb::SBTypeSummary::CreateWithCallback(tensor_summary, summary_options, "tensorpeek"));
+  if (with_children) add_children(category, type);
+}
+
+/// From LLDB 16, a Python function can say which types match. LLDB remembers each answer.
+std::optional<lldb::SBTypeNameSpecifier> callback_specifier() {
+  constexpr int match_by_callback = 2;
+  const auto construct = reinterpret_cast<void (*)(lldb::SBTypeNameSpecifier*, const char*, int)>(
+      dlsym(RTLD_DEFAULT, "_ZN4lldb19SBTypeNameSpecifierC1EPKcNS_18FormatterMatchTypeE"));
+  if (construct == nullptr) return std::nullopt;
+  lldb::SBTypeNameSpecifier specifier;  // owns nothing, so it can be constructed again
+  construct(&specifier, "tensorpeek_lldb.is_tensor", match_by_callback);
+  return specifier;
+}
+
+/// Before 16, and without Python, types match by name, so that derived classes do not.
+void add_patterns(lldb::SBDebugger& debugger, bool with_children) {
+  for (const Library* library : all_libraries()) {
+    for (const TensorType& type : library->types) {
+      add_tensor_formatters(debugger.GetCategory(category_of(*library).c_str()),
+                            {pattern_of(type.family).c_str(), true}, with_children);
+    }
+  }
+}
+
 }  // namespace
 
 void add_formatters(lldb::SBDebugger& debugger, bool with_children) {
-  for (const Library* library : all_libraries()) {
-    lldb::SBTypeCategory category =
-        enabled_category(debugger, fmt::format("tensorpeek-{}", library->name));
-    for (const TensorType& type : library->types) {
-      const lldb::SBTypeNameSpecifier specifier(pattern_of(type.family).c_str(), true);
-      category.AddTypeSummary(specifier, lldb::SBTypeSummary::CreateWithCallback(
-                                             tensor_summary, summary_options, "tensorpeek"));
-      if (with_children) add_children(category, specifier);
-    }
+  // LLDB puts each category that is enabled second, and `default` starts as the first. This takes
+  // its place for good, so that ours win over printers that are loaded before or after.
+  lldb::SBTypeCategory first = enabled_category(debugger, "tensorpeek");
+  if (lldb::SBTypeCategory usual = debugger.GetDefaultCategory(); usual.GetEnabled()) {
+    usual.SetEnabled(false);
+    usual.SetEnabled(true);
   }
-  lldb::SBTypeCategory rows = enabled_category(debugger, "tensorpeek");
-  add_row_summary(rows);
-  if (with_children) add_children(rows, lldb::SBTypeNameSpecifier(row_type_name));
+  for (const Library* library : all_libraries()) enabled_category(debugger, category_of(*library));
+
+  add_row_summary(first);
+  if (with_children) add_children(first, lldb::SBTypeNameSpecifier(row_type_name));
+  if (const auto specifier = with_children ? callback_specifier() : std::nullopt) {
+    add_tensor_formatters(first, *specifier, true);
+  } else {
+    add_patterns(debugger, with_children);
+  }
 }
 
 void refresh_formatters(lldb::SBDebugger& debugger) {
-  add_row_summary(debugger.GetCategory("tensorpeek"));  // any change makes all summaries stale
+  lldb::SBTypeCategory first = debugger.GetCategory("tensorpeek");
+  const bool with_children = first.GetNumSynthetics() > 0;
+  if (!with_children || !callback_specifier()) add_patterns(debugger, with_children);
+  add_row_summary(first);  // any change makes all summaries stale
   run_quietly(debugger, R"(lldb-dap send-event invalidated '{"areas": ["variables"]}')");
+}
+
+extern "C" [[gnu::visibility("default")]] bool tensorpeek_python_is_tensor(lldb::SBType* type) {
+  return entered([&]() -> Result<bool> {
+           const uint32_t flags = type->GetCanonicalType().GetTypeFlags();
+           if ((flags & (lldb::eTypeIsClass | lldb::eTypeIsStructUnion)) == 0) return false;
+           const Library* library = library_of(*to_type(*type));
+           // Categories belong to the process, so any debugger will do.
+           return library != nullptr &&
+                  lldb::SBDebugger().GetCategory(category_of(*library).c_str()).GetEnabled();
+         })
+      .value_or(false);
 }
 
 }  // namespace tensorpeek

@@ -7,10 +7,10 @@ namespace tensorpeek {
 /// The type that carries a row's id; see children.cpp.
 inline constexpr const char* row_type_name = "tensor_row";
 
-/// One category for each library, named `tensorpeek-LIBRARY`. Children need Python.
+/// Each library is switched by a category named `tensorpeek-LIBRARY`. Children need Python.
 void add_formatters(lldb::SBDebugger& debugger, bool with_children);
 
-/// Makes LLDB, and an IDE that it serves, drop the summaries that they have cached.
+/// Makes LLDB, and an IDE that it serves, drop the summaries and matches that they have cached.
 void refresh_formatters(lldb::SBDebugger& debugger);
 
 }  // namespace tensorpeek

@@ -1,4 +1,4 @@
-"""The two things that LLDB takes only from Python: synthetic children, and a command's raw line.
+"""What LLDB takes only from Python: type matching, synthetic children, and a command's raw line.
 
 The plugin imports this file itself. Each method hands LLDB's objects to the C++ by address.
 """
@@ -6,7 +6,7 @@ The plugin imports this file itself. Each method hands LLDB's objects to the C++
 from __future__ import annotations
 
 import os
-from ctypes import CDLL, CFUNCTYPE, c_char_p, c_int64, c_uint64, c_void_p
+from ctypes import CDLL, CFUNCTYPE, c_bool, c_char_p, c_int64, c_uint64, c_void_p
 from typing import Any, Callable
 
 import lldb
@@ -19,11 +19,16 @@ def _function(name: str, result: Any, *parameters: Any) -> Callable[..., Any]:
     return CFUNCTYPE(result, *parameters)((f"tensorpeek_python_{name}", _host))
 
 
+_is_tensor = _function("is_tensor", c_bool, c_void_p)
 _open = _function("open", c_uint64, c_void_p)
 _count = _function("count", c_uint64, c_void_p, c_uint64)
 _index = _function("index", c_int64, c_void_p, c_uint64, c_char_p)
 _child = _function("child", None, c_void_p, c_uint64, c_uint64, c_void_p)
 _run = _function("run", None, c_void_p, c_void_p, c_char_p, c_char_p, c_void_p)
+
+
+def is_tensor(type_: lldb.SBType, _session: object) -> bool:
+    return bool(_is_tensor(int(type_.this)))
 
 
 class Children:

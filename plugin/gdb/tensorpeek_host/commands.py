@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import gdb
 
-from . import core
+from . import core, printers
 
 
 class _Setting(gdb.Parameter):
@@ -39,6 +39,8 @@ def _run(command: str, line: str) -> None:
         text = core.run(command, line)
     finally:
         _update_settings()
+    if command == "define":
+        printers.forget_types()
     if text:
         gdb.write(text + "\n")
 
@@ -55,7 +57,7 @@ class _Command(gdb.Command):
     def complete(self, text: str, word: str | None) -> list[str] | int:
         words = core.complete(self._name, text)
         if words is None:
-            return gdb.COMPLETE_EXPRESSION
+            return gdb.COMPLETE_FILENAME if self._name == "define" else gdb.COMPLETE_EXPRESSION
         # GDB's idea of the word being completed may start later than ours, as after `--`.
         typed = len(text.rpartition(" ")[2])
         return [candidate[typed - len(word or "") :] for candidate in words]

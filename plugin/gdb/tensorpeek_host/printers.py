@@ -123,21 +123,27 @@ class _RowPrinter(_Printer):
         return core.node_text(self._node())
 
 
+_library_of_type: dict[tuple[str | None, int], str | None] = {}
+
+
+def forget_types(_event: object = None) -> None:
+    _library_of_type.clear()
+
+
 class _Lookup(gdb.printing.PrettyPrinter):
     """Has a subprinter for each library, for `disable pretty-printer global tensorpeek;LIBRARY`."""
 
     def __init__(self) -> None:
         self._libraries = {name: gdb.printing.SubPrettyPrinter(name) for name in core.libraries()}
-        self._library_of_type: dict[str | None, str | None] = {}
         super().__init__("tensorpeek", list(self._libraries.values()))
 
     def _shows(self, type_: gdb.Type) -> bool:
         if type_.code != gdb.TYPE_CODE_STRUCT:
             return False
-        name = type_.name
-        if name not in self._library_of_type:
-            self._library_of_type[name] = core.library(type_info(type_))
-        library = self._library_of_type[name]
+        key = type_.name, type_.sizeof
+        if key not in _library_of_type:
+            _library_of_type[key] = core.library(type_info(type_))
+        library = _library_of_type[key]
         return library is not None and self._libraries[library].enabled
 
     def __call__(self, value: gdb.Value) -> _Printer | None:
@@ -163,4 +169,16 @@ def _pointer_value(value: gdb.Value) -> int:
 
 
 def register() -> None:
-    gdb.printing.register_pretty_printer(None, _Lookup(), replace=True)
+    lookup = _Lookup()
+    gdb.printing.register_pretty_printer(None, lookup, replace=True)
+
+    def put_first(_event: object = None) -> None:
+        """GDB asks the printers of each file, then the program's, and the global ones last."""
+        for objfile in gdb.objfiles()[:1]:
+            others = [printer for printer in objfile.pretty_printers if printer is not lookup]
+            objfile.pretty_printers = [lookup, *others]
+
+    put_first()
+    for event in (gdb.events.new_objfile, gdb.events.stop, gdb.events.before_prompt):
+        event.connect(put_first)
+    gdb.events.new_objfile.connect(forget_types)

@@ -1,0 +1,42 @@
+#include <fmt/ranges.h>
+
+#include <cstdlib>
+
+#include "plugin/commands/command.h"
+#include "plugin/libraries/definition.h"
+#include "plugin/libraries/library.h"
+
+namespace tensorpeek {
+namespace {
+
+Result<std::string> define(const Invocation& call) {
+  std::string file = call.arguments.joined();
+  if (file.empty()) return fail("expected a file, found nothing: tensor define FILE.toml");
+  if (const char* home = std::getenv("HOME"); home != nullptr && file.starts_with("~/"))
+    file.replace(0, 1, home);
+
+  const std::vector<Definition> definitions = TRY(read_definitions(file));
+  for (const Definition& definition : definitions) {
+    // A template, or a type of a library that is not loaded yet, is checked when it is shown.
+    if (const TypePtr type = call.program.debugger().find_type(definition.name))
+      TRY(check_definition(call.program, definition, type));
+  }
+  std::vector<std::string_view> names;
+  for (const Definition& definition : definitions) {
+    define_type({definition.name,
+                 [definition](const Object& object) { return read_defined(definition, object); }});
+    names.push_back(definition.name);
+  }
+  return fmt::format("defined {}", fmt::join(names, ", "));
+}
+
+}  // namespace
+
+extern const Command define_command{"define",
+                                    "FILE.toml",
+                                    "Teach tensorpeek your own tensor types, by member paths.",
+                                    "tensor define my-types.toml",
+                                    Command::Operands::file,
+                                    define};
+
+}  // namespace tensorpeek

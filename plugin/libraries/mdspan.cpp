@@ -1,0 +1,75 @@
+// mdspan <T, extents<Index, Sizes...>, Layout, Accessor>
+// Each implementation names and nests the members differently, to let the empty ones take no room.
+// All come to a T*, an array of the sizes that are dynamic, and for layout_stride one of strides.
+
+#include <algorithm>
+
+#include "formatter/text.h"
+#include "plugin/core/type_name.h"
+#include "plugin/libraries/containers.h"
+#include "plugin/libraries/library.h"
+
+namespace tensorpeek {
+namespace {
+
+constexpr int64_t dynamic = -1;
+
+/// Of a template argument, with no namespace.
+std::string short_name(const Type& mdspan, size_t argument) {
+  const std::string family = family_of(template_argument_of(mdspan.name(), argument));
+  return family.substr(family.rfind(':') + 1);
+}
+
+Result<void> admit(const Type& type) {
+  const std::string layout = short_name(type, 2);
+  if (layout != "layout_right" && layout != "layout_left" && layout != "layout_stride")
+    return fail("expected layout_right, layout_left or layout_stride, found {}", printable(layout));
+  if (short_name(type, 3) != "default_accessor") {
+    return fail("its elements come from {}, which only the program can run",
+                printable(short_name(type, 3)));
+  }
+  TRY(element_dtype(type.template_argument(0)));
+  return {};
+}
+
+struct Members {
+  std::vector<Object> pointers;
+  std::vector<int64_t> integers;
+};
+
+Result<void> collect(const Object& object, Members& members) {
+  if (object.type().kind() == Type::Kind::pointer) members.pointers.push_back(object);
+  if (object.type().kind() == Type::Kind::array)
+    std::ranges::copy(TRY(integers_of(TRY(as_sequence(object)))), back_inserter(members.integers));
+  for (const Field& field : object.type().fields())
+    TRY(collect(object.part(field.offset, field.type), members));
+  return {};
+}
+
+Result<Descriptor> read(const Object& mdspan) {
+  Shape shape = TRY(template_constants(template_argument_of(mdspan.type().name(), 1), 1));
+  const std::string order = short_name(mdspan.type(), 2);
+  const size_t integer_count =
+      std::ranges::count(shape, dynamic) + (order == "layout_stride" ? shape.size() : 0);
+  Members members;
+  TRY(collect(mdspan, members));
+  if (members.pointers.size() != 1 || members.integers.size() != integer_count) {
+    return fail(
+        "expected a pointer and {} integers in an mdspan, found {} and {}: with clang, compile "
+        "with -fstandalone-debug",
+        integer_count, members.pointers.size(), members.integers.size());
+  }
+
+  auto next = members.integers.begin();
+  for (int64_t& size : shape) size = size == dynamic ? *next++ : size;
+  Layout layout = order == "layout_left" ? Layout::column_major(shape) : Layout::row_major(shape);
+  std::copy(next, members.integers.end(), layout.strides.begin());
+  return stored_in(members.pointers.front(), layout);
+}
+
+}  // namespace
+
+extern const Library mdspan{"mdspan",
+                            {{"std::mdspan", read, admit}, {"cuda::std::mdspan", read, admit}}};
+
+}  // namespace tensorpeek

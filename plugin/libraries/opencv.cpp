@@ -1,0 +1,144 @@
+// Mat is read by offset, as clang++ leaves its members out of the debug information.
+// Mat, to 4.x { int flags, dims, rows, cols; uchar* data, datastart, dataend, datalimit;
+//               allocator; u; int* size; size_t* step; size_t step_buf[2]; }
+// Mat, from 5 { int flags, dims, rows, cols, dummy; uchar* data, datastart, dataend, datalimit;
+//               allocator; u; { int dims, layout, C, p[10]; } size; size_t step[10]; }
+// GpuMat      { int flags, rows, cols; size_t step; uchar* data; }
+// Matx        { T val[m * n]; }
+// The low bits of flags (3, and 5 from OpenCV 5) are the depth, and the rest of the low 12 are the
+// channels less one. Steps are in bytes.
+
+#include <array>
+
+#include "plugin/core/type_name.h"
+#include "plugin/libraries/containers.h"
+#include "plugin/libraries/library.h"
+
+namespace tensorpeek {
+namespace {
+
+constexpr auto depths = std::to_array<std::string_view>(
+    {"uint8", "int8", "uint16", "int16", "int32", "float32", "float64", "float16", "bfloat16",
+     "bool", "uint64", "int64", "uint32"});
+
+struct Head {
+  uint32_t flags;
+  int32_t dims, rows, cols;
+};
+
+struct Buffer {
+  Address data, start, end, limit, allocator, owner;
+};
+
+struct Mat4 {
+  Head head;
+  Buffer buffer;
+  Address size, step;
+  std::array<int64_t, 2> step_buffer;
+};
+
+struct Mat5 {
+  Head head;
+  int32_t dummy;
+  Buffer buffer;
+  int32_t dims, layout, block_channels;
+  std::array<int32_t, 10> size;
+  std::array<int64_t, 10> step;
+};
+
+/// `layout` has steps in bytes, and no axis for the channels. A missing last step is one pixel.
+Result<Descriptor> from_flags(int64_t flags, bool from_5, Layout layout) {
+  const int depth_bits = from_5 ? 5 : 3;
+  const size_t depth = flags & ((1 << depth_bits) - 1);
+  const int64_t channels = ((flags & 0xfff) >> depth_bits) + 1;
+  if (depth >= depths.size()) return fail("tensorpeek knows no OpenCV depth {}", depth);
+  const DType& type = dtype(depths[depth]);
+  for (int64_t& step : layout.strides) {
+    if (step % type.block_bytes != 0)
+      return fail("it has a step of {} bytes, which is no whole number of {}", step, type.name);
+    step /= type.block_bytes;
+  }
+  layout.strides.resize(layout.rank(), channels);
+  if (channels > 1) {
+    layout.shape.push_back(channels);
+    layout.strides.push_back(1);
+  }
+  return Descriptor{.dtype = &type, .layout = std::move(layout)};
+}
+
+Result<Descriptor> from_mat(const Head& head, bool from_5, Layout layout, const Buffer& buffer) {
+  Descriptor tensor = TRY(from_flags(head.flags, from_5, std::move(layout)));
+  tensor.data = buffer.data;
+  if (buffer.limit != 0) tensor.storage_bytes = static_cast<int64_t>(buffer.limit - buffer.data);
+  return tensor;
+}
+
+Result<Descriptor> read_mat(const Object& object) {
+  const auto mat = TRY(object.read<Mat4>());
+  const auto& [flags, dims, rows, cols] = mat.head;
+  if (flags >> 16 != 0x42ff)
+    return fail("expected a cv::Mat, whose flags start with 0x42ff, found {:#010x}", flags);
+  if (static_cast<size_t>(dims) > max_rank)
+    return fail("it has {} axes: expected 0 to {}", dims, max_rank);
+
+  // To 4.x, `size` and `step` point into the Mat itself, or into one allocation.
+  if (dims <= 2 && mat.step - mat.size == offsetof(Mat4, step_buffer) - offsetof(Head, rows))
+    return from_mat(mat.head, false, {{rows, cols}, {mat.step_buffer[0]}}, mat.buffer);
+  if (dims > 2 && mat.size - mat.step == (dims * sizeof(int64_t)) + sizeof(int32_t)) {
+    std::vector<int32_t> sizes(dims);
+    std::vector<int64_t> steps(dims);
+    TRY(object.program().read(mat.size, std::as_writable_bytes(std::span(sizes))));
+    TRY(object.program().read(mat.step, std::as_writable_bytes(std::span(steps))));
+    return from_mat(mat.head, false, {{sizes.begin(), sizes.end()}, steps}, mat.buffer);
+  }
+
+  const auto newer = object.read<Mat5>();
+  if (newer && dims == 0 && newer->buffer.data == 0)
+    return from_mat(mat.head, true, {{0, 0}}, newer->buffer);
+  if (!newer || newer->dims != dims || dims > std::ssize(newer->size))
+    return fail("corrupt cv::Mat: its sizes are not where OpenCV 3, 4 or 5 keeps them");
+  const Layout layout{{newer->size.begin(), newer->size.begin() + dims},
+                      {newer->step.begin(), newer->step.begin() + dims}};
+  return from_mat(mat.head, true, layout, newer->buffer);
+}
+
+/// Nothing in a GpuMat tells which meaning its flags have.
+bool has_opencv_5(const Program& program) {
+  struct Known : std::optional<bool> {};
+  std::optional<bool>& known = program.for_stop().get<Known>();
+  if (!known) {
+    known = program.debugger().has_library("libopencv_core.so.5") ||
+            program.debugger().find_type("cv::MatShape") != nullptr;
+  }
+  return *known;
+}
+
+Result<Descriptor> read_gpu_mat(const Object& mat) {
+  Descriptor tensor = TRY(from_flags(
+      TRY(mat.integer("flags")), has_opencv_5(mat.program()),
+      {{TRY(mat.integer("rows")), TRY(mat.integer("cols"))}, {TRY(mat.integer("step"))}}));
+  tensor.device = {Device::Kind::cuda};
+  tensor.data = static_cast<Address>(TRY(mat.integer("data")));
+  return tensor;
+}
+
+Result<void> admit_matx(const Type& type) {
+  if (const auto values = type.field("val")) TRY(element_dtype(values->type->target()));
+  return {};
+}
+
+Result<Descriptor> read_matx(const Object& matx) {
+  return stored_in(TRY(matx.member("val")),
+                   Layout::row_major(TRY(template_constants(matx.type().name(), 1))));
+}
+
+}  // namespace
+
+extern const Library opencv{"opencv",
+                            {{"cv::Mat", read_mat},
+                             {"cv::Mat_", read_mat},
+                             {"cv::Matx", read_matx, admit_matx},
+                             {"cv::Vec", read_matx, admit_matx},
+                             {"cv::cuda::GpuMat", read_gpu_mat}}};
+
+}  // namespace tensorpeek
