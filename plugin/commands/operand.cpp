@@ -6,8 +6,10 @@
 #include "formatter/text.h"
 #include "plugin/commands/buffer.h"
 #include "plugin/commands/expression.h"
+#include "plugin/commands/stored.h"
 #include "plugin/core/display.h"
 #include "plugin/libraries/containers.h"
+#include "plugin/libraries/holders.h"
 #include "plugin/libraries/library.h"
 
 namespace tensorpeek {
@@ -23,6 +25,7 @@ bool is_number(const TypePtr& type) { return type && dtype_of(*type) != nullptr;
 /// Whether a subscript on this object is NumPy's, and not C++'s on the way to the tensor.
 bool takes_our_subscript(const Object& object, const Arguments& arguments) {
   if (is_tensor(object.value().type) || refusal_of(object.type())) return true;
+  if (is_holder(object.type())) return true;
   const bool by_address = arguments.flag("as").has_value();
   if (object.type().is_integer()) return true;
   if (is_sequence(object.type())) {
@@ -45,14 +48,17 @@ Result<Object> reinterpret(const Object& object, const std::string& name) {
   TypePtr type =
       std::make_shared<Type>(Type::Kind::record, name == "torch::Tensor" ? "at::Tensor" : name, 0);
   if (auto known = program.debugger().find_type(name)) type = known;
-  if (!is_tensor(type))
+  if (!is_tensor(type) && !is_holder(*type))
     return fail("--as takes a tensor type, such as at::Tensor, found '{}'", name);
+  if (is_python_handle(object.type())) return object;  // it knows its own class
   if (object.type().kind() == Type::Kind::record) return object.part(0, type);
   return Object(program, {type, static_cast<Address>(TRY(object.integer()))});
 }
 
-Result<Descriptor> describe_operand(const Object& object, const Arguments& arguments) {
-  if (const auto type = arguments.flag("as")) return describe(TRY(reinterpret(object, *type)));
+Result<Descriptor> describe_operand(const Object& operand, const Arguments& arguments) {
+  if (const auto type = arguments.flag("as"))
+    return describe(TRY(unwrap_holder(TRY(reinterpret(operand, *type)))));
+  const Object object = TRY(unwrap_holder(operand));
   const bool points_to_tensor =
       object.type().kind() == Type::Kind::pointer && is_tensor(object.type().target());
   if (const auto refusal = refusal_of(object.type())) return tl::unexpected(*refusal);
@@ -65,6 +71,31 @@ Result<Descriptor> describe_operand(const Object& object, const Arguments& argum
     }
   }
   return describe(object);
+}
+
+Result<Descriptor> sliced(const Program& program, Descriptor tensor,
+                          std::span<const std::string_view> subscripts) {
+  const auto integer = [&](std::string_view text) { return evaluate_integer(program, text); };
+  for (const std::string_view subscript : subscripts) {
+    tensor.layout = TRY(apply_subscript(tensor.layout, TRY(parse_subscript(subscript, integer)),
+                                        tensor.dtype->name));
+    tensor.marks.grad_fn.clear();  // a slice would have another
+  }
+  return tensor;
+}
+
+Result<Descriptor> resolve_stored(const Invocation& call, std::string_view expression,
+                                  size_t length, SpareFlags spare) {
+  const std::string_view name = expression.substr(0, length);
+  // A path is no expression, so its last character stands for it.
+  const auto [base, subscripts] = split_subscripts(expression.substr(length - 1));
+  if (base.size() != 1)
+    return fail("expected a subscript after {}, found '{}'", name, expression.substr(length));
+  for (const Flag& flag : tensor_flags()) {
+    if (spare == SpareFlags::refused && call.arguments.flag(flag.name))
+      return fail("--{} is for values of the program, found {}", flag.name, name);
+  }
+  return sliced(call.program, TRY(describe_stored(call.session, call.program, name)), subscripts);
 }
 
 }  // namespace
@@ -83,9 +114,13 @@ std::span<const Flag> tensor_flags() {
   return flags;
 }
 
-Result<Descriptor> resolve_tensor(const Program& program, std::string_view expression,
-                                  const Arguments& arguments) {
+Result<Descriptor> resolve_tensor(const Invocation& call, std::string_view expression,
+                                  SpareFlags spare) {
+  const Program& program = call.program;
+  Arguments arguments = call.arguments;
   if (trim(expression).empty()) return fail("expected a tensor, found nothing");
+  if (const size_t length = stored_name_length(expression))
+    return resolve_stored(call, expression, length, spare);
   const auto [base, subscripts] = split_subscripts(expression);
   const auto integer = [&](std::string_view text) { return evaluate_integer(program, text); };
 
@@ -104,16 +139,23 @@ Result<Descriptor> resolve_tensor(const Program& program, std::string_view expre
     object = TRY(unwrap_pointer(object));
   }
 
+  const bool knows_itself =
+      is_tensor(object.value().type) ||
+      (object.type().kind() == Type::Kind::pointer && is_tensor(object.type().target()));
+  if (spare == SpareFlags::ignored && knows_itself) {
+    for (const std::string_view flag : {"shape", "dtype", "strides", "device", "as"})
+      arguments.flags.erase(flag);
+  }
   auto described = describe_operand(object, arguments);
   if (!described) return fail("{}: {}", base, described.error().message);
   Descriptor tensor =
       arguments.flag("grad") ? TRY(describe_grad(program, *described)) : *std::move(described);
-  for (; subscript != subscripts.end(); ++subscript) {
-    tensor.layout = TRY(apply_subscript(tensor.layout, TRY(parse_subscript(*subscript, integer)),
-                                        tensor.dtype->name));
-    tensor.marks.grad_fn.clear();  // a slice would have another
-  }
-  return tensor;
+  return sliced(program, std::move(tensor), {subscript, subscripts.end()});
+}
+
+Result<Picture> picture_of(const Descriptor& tensor) {
+  if (!tensor.absence.empty()) return fail("{}", tensor.absence);
+  return as_picture(tensor.layout, *tensor.dtype, tensor.library.starts_with("opencv"));
 }
 
 DeviceAccess device_access(const Arguments& arguments) {

@@ -10,7 +10,7 @@
 namespace tensorpeek {
 
 extern const Library armadillo, eigen, kokkos, mdspan, opencv, xtensor;
-extern const Library dlpack, libtorch, thrust;
+extern const Library dlpack, ggml, libtorch, numpy, onnxruntime, paddle, thrust;
 
 namespace {
 
@@ -33,6 +33,10 @@ std::span<const Library* const> all_libraries() {
       &libtorch,
       &dlpack,
       &thrust,
+      &ggml,
+      &numpy,
+      &onnxruntime,
+      &paddle,
   });
   return libraries;
 }

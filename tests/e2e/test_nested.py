@@ -24,6 +24,7 @@ def test_subscripts(console):
     assert console.tensor("print cube[..., 1]") == "int32[2, 2] cpu\n[[ 2,  5],\n [ 8, 11]]"
     assert console.tensor("print cube[1][:, 0]") == "int32[2] cpu\n[ 7, 10]"
     assert console.tensor("print large").endswith("\n [1., 1., 1., ..., 1., 1., 2.]]")
+    assert console.tensor("print batch[10, -1, -2:]") == "float32[2] cpu\n[1., 2.]"
 
 
 def test_what_is_no_tensor(console):

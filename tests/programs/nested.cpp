@@ -24,6 +24,7 @@ int main() {
   ragged[1][0].pop_back();
   std::vector<std::vector<float>> large(2000, std::vector<float>(50, 1));
   large.back().back() = 2;
+  std::vector<decltype(large)> batch(11, large);
   std::vector<std::vector<bool>> bits{{true}};
   return 0;  // break: main
 }

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import gdb
 
-from . import core, printers
+from . import core, printers, terminal
 
 
 class _Setting(gdb.Parameter):
@@ -37,12 +37,14 @@ def _update_settings() -> None:
 def _run(command: str, line: str) -> None:
     try:
         text = core.run(command, line)
+    except KeyboardInterrupt:
+        raise gdb.GdbError("interrupted") from None
     finally:
         _update_settings()
     if command == "define":
         printers.forget_types()
     if text:
-        gdb.write(text + "\n")
+        terminal.show(text + "\n")
 
 
 class _Command(gdb.Command):
