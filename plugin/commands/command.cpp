@@ -8,6 +8,7 @@
 
 namespace tensorpeek {
 
+extern const Command define_command;
 extern const Command info_command, print_command, reset_command, set_command, show_command;
 extern const Command break_command, diff_command, find_command, list_command, plot_command,
     save_command, snapshot_command, stats_command;
@@ -16,7 +17,7 @@ std::span<const Command* const> all_commands() {
   static constexpr std::array commands = {
       &print_command, &info_command,  &set_command,      &show_command, &reset_command,
       &stats_command, &find_command,  &snapshot_command, &diff_command, &save_command,
-      &plot_command,  &break_command, &list_command,
+      &plot_command,  &break_command, &list_command, &define_command,
   };
   return commands;
 }
@@ -41,6 +42,7 @@ std::vector<std::string> option_names(std::string_view prefix) {
 std::optional<std::vector<std::string>> candidates(const Command& command,
                                                    std::string_view previous,
                                                    std::string_view word) {
+  if (command.operands == Command::Operands::file) return std::nullopt;
   const bool on_tensors = command.operands == Command::Operands::tensors;
   const bool after_flag = previous.starts_with("--");
   std::vector<std::string> words;
