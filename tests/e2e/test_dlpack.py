@@ -37,9 +37,11 @@ def test_every_form(console):
 def test_codes_are_those_of_the_header(console):
     dtypes = (DTYPES + LATER_DTYPES * console.is_versioned).split()
     for i, dtype in enumerate(dtypes):
-        assert console.tensor(f"print dtypes[{i}]").startswith(f"{dtype}[] cpu\n")
+        assert console.tensor(f"print dtypes[{i}] --as DLTensor").startswith(f"{dtype}[] cpu\n")
     for i, device in enumerate(["cuda:1", "cuda:1", "rocm:1", "dlpack_device_7:1"]):
-        assert console.tensor(f"info devices[{i}]").startswith(f"float32[] {device}\n")
+        assert console.tensor(f"info devices[{i}] --as DLTensor").startswith(
+            f"float32[] {device}\n"
+        )
 
 
 def test_what_is_refused(console):

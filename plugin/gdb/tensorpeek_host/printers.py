@@ -8,7 +8,7 @@ import gdb
 import gdb.printing
 
 from . import context, core, mi, timeline
-from .values import REFERENCE_CODES, type_info, value_info
+from .values import REFERENCE_CODES, name_of, type_info, value_info
 
 Child = Tuple[str, gdb.Value]
 
@@ -138,21 +138,22 @@ class _Lookup(gdb.printing.PrettyPrinter):
         super().__init__("tensorpeek", list(self._libraries.values()))
 
     def _shows(self, type_: gdb.Type) -> bool:
-        if type_.code != gdb.TYPE_CODE_STRUCT:
+        if type_.strip_typedefs().code != gdb.TYPE_CODE_STRUCT:
             return False
-        key = type_.name, type_.sizeof
+        key = name_of(type_), type_.sizeof
         if key not in _library_of_type:
             _library_of_type[key] = core.library(type_info(type_))
         library = _library_of_type[key]
         return library is not None and self._libraries[library].enabled
 
     def __call__(self, value: gdb.Value) -> _Printer | None:
-        type_ = value.type.strip_typedefs()
-        if type_.code in REFERENCE_CODES:
-            type_ = type_.target().strip_typedefs()
-        elif type_.code == gdb.TYPE_CODE_PTR:
-            type_ = type_.target().strip_typedefs()
-            is_void = type_.code == gdb.TYPE_CODE_VOID
+        type_ = value.type
+        plain = type_.strip_typedefs()
+        if plain.code in REFERENCE_CODES:
+            type_ = plain.target()
+        elif plain.code == gdb.TYPE_CODE_PTR:
+            type_ = plain.target()
+            is_void = type_.strip_typedefs().code == gdb.TYPE_CODE_VOID
             word = _pointer_value(value) if is_void or self._shows(type_) else 0
             if is_void and word >> 48 == _ROW_TAG >> 48 and value.address is None:
                 return _RowPrinter(word)

@@ -33,12 +33,21 @@ _KINDS = {
 }
 
 
+def name_of(type_: gdb.Type) -> str | None:
+    """The struct of a `typedef struct {...} Name` may have no name but that one."""
+    if type_.code != gdb.TYPE_CODE_TYPEDEF:
+        return type_.name
+    inner = name_of(type_.target())
+    return inner or (type_.name if type_.target().code == gdb.TYPE_CODE_STRUCT else None)
+
+
 def type_info(type_: gdb.Type) -> TypeInfo:
+    name = name_of(type_)
     type_ = type_.strip_typedefs().unqualified()
     kind = _KINDS.get(type_.code, OTHER)
     if kind == SIGNED and not type_.is_signed:
         kind = UNSIGNED
-    return kind, type_.name or str(type_), type_.sizeof, type_
+    return kind, name or str(type_), type_.sizeof, type_
 
 
 def fields(type_: gdb.Type) -> list[tuple[str, int, TypeInfo]]:
@@ -74,7 +83,7 @@ def _address(value: gdb.Value, kind: int) -> int | None:
 
 def value_info(value: gdb.Value) -> ValueInfo:
     type_ = value.type.strip_typedefs()
-    info = type_info(type_.target() if type_.code in REFERENCE_CODES else type_)
+    info = type_info(type_.target() if type_.code in REFERENCE_CODES else value.type)
     kind = info[0]
     try:
         if type_.code in REFERENCE_CODES:
