@@ -72,7 +72,9 @@ struct Match {
 
 std::optional<Match> match_exactly(const Type& type) {
   for (const Library* library : all_libraries()) {
-    const auto entry = std::ranges::find(library->types, type.family(), &TensorType::family);
+    const auto entry = std::ranges::find_if(library->types, [&](const TensorType& candidate) {
+      return candidate.family == type.family() || candidate.family == type.name();
+    });
     if (entry != library->types.end()) return Match{library, &*entry};
   }
   return std::nullopt;

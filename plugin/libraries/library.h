@@ -16,7 +16,7 @@ namespace tensorpeek {
 using Reader = std::function<Result<Descriptor>(const Object&)>;
 
 struct TensorType {
-  std::string family;  // as Type::family gives it
+  std::string family;  // as Type::family gives it, or the whole name of one member of a family
   Reader read;
   /// Where only some of the family are tensors: says why a type is left to the debugger.
   Result<void> (*admit)(const Type&) = nullptr;

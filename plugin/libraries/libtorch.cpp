@@ -7,6 +7,7 @@
 #include "plugin/libraries/library.h"
 #include "plugin/libraries/libtorch_enums.h"
 #include "plugin/libraries/libtorch_impl.h"
+#include "plugin/libraries/libtorch_views.h"
 
 namespace tensorpeek {
 namespace {
@@ -165,6 +166,15 @@ Result<Descriptor> read_torch_part(const Program& program, Address address) {
 
 extern const Library libtorch{
     "libtorch",
-    {{"at::Tensor", read_handle}, {"at::TensorBase", read_handle}, {"c10::TensorImpl", read_impl}}};
+    {{"at::Tensor", read_handle},
+     {"at::TensorBase", read_handle},
+     {"c10::TensorImpl", read_impl},
+     {"std::optional<at::Tensor>", read_optional},
+     {"c10::optional<at::Tensor>", read_optional},
+     {"c10::ArrayRef<long>", read_int_array},
+     {"at::TensorAccessor", read_accessor},
+     {"at::GenericPackedTensorAccessor", read_accessor},
+     {"torch::headeronly::detail::TensorAccessor", read_accessor},
+     {"torch::headeronly::detail::GenericPackedTensorAccessor", read_accessor}}};
 
 }  // namespace tensorpeek

@@ -11,10 +11,10 @@ namespace tensorpeek {
 namespace {
 
 struct DataType {
-  enum Kind : int32_t { map_or_opaque = 1, tensor, sequence, sparse, optional, primitive };
+  enum : uint8_t { map_or_opaque = 1, tensor, sequence, sparse, optional, primitive };
 
   Address vptr;
-  Kind kind;
+  int32_t kind;
   uint64_t size;
 };
 

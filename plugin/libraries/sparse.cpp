@@ -237,9 +237,9 @@ class CoordinateSource {
   int64_t entry_count() const { return parts_.indices.layout.shape[1]; }
 
   Result<std::vector<int64_t>> keys_of(PartReader& read, Positions entries) const {
-    std::vector<Positions> rows;
-    for (int64_t axis = 0; axis < std::ssize(sparse_shape_); ++axis)
-      rows.push_back({(axis * entry_count()) + entries.first, entries.count});
+    std::vector<Positions> rows(sparse_shape_.size(), entries);
+    for (int64_t axis = 0; axis < std::ssize(rows); ++axis)
+      rows[axis].first += axis * entry_count();
     const auto indices = TRY(read(parts_.indices, rows));
     std::vector<int64_t> keys(entries.count);
     const Element* index = indices.data();

@@ -32,13 +32,13 @@ def standard_library(name):
 
 
 @contextlib.contextmanager
-def stopped(debugger, program):
+def stopped(debugger, program, *arguments, **environment):
     """A console at `// break: main`, whose `records` are the oracle's."""
     with tempfile.TemporaryDirectory() as directory, Console(debugger, program) as console:
         oracle = Path(directory) / "oracle.jsonl"
         if not console.is_lldb:
             console("set may-call-functions off")
-        console.run_to("main", ORACLE=oracle)
+        console.run_to("main", *arguments, ORACLE=oracle, **environment)
         console.records = [json.loads(line) for line in oracle.read_text().splitlines()]
         yield console
 
@@ -48,7 +48,7 @@ def assert_agrees(console, count, with_p=True):
     assert len(console.records) == count, len(console.records)
     for record in console.records:
         expression = record["expression"]
-        text = console.tensor(f"print {expression} --precision full")
+        text = console.tensor(f"print {expression} --precision full --threshold unlimited")
         assert text.startswith(f"{record['dtype']}{record['shape']} cpu"), (expression, text)
         if record["values"]:
             assert_same_values(text, record["values"])
