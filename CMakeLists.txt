@@ -22,9 +22,12 @@ endif()
 
 find_package(fmt REQUIRED)
 find_package(tl-expected REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_path(STB_INCLUDE_DIR stb_image_write.h PATH_SUFFIXES stb REQUIRED)
 
 add_subdirectory(formatter)
 add_subdirectory(plugin)
+add_subdirectory(scripts)
 if(BUILD_TESTING)
   enable_testing()
   add_subdirectory(tests)

@@ -37,6 +37,10 @@ std::span<const Library* const> all_libraries() {
       &numpy,
       &dlpack,
       &thrust,
+      &ggml,
+      &numpy,
+      &onnxruntime,
+      &paddle,
   });
   return libraries;
 }

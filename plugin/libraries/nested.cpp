@@ -40,9 +40,10 @@ Result<void> collect(const Object& container, std::vector<int64_t>& index, Rows&
     rows.addresses.push_back(sequence.first.value().address);
     return {};
   }
-  if (element_count(rows.shape) > most_rows) {
+  const int64_t count = element_count({rows.shape.begin(), rows.shape.begin() + std::ssize(index) + 1});
+  if (count > most_rows) {
     return fail("it has {} rows or more, and the limit is {}: pick one, with its index",
-                element_count(rows.shape), most_rows);
+                count, most_rows);
   }
   for (index.push_back(0); index.back() < sequence.size; ++index.back())
     TRY(collect(TRY(sequence.at(index.back())), index, rows));

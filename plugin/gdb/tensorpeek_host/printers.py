@@ -148,11 +148,11 @@ class _Lookup(gdb.printing.PrettyPrinter):
 
     def __call__(self, value: gdb.Value) -> _Printer | None:
         type_ = value.type
-        plain = type_.strip_typedefs()
-        if plain.code in REFERENCE_CODES:
-            type_ = plain.target()
-        elif plain.code == gdb.TYPE_CODE_PTR:
-            type_ = plain.target()
+        outer = type_.strip_typedefs()
+        if outer.code in REFERENCE_CODES:
+            type_ = outer.target()
+        elif outer.code == gdb.TYPE_CODE_PTR:
+            type_ = outer.target()
             is_void = type_.strip_typedefs().code == gdb.TYPE_CODE_VOID
             word = _pointer_value(value) if is_void or self._shows(type_) else 0
             if is_void and word >> 48 == _ROW_TAG >> 48 and value.address is None:

@@ -34,11 +34,11 @@ _KINDS = {
 
 
 def name_of(type_: gdb.Type) -> str | None:
-    """The struct of a `typedef struct {...} Name` may have no name but that one."""
-    if type_.code != gdb.TYPE_CODE_TYPEDEF:
-        return type_.name
-    inner = name_of(type_.target())
-    return inner or (type_.name if type_.target().code == gdb.TYPE_CODE_STRUCT else None)
+    """C's `typedef struct {...} Name` has only the name of its typedef."""
+    alias = None
+    while type_.code == gdb.TYPE_CODE_TYPEDEF:
+        alias, type_ = type_.name, type_.target()
+    return type_.name or (alias if type_.code == gdb.TYPE_CODE_STRUCT else None)
 
 
 def type_info(type_: gdb.Type) -> TypeInfo:
