@@ -40,8 +40,12 @@ Result<std::string> diff(const Invocation& call) {
   const Descriptor actual = TRY(resolve_tensor(call, words[0], SpareFlags::ignored));
   const Descriptor expected = TRY(resolve_tensor(call, words[1], SpareFlags::ignored));
   if (actual.layout.shape != expected.layout.shape) {
-    return fail("the shapes differ: {} is {}, and {} is {}", words[0], actual.header().type(),
-                words[1], expected.header().type());
+    const bool needs_shape =
+        (actual.library == "container" || expected.library == "container") &&
+        element_count(actual.layout.shape) == element_count(expected.layout.shape);
+    return fail("the shapes differ: {} is {}, and {} is {}{}", words[0], actual.header().type(),
+                words[1], expected.header().type(),
+                needs_shape ? "; give the container a --shape" : "");
   }
   const Tolerance usual = Tolerance::between(*actual.dtype, *expected.dtype);
   const Tolerance tolerance{TRY(tolerance_flag(call.arguments, "rtol", usual.rtol)),
