@@ -27,6 +27,7 @@ find_path(STB_INCLUDE_DIR stb_image_write.h PATH_SUFFIXES stb REQUIRED)
 
 add_subdirectory(formatter)
 add_subdirectory(plugin)
+add_subdirectory(scripts)
 if(BUILD_TESTING)
   enable_testing()
   add_subdirectory(tests)

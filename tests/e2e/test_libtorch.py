@@ -7,25 +7,12 @@ import subprocess
 import pytest
 from harness import cores, libtorch
 from harness.console import Console
-from harness.programs import CLANG, GCC
 from harness.text import assert_same_values
 
 X = "float32[2, 3] cpu\n[[ 0.5000, -1.2500,  3.0000],\n [ 4.1000,     nan,  6.0000]]"
-USUAL = [("debian-1.13", CLANG), ("pypi-newest", GCC)]
 
 
-@pytest.fixture(
-    scope="module",
-    params=[
-        pytest.param(
-            (name, compiler),
-            id=f"{name}-{compiler}",
-            marks=[] if (name, compiler) in USUAL else pytest.mark.matrix,
-        )
-        for name in libtorch.BUILDS
-        for compiler in (GCC, CLANG)
-    ],
-)
+@pytest.fixture(scope="module", params=libtorch.MATRIX)
 def zoo(request):
     name, compiler = request.param
     return libtorch.build("torch_zoo.cpp", libtorch=name, compiler=compiler)
@@ -111,9 +98,6 @@ def test_tensors_without_values_say_why(console):
         "undefined": "<undefined tensor>",
         "result": "<not constructed yet>",
         "meta": "float32[2, 3] meta\n<no values: a meta tensor has a shape and no data>",
-        "sparse": "float32[2, 2] cpu sparse_coo\n<no values: tensorpeek does not read sparse tensors>",
-        "compressed": "float32[2, 2] cpu sparse_compressed\n<no values: tensorpeek does not read sparse tensors>",
-        "quantized": "quint8[3] cpu quantized\n<no values: tensorpeek does not read quantised tensors>",
         "released": "float32[4] cpu\n<no values: its data pointer is null: the storage was freed or never allocated>",
         "shrunk": "float32[4] cpu\n<no values: its elements take bytes 0 to 16 of a storage that has 8>",
     }.items():
@@ -123,6 +107,12 @@ def test_tensors_without_values_say_why(console):
         console.p("destroyed"),
     )
     assert console.tensor("print null") == "null: null pointer"
+
+
+def test_sparse_and_quantised_tensors_show_their_dense_values(console):
+    assert console.p("sparse") == "float32[2, 2] cpu sparse_coo\n[[1., 0.],\n [0., 1.]]"
+    assert console.p("compressed") == "float32[2, 2] cpu sparse_csr\n[[1., 0.],\n [0., 1.]]"
+    assert console.p("quantized") == "quint8[3] cpu quantized\n[0., 1., 2.]"
 
 
 def test_a_summary_of_a_hundred_billion_elements(console):
