@@ -24,6 +24,23 @@ T judge(T distance, T expected_magnitude, bool same, const Tolerance& tolerance)
   return same ? 0 : verdict;
 }
 
+void judge_floats(auto actuals, auto expecteds, Tolerance tolerance,
+                  std::vector<double>& verdicts) {
+  verdicts.resize(actuals.size());
+  const double two_nans = tolerance.equal_nan ? 0 : std::numeric_limits<double>::infinity();
+  vectorised([=, out = verdicts.data()] {
+    const Tolerance local = tolerance;
+    const double of_nans = two_nans;
+#pragma omp simd
+    for (size_t i = 0; i < actuals.size(); ++i) {
+      const double a = actuals[i];
+      const double b = expecteds[i];
+      const double verdict = judge(std::abs(a - b), std::abs(b), a == b, local);
+      out[i] = std::isnan(a) & std::isnan(b) ? of_nans : verdict;
+    }
+  });
+}
+
 template <class T>
 constexpr bool is_float_span =
     std::is_same_v<T, std::span<const float>> || std::is_same_v<T, std::span<const double>>;
@@ -36,9 +53,9 @@ Tolerance Tolerance::between(const DType& actual, const DType& expected) {
   return {std::max(a.rtol, b.rtol), std::max(a.atol, b.atol)};
 }
 
+template <class T>
 void Comparison::add_verdicts(const Numbers& actual, const Numbers& expected, const Places& places,
-                              const auto& verdict) {
-  using T = decltype(verdict(0));
+                              std::span<const T> verdicts) {
   const int size = size_of(actual);
   const auto [count, lowest, highest] = vectorised([=] {
     int over = 0;
@@ -46,7 +63,7 @@ void Comparison::add_verdicts(const Numbers& actual, const Numbers& expected, co
     T high = 0;
 #pragma omp simd reduction(+ : over) reduction(min : low) reduction(max : high)
     for (int i = 0; i < size; ++i) {
-      const T distance = verdict(i);
+      const T distance = verdicts[i];
       over += distance > 0 ? 1 : 0;
       low = distance < low ? distance : low;
       high = distance > high ? distance : high;
@@ -59,26 +76,22 @@ void Comparison::add_verdicts(const Numbers& actual, const Numbers& expected, co
 
   const auto note_in = [&](Mismatch& mismatch) {
     return [&](int i, int64_t place) {
-      mismatch = {place, scalar_at(actual, i), scalar_at(expected, i), verdict(i)};
+      mismatch = {place, scalar_at(actual, i), scalar_at(expected, i), verdicts[i]};
     };
   };
-  places.each_before(first.place, size, [=](int i) { return verdict(i) > 0; }, note_in(first));
+  places.each_before(first.place, size, [=](int i) { return verdicts[i] > 0; }, note_in(first));
   if (highest < worst.distance) return;
   if (highest > worst.distance) worst = {};
   places.each_before(
-      worst.place, size, [verdict, top = highest](int i) { return verdict(i) == top; },
+      worst.place, size, [verdicts, top = highest](int i) { return verdicts[i] == top; },
       note_in(worst));
 }
 
 void Comparison::add(const Numbers& actual, const Numbers& expected, const Places& places) {
   const auto add_floats = [&]<class A, class B>(A actuals, B expecteds) {
     if constexpr (is_float_span<A> && is_float_span<B>) {
-      add_verdicts(actual, expected, places, [=, tolerance = tolerance_](int i) {
-        const double a = actuals[i];
-        const double b = expecteds[i];
-        const bool same = (a == b) | (tolerance.equal_nan & std::isnan(a) & std::isnan(b));
-        return judge(std::abs(a - b), std::abs(b), same, tolerance);
-      });
+      judge_floats(actuals, expecteds, tolerance_, verdicts_);
+      add_verdicts<double>(actual, expected, places, verdicts_);
     } else if constexpr (std::is_same_v<A, B> && std::is_integral_v<typename A::value_type>) {
       return std::ranges::equal(actuals, expecteds);
     }
@@ -95,7 +108,7 @@ void Comparison::add(const Numbers& actual, const Numbers& expected, const Place
     verdicts[i] = judge(Scalar{a.real - b.real, a.imag - b.imag}.magnitude(), b.magnitude(), same,
                         tolerance_);
   }
-  add_verdicts(actual, expected, places, [all = verdicts.data()](int i) { return all[i]; });
+  add_verdicts<long double>(actual, expected, places, verdicts);
 }
 
 }  // namespace tensorpeek

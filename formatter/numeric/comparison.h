@@ -32,10 +32,12 @@ class Comparison {
   void add(const Numbers& actual, const Numbers& expected, const Places& places);
 
  private:
+  template <class T>
   void add_verdicts(const Numbers& actual, const Numbers& expected, const Places& places,
-                    const auto& verdict);
+                    std::span<const T> verdicts);
 
   Tolerance tolerance_;
+  std::vector<double> verdicts_;
 };
 
 }  // namespace tensorpeek

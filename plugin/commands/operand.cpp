@@ -55,8 +55,10 @@ Result<Object> reinterpret(const Object& object, const std::string& name) {
   return Object(program, {type, static_cast<Address>(TRY(object.integer()))});
 }
 
-Result<Descriptor> describe_operand(const Object& operand, const Arguments& arguments) {
-  if (const auto type = arguments.flag("as"))
+Result<Descriptor> describe_operand(const Object& operand, const Arguments& arguments,
+                                    SpareFlags spare) {
+  if (const auto type = arguments.flag("as");
+      type && (spare == SpareFlags::refused || !is_tensor(operand.value().type)))
     return describe(TRY(unwrap_holder(TRY(reinterpret(operand, *type)))));
   const Object object = TRY(unwrap_holder(operand));
   const bool points_to_tensor =
@@ -64,7 +66,7 @@ Result<Descriptor> describe_operand(const Object& operand, const Arguments& argu
   if (!is_tensor(object.value().type) && !points_to_tensor)
     return describe_buffer(object, arguments);
   for (const std::string_view flag : {"shape", "dtype", "strides", "device"}) {
-    if (arguments.flag(flag)) {
+    if (spare == SpareFlags::refused && arguments.flag(flag)) {
       return fail("--{} is for pointers and flat containers, found {}, which knows its own", flag,
                   printable(object.type().name()));
     }
@@ -116,7 +118,7 @@ std::span<const Flag> tensor_flags() {
 Result<Descriptor> resolve_tensor(const Invocation& call, std::string_view expression,
                                   SpareFlags spare) {
   const Program& program = call.program;
-  Arguments arguments = call.arguments;
+  const Arguments& arguments = call.arguments;
   if (trim(expression).empty()) return fail("expected a tensor, found nothing");
   if (const size_t length = stored_name_length(expression))
     return resolve_stored(call, expression, length, spare);
@@ -138,14 +140,7 @@ Result<Descriptor> resolve_tensor(const Invocation& call, std::string_view expre
     object = TRY(unwrap_pointer(object));
   }
 
-  const bool knows_itself =
-      is_tensor(object.value().type) ||
-      (object.type().kind() == Type::Kind::pointer && is_tensor(object.type().target()));
-  if (spare == SpareFlags::ignored && knows_itself) {
-    for (const std::string_view flag : {"shape", "dtype", "strides", "device", "as"})
-      arguments.flags.erase(flag);
-  }
-  auto described = describe_operand(object, arguments);
+  auto described = describe_operand(object, arguments, spare);
   if (!described) return fail("{}: {}", base, described.error().message);
   Descriptor tensor =
       arguments.flag("grad") ? TRY(describe_grad(program, *described)) : *std::move(described);

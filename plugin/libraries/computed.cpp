@@ -2,19 +2,13 @@
 
 #include <algorithm>
 
+#include "formatter/tiling.h"
 #include "plugin/memory/elements.h"
 
 namespace tensorpeek {
 namespace {
 
 constexpr size_t positions_at_once = size_t{1} << 18;
-
-int64_t offset_of(const Layout& layout, int64_t position) {
-  int64_t offset = layout.offset;
-  for (size_t axis = layout.rank(); axis-- > 0; position /= layout.shape[axis])
-    offset += position % layout.shape[axis] * layout.strides[axis];
-  return offset;
-}
 
 std::vector<Run> runs_of(const Layout& layout, std::span<const Positions> positions) {
   const int64_t row = layout.rank() == 0 ? 1 : layout.shape.back();
@@ -23,7 +17,7 @@ std::vector<Run> runs_of(const Layout& layout, std::span<const Positions> positi
   for (const auto [first, count] : positions) {
     for (int64_t at = first; at < first + count; at += runs.back().count)
       runs.push_back(
-          {offset_of(layout, at), std::min(first + count - at, row - (at % row)), stride});
+          {offset_at(layout, at), std::min(first + count - at, row - (at % row)), stride});
   }
   return runs;
 }

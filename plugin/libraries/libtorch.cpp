@@ -11,12 +11,6 @@
 namespace tensorpeek {
 namespace {
 
-struct Storage {
-  Address data, context, deleter;
-  int8_t device_type, device_index;
-  int64_t bytes;
-};
-
 Result<void> add_opaque(const Program& /*program*/, Address /*members*/, Descriptor& tensor) {
   tensor.marks.others.emplace_back("opaque");
   return fail("its backend keeps the elements in a layout of its own");
@@ -141,7 +135,7 @@ Result<Descriptor> read_torch_impl(const Program& program, Address address) {
     tensor.device = TRY(own_device(impl));
   } else {
     const auto storage =
-        TRY(program.read<Storage>(impl.members.storage + impl.layout.first_member));
+        TRY(program.read<TorchStorage>(impl.members.storage + impl.layout.first_member));
     tensor.device = TRY(torch_device(storage.device_type, storage.device_index));
     tensor.data = storage.data;
     tensor.storage_bytes = storage.bytes;

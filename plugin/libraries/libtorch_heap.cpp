@@ -12,11 +12,6 @@ namespace {
 
 constexpr size_t block_words = size_t{32} << 10;
 
-struct TorchStorage {
-  Address data, context, deleter, device;
-  int64_t bytes;
-};
-
 std::vector<Address> vtables(const Program& program) {
   constexpr Address first_function = 16;
   std::vector<Address> found;

@@ -10,6 +10,13 @@
 
 namespace tensorpeek {
 
+/// A StorageImpl, after its counts.
+struct TorchStorage {
+  Address data, context, deleter;
+  int8_t device_type, device_index;
+  int64_t bytes;
+};
+
 /// A TensorImpl that has been checked to be alive.
 struct TorchImpl {
   struct Members {

@@ -68,7 +68,7 @@ def test_all_tensors_of_a_python_process(debugger, kind, tmp_path):
         }
         assert all(rows[address][0] == shape for address, shape in made["kept"])
         assert not rows.keys() & set(made["freed"]) and len(rows) < len(made["kept"]) + 10
-        big, view, _, meta, _, quantised = (address for address, _ in made["kept"][:6])
+        big, view, _, meta, sparse, quantised = (address for address, _ in made["kept"][:6])
         assert list(rows)[:2] == [big, view]
         assert [rows[address][1] for address in (big, view, meta, quantised)] == [
             "11.4 MiB", "shared", "0 B", "4.9 KiB",
@@ -78,3 +78,9 @@ def test_all_tensors_of_a_python_process(debugger, kind, tmp_path):
             console.tensor(f"print {view:#x} --as c10::TensorImpl")
             == "float32[3] cpu\n[5., 6., 7.]"
         )
+        assert console.tensor(f"find {sparse:#x}[::-1] ==1 --as c10::TensorImpl") == (
+            "3 of 9 elements are == 1\n[0, 2]: 1\n[1, 1]: 1\n[2, 0]: 1"
+        )
+        saved = console.tensor(f"save {quantised:#x} {tmp_path}/q.npy --as c10::TensorImpl")
+        assert saved.endswith(", widened to float32")
+        np.testing.assert_array_equal(np.load(tmp_path / "q.npy"), np.ones(5000, "f4"), strict=True)
