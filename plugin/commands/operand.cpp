@@ -60,7 +60,10 @@ Result<Descriptor> describe_operand(const Object& operand, const Arguments& argu
   if (const auto type = arguments.flag("as");
       type && (spare == SpareFlags::refused || !is_tensor(operand.value().type)))
     return describe(TRY(unwrap_holder(TRY(reinterpret(operand, *type)))));
-  const Object object = TRY(unwrap_holder(operand));
+  Object object = TRY(unwrap_holder(operand));
+  // A breakpoint comes here at each hit, and should explore a container's type only once.
+  if (is_sequence(object.type()))
+    object = object.part(0, object.program().intern(object.value().type));
   const bool points_to_tensor =
       object.type().kind() == Type::Kind::pointer && is_tensor(object.type().target());
   if (!is_tensor(object.value().type) && !points_to_tensor)

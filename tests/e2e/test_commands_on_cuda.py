@@ -1,0 +1,37 @@
+"""The whole-tensor commands on device tensors, on the stand-in driver."""
+
+import numpy as np
+import pytest
+from harness import stand_in
+from harness.arena import QuietConsole, fields
+
+
+@pytest.fixture
+def console(debugger):
+    with QuietConsole(debugger, stand_in.program()) as console:
+        yield console.run_to("look", *stand_in.arguments("idle"))
+
+
+def test_whole_tensors(console, tmp_path):
+    assert console.tensor("stats pooled --shape 2,3").startswith(
+        "float32[2, 3] cuda:1\ncount: 6\nmin: 1 at [0, 0]\nmax: 6 at [1, 2]\nmean: 3.5\n"
+    )
+    assert fields(console.tensor("stats large[:160]"))["zeros"] == str(160 * 65536)
+    assert console.tensor("diff x second").startswith("mismatched: 0 of 6")
+    console.tensor(f"save exchanged {tmp_path}/a.npy")
+    assert np.load(tmp_path / "a.npy").tolist() == [[1, 4], [2, 5], [3, 6]]
+    assert console.tensor("stats x --device_reads never") == "device_reads is never"
+    assert "\ncuda:1: 1 tensor in 1 storage, 24 B\n" in console.tensor("list --all")
+
+
+def test_break(any_debugger):
+    with QuietConsole(any_debugger, stand_in.program()) as console:
+        if any_debugger.name.startswith("cuda-gdb"):
+            pytest.skip("cuda-gdb reads a real GPU by itself")
+        console.run_to("look", *stand_in.arguments("idle"))
+        console.tensor(f"break {console.program.location('callee')} argument nan")
+        console.tensor(f"break {console.program.location('end')} x >5")
+        output = console("continue")
+        assert "x: 1 of 6 elements is > 5\n[1, 2]: 6\n" in output and "argument:" not in output
+        assert console.program.location("end") in output
+        assert console.tensor("print x[0]").endswith("[1., 2., 3.]")
