@@ -82,6 +82,8 @@ Result<Descriptor> describe_buffer(const Object& object, const Arguments& argume
       shape = {*tensor.storage_bytes / tensor.dtype->block_bytes};
   } else if (own_dtype != nullptr) {
     tensor.dtype = own_dtype;
+  } else if (shape && is_tensor(element)) {
+    return fail("expected a tensor, found a container of them: pick one, as in v[0]");
   } else {
     return fail("expected elements that are numbers, found {}: give a dtype, as in --dtype float32",
                 element ? printable(element->name()) : "a bare address");

@@ -15,9 +15,9 @@ extern const Command break_command, diff_command, find_command, list_command, pl
 
 std::span<const Command* const> all_commands() {
   static constexpr std::array commands = {
-      &print_command, &info_command,  &set_command,      &show_command, &reset_command,
-      &stats_command, &find_command,  &snapshot_command, &diff_command, &save_command,
-      &plot_command,  &break_command, &list_command, &define_command,
+      &print_command, &info_command,  &set_command,      &show_command,   &reset_command,
+      &stats_command, &find_command,  &snapshot_command, &diff_command,   &save_command,
+      &plot_command,  &break_command, &list_command,     &define_command,
   };
   return commands;
 }

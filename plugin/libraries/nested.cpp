@@ -40,10 +40,11 @@ Result<void> collect(const Object& container, std::vector<int64_t>& index, Rows&
     rows.addresses.push_back(sequence.first.value().address);
     return {};
   }
-  const int64_t count = element_count({rows.shape.begin(), rows.shape.begin() + std::ssize(index) + 1});
+  const int64_t count =
+      element_count({rows.shape.begin(), rows.shape.begin() + std::ssize(index) + 1});
   if (count > most_rows) {
-    return fail("it has {} rows or more, and the limit is {}: pick one, with its index",
-                count, most_rows);
+    return fail("it has {} rows or more, and the limit is {}: pick one, with its index", count,
+                most_rows);
   }
   for (index.push_back(0); index.back() < sequence.size; ++index.back())
     TRY(collect(TRY(sequence.at(index.back())), index, rows));

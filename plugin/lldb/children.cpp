@@ -50,7 +50,7 @@ lldb::SBValue to_lldb(const Program& program, lldb::SBValue& parent, const Child
     return parent.CreateValueFromData(child.name.c_str(), data,
                                       child_type(program, parent, row_type_name));
   }
-  return raw_value(parent).GetChildMemberWithName(child.name.c_str());
+  return shown_value(parent).GetChildMemberWithName(child.name.c_str());
 }
 
 }  // namespace

@@ -15,6 +15,7 @@
 
 #include "formatter/text.h"
 #include "plugin/core/object.h"
+#include "plugin/libraries/library.h"
 
 namespace tensorpeek {
 namespace {
@@ -130,8 +131,14 @@ Value held_value(lldb::SBValue& value, TypePtr type) {
   return {std::move(type), 0, std::make_shared<Bytes>(std::move(bytes))};
 }
 
+// The type of a dynamic value answers some questions as the static type; that of a new value does not.
+lldb::SBType type_of(lldb::SBValue& value) {
+  if (!value.IsDynamic()) return value.GetType();
+  return raw_value(value.CreateValueFromAddress("typed", 0, value.GetType())).GetType();
+}
+
 Value locate(lldb::SBValue& value) {
-  TypePtr type = to_type(value.GetType());
+  TypePtr type = to_type(type_of(value));
   if (type->kind() == Kind::record || type->kind() == Kind::array) {
     const lldb::addr_t address = value.GetLoadAddress();
     return address == LLDB_INVALID_ADDRESS ? held_value(value, type) : Value{type, address};
@@ -156,6 +163,16 @@ lldb::SBValue raw_value(lldb::SBValue value) {
   return value;
 }
 
+lldb::SBValue shown_value(lldb::SBValue value) {
+  lldb::SBValue raw = raw_value(value);
+  if (!value.IsDynamic()) return raw;
+  const TypePtr declared = to_type(raw.GetType());
+  if (is_tensor(declared->target() ? declared->target() : declared)) return raw;
+  value = value.GetNonSyntheticValue();
+  value.SetPreferSyntheticValue(false);
+  return value;
+}
+
 std::string expression_path(lldb::SBValue& value) {
   lldb::SBStream stream;
   value.GetExpressionPath(stream);
@@ -163,7 +180,7 @@ std::string expression_path(lldb::SBValue& value) {
 }
 
 Value to_value(lldb::SBValue value, std::string_view path) {
-  value = raw_value(value);
+  value = shown_value(value);
   Value result = locate(value);
   const bool may_be_local = !path.empty() || value.GetValueType() == lldb::eValueTypeVariableLocal;
   if (result.life == Value::Life::alive && may_be_local &&

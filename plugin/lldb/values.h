@@ -19,6 +19,9 @@ Value to_value(lldb::SBValue value, std::string_view path = {});
 /// The value as the program has it, with no formatter and no dynamic type.
 lldb::SBValue raw_value(lldb::SBValue value);
 
+/// The same, but with its dynamic type where only that can be a tensor.
+lldb::SBValue shown_value(lldb::SBValue value);
+
 std::string expression_path(lldb::SBValue& value);
 
 /// Its own frame, or the selected one for the result of an expression.

@@ -1,5 +1,7 @@
 """`tensor define`, with the example of the manual and with the mistakes that people make."""
 
+import re
+
 import pytest
 from harness import ROOT, element_oracle, programs
 from harness.console import Console
@@ -74,6 +76,14 @@ def test_pointers_bytes_and_a_later_definition(define):
     assert define(IMAGE + 'shape = "size"', "print image") == (
         "image: FILE:4: a pointer does not say how many axes there are: add rank"
     )
+
+
+def test_through_a_polymorphic_base(console, define):
+    define('[[type]]\nname = "Constant"\ndata = "values"\nshape = ["size"]')
+    console.either("settings set target.prefer-dynamic-value no-run-target", "set print object on")
+    for expression in ["node", "*node", "reference"]:
+        shown = console.either(f"frame variable {expression}", f"print {expression}")
+        assert re.search(r"float32\[2\]( cpu\n\[7., 8.\]| \[7, 8\])", shown), shown
 
 
 def test_as_windows_and_people_write_it(define):

@@ -3,6 +3,7 @@
 import pytest
 from harness import element_oracle, packages, programs
 from harness.console import Console
+from harness.panes import Dap, Mi
 from harness.programs import CLANG, GCC
 
 M = "float64[3, 3] cpu\n[[1., 2., 3.],\n [4., 5., 6.],\n [7., 8., 9.]]"
@@ -60,6 +61,9 @@ def test_sparse(console):
 def test_derived_classes_and_members(console):
     assert console.p("position") == "float64[3] cpu\n[1., 2., 3.]"
     assert console.p("position.frame") == "4"
+    assert console.tensor("print path") == (
+        "path: expected a tensor, found a container of them: pick one, as in v[0]"
+    )
     assert "speed = float32[2] [1, 2]" in console.p("body")
 
 
@@ -74,6 +78,16 @@ def test_what_is_no_tensor_is_left_to_the_debugger(console):
     for name, member in [("product", "m_lhs"), ("block_of_sum", "m_xpr"), ("wide", "m_storage")]:
         assert f"{member} = " in console.p(name)
         assert "lazy" not in console.p(name)
+
+
+def test_a_derived_class_keeps_its_members_in_a_pane(debugger):
+    with (Dap if debugger.is_lldb else Mi)(debugger, build(), "main") as pane:
+        variables = pane.locals()
+        # LLDB shows what a pointer to a polymorphic base really points to.
+        for name in ["position", "named"] if debugger.is_lldb else ["position"]:
+            members = pane.children(variables[name])
+            assert "float64[3] [1, 2, 3]" in members.get("summary", variables[name]).value
+            assert [members[key].value for key in ("[2]", "id", "frame")] == ["3", "7", "4"]
 
 
 @pytest.fixture

@@ -58,6 +58,12 @@ def test_halves_scalars_and_empty(console):
     assert console.tensor("print empty") == "uint8[0, 0] cpu\n[]"
 
 
+def test_gpu_mat_has_the_flags_of_its_release(console):
+    assert console.tensor("info on_gpu").startswith(
+        "float32[2, 1, 3] cuda\nlibrary: opencv\nstrides: [4, 3, 1]\n"
+    )
+
+
 def test_corrupt(console):
     assert console.tensor("print not_a_mat") == (
         "not_a_mat: expected a cv::Mat, whose flags start with 0x42ff, found 0x04030201"

@@ -23,6 +23,7 @@ Plain counting(Plain plain) {
 }
 
 struct Named {
+  virtual ~Named() = default;
   long id = 7;
 };
 
@@ -135,6 +136,8 @@ int main() {
   auto sparse_column = inserted.col(1);
 
   Position position;
+  Named* named = &position;
+  Vector3d path[2] = {position, position};
   Body body;
   auto product = m * m;
   auto block_of_sum = (m + m).block(0, 0, 2, 2);

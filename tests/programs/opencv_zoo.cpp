@@ -1,5 +1,6 @@
 #include <numeric>
 #include <opencv2/core.hpp>
+#include <opencv2/core/cuda.hpp>
 
 #include "element_oracle.h"
 
@@ -57,6 +58,7 @@ int main() {
 
   cv::Mat halves;
   borrowed.convertTo(halves, CV_16F);
+  cv::cuda::GpuMat on_gpu(2, 1, CV_32FC3, buffer, 4 * sizeof(float));
   cv::Mat empty;
   alignas(cv::Mat) unsigned char garbage[sizeof(cv::Mat)] = {1, 2, 3, 4};
   const cv::Mat& not_a_mat = *reinterpret_cast<cv::Mat*>(garbage);

@@ -49,6 +49,21 @@ struct Image {
   size_t pitch;
 };
 
+struct Node {
+  virtual ~Node() = default;
+  int id = 1;
+};
+
+struct Tag {
+  virtual ~Tag() = default;
+  long tag = 2;
+};
+
+struct Constant : Tag, Node {
+  int size = 2;
+  float values[3] = {7, 8, 9};
+};
+
 demo::Tensor make(void* bytes, demo::TensorImpl impl) {
   impl.storage = std::make_shared<demo::Storage>(demo::Storage{bytes, false});
   return {std::make_unique<demo::TensorImpl>(impl)};
@@ -75,6 +90,9 @@ int main() {
   demo::Tensor too_many_axes = make(longs, {{}, demo::DType::f32, 5});
   const unsigned char pixels[] = {1, 0, 2, 0, 9, 9, 3, 0, 4, 0};
   const short size[] = {2, 2};
+  Constant constant;
+  Node* node = &constant;
+  Node& reference = constant;
   Image image{pixels, size, 6};
   return 0;  // break: main
 }
