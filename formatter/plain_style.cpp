@@ -1,4 +1,4 @@
-// The default style, whose guarantees are in docs/options.md.
+// The default style, whose guarantees are in docs/printing.md.
 
 #include <algorithm>
 

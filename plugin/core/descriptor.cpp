@@ -67,7 +67,8 @@ Result<Descriptor> validate(const Program& program, Descriptor tensor) {
   }
   if (tensor.absence.empty()) tensor.absence = storage_fault(tensor);
   if (tensor.device.kind == Device::Kind::unstated) {
-    const bool on_cuda = !tensor.held && tensor.data != 0 && is_cuda_address(program, tensor.data);
+    const bool on_cuda = tensor.held ? is_in_kernel(program)
+                                     : tensor.data != 0 && is_cuda_address(program, tensor.data);
     tensor.device.kind = on_cuda ? Device::Kind::cuda : Device::Kind::cpu;
   }
   return tensor;

@@ -98,6 +98,10 @@ void add_commands(lldb::SBDebugger& debugger, bool with_python) {
       debugger.GetCommandInterpreter().AddMultiwordCommand("_tensor", tensor_command_summary);
   // lldb-dap's console knows an alias for a command, but takes a plugin's group for an expression.
   run_quietly(debugger, "command alias tensor _tensor");
+  std::string listing;
+  for (const Command* command : all_commands())
+    listing += fmt::format("  {:10}{}\n", command->name, command->summary);
+  group.SetHelpLong((listing + "\nFor more on one of them: help tensor COMMAND").c_str());
   for (const Command* command : all_commands()) {
     if (with_python && add_python_command(debugger, *command)) continue;
     const std::string name(command->name);

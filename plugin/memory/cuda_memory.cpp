@@ -98,11 +98,14 @@ bool has_cuda_driver(const Program& program) {
   return *loaded;
 }
 
+bool is_in_kernel(const Program& program) {
+  auto* debugger = program.debugger().device_debugger();
+  return debugger != nullptr && debugger->is_in_kernel();
+}
+
 bool is_cuda_address(const Program& program, Address address) {
   if (!has_cuda_driver(program)) return false;
-  if (auto* debugger = program.debugger().device_debugger();
-      debugger != nullptr && debugger->is_in_kernel())
-    return true;
+  if (is_in_kernel(program)) return true;
   // The driver reserves device addresses with no access, and maps managed memory from its file.
   const auto region = region_at(program, address);
   return region && (!region->has_contents || region->file.starts_with("/dev/nvidia-uvm"));

@@ -9,6 +9,9 @@ namespace tensorpeek {
 
 bool has_cuda_driver(const Program& program);
 
+/// Whether cuda-gdb is looking at a thread of a kernel.
+bool is_in_kernel(const Program& program);
+
 /// Whether the memory map shows device or managed memory here. Makes no call.
 bool is_cuda_address(const Program& program, Address address);
 

@@ -1,7 +1,7 @@
 import importlib
 import sys
 
-GROUPS = ["printing", "stepping"]
+GROUPS = ["printing", "eigen", "whole", "stepping"]
 
 print("| Job | tensorpeek | Compared with | Its time | Its time / ours |\n|---|--:|---|--:|--:|")
 for group in sys.argv[1:] or GROUPS:

@@ -1,8 +1,11 @@
+#include <algorithm>
+#include <array>
 #include <cmath>
 #include <complex>
 #include <numeric>
 #include <random>
 #include <set>
+#include <sstream>
 
 #include "formatter/text.h"
 #include "tests/unit/fake_debugger.h"
