@@ -8,13 +8,19 @@ def pytest_addoption(parser):
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "matrix: runs only with --all")
+    config.addinivalue_line("markers", "only(name): for the versions of one debugger")
+
+
+def is_wanted(item, config):
+    only = item.get_closest_marker("only")
+    if only and only.args[0] not in item.callspec.params["any_debugger"]:
+        return False
+    return config.getoption("--all") or not item.get_closest_marker("matrix")
 
 
 def pytest_collection_modifyitems(config, items):
-    if not config.getoption("--all"):
-        left_out = [item for item in items if item.get_closest_marker("matrix")]
-        config.hook.pytest_deselected(items=left_out)
-        items[:] = [item for item in items if item not in left_out]
+    config.hook.pytest_deselected(items=[item for item in items if not is_wanted(item, config)])
+    items[:] = [item for item in items if is_wanted(item, config)]
 
 
 @pytest.fixture(scope="module", params=debuggers.INSTALLED)

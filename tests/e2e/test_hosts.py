@@ -16,11 +16,6 @@ def buffers():
     return programs.build("buffers.cpp")
 
 
-def only(debugger, is_lldb):
-    if debugger.is_lldb != is_lldb:
-        pytest.skip("for the other debugger")
-
-
 def batch(debugger, *commands, home=None):
     option, start = ("-o", ["-b"]) if debugger.is_lldb else ("-ex", ["-batch"])
     commands = [f"b {buffers().location('main')}", "run", *commands]
@@ -116,8 +111,8 @@ def test_tab_completes(any_debugger, tmp_path):
         packages.run(*tmux, "kill-server")
 
 
+@pytest.mark.only("gdb")
 def test_gdb_settings(any_debugger):
-    only(any_debugger, is_lldb=False)
     with Console(any_debugger, buffers()) as console:
         console.run_to("main")
         assert "[[0.0e+00, 1.0e+00," in console(
@@ -134,8 +129,8 @@ def test_gdb_settings(any_debugger):
         assert "is summarised" in console("help set print threshold")
 
 
+@pytest.mark.only("lldb")
 def test_lldb_without_python(any_debugger):
-    only(any_debugger, is_lldb=True)
     with Console(any_debugger, buffers(), "--script-language", "none") as console:
         assert ROW in console.run_to("main").p("matrix")
         assert console.tensor('print (floats + 1)[1:, -1] --shape "2, 3"') == "float32[1] cpu\n[6.]"
@@ -150,8 +145,8 @@ def test_lldb_whose_python_is_broken():
     assert "Traceback" in output and "float32[2] cpu\n[0., 1.]" in output
 
 
+@pytest.mark.only("lldb")
 def test_import_lldb(any_debugger):
-    only(any_debugger, is_lldb=True)
     script = f"""
 import lldb
 debugger = lldb.SBDebugger.Create()

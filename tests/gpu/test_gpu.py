@@ -132,6 +132,7 @@ def test_inside_a_kernel(start):
     assert console.tensor("print tile") == "float32[2, 2] cuda\n[[10., 20.],\n [30., 40.]]"
     assert console.tensor("print own") == "float32[2] cuda\n[2.0000, 0.5000]"
     assert console.tensor("print row --shape 2") == "float32[2] cuda\n[30., 40.]"
+    assert "<no values: cuda-gdb cannot read" in console.tensor("print input+4000000 --shape 2")
 
 
 @every_debugger

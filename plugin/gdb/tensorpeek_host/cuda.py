@@ -35,6 +35,6 @@ def read_device(address: int, into: memoryview) -> bool:
         return True
     with contextlib.suppress(RuntimeError):
         if is_in_kernel():  # where a pointer can also be to shared or local memory
-            into[:] = bytes_of(gdb.parse_and_eval(f"*(@generic char *) {address:#x} @ {len(into)}"))
-            return True
+            into[:] = bytes_of(gdb.parse_and_eval(f"*(char *) {address:#x} @ {len(into)}"))
+            return any(into)  # this read falls back on the host, where a device address is zeros
     return False
