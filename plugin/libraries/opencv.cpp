@@ -1,4 +1,4 @@
-// Mat is read by offset, as clang++ leaves its members out of the debug information.
+// The Mats are read by offset, as clang++ leaves their members out of the debug information.
 // Mat, to 4.x { int flags, dims, rows, cols; uchar* data, datastart, dataend, datalimit;
 //               allocator; u; int* size; size_t* step; size_t step_buf[2]; }
 // Mat, from 5 { int flags, dims, rows, cols, dummy; uchar* data, datastart, dataend, datalimit;
@@ -44,6 +44,12 @@ struct Mat5 {
   int32_t dims, layout, block_channels;
   std::array<int32_t, 10> size;
   std::array<int64_t, 10> step;
+};
+
+struct GpuMat {
+  int32_t flags, rows, cols;
+  int64_t step;
+  Address data;
 };
 
 /// `layout` has steps in bytes, and no axis for the channels. A missing last step is one pixel.
@@ -113,12 +119,12 @@ bool has_opencv_5(const Program& program) {
   return *known;
 }
 
-Result<Descriptor> read_gpu_mat(const Object& mat) {
-  Descriptor tensor = TRY(from_flags(
-      TRY(mat.integer("flags")), has_opencv_5(mat.program()),
-      {{TRY(mat.integer("rows")), TRY(mat.integer("cols"))}, {TRY(mat.integer("step"))}}));
+Result<Descriptor> read_gpu_mat(const Object& object) {
+  const auto mat = TRY(object.read<GpuMat>());
+  Descriptor tensor = TRY(
+      from_flags(mat.flags, has_opencv_5(object.program()), {{mat.rows, mat.cols}, {mat.step}}));
   tensor.device = {Device::Kind::cuda};
-  tensor.data = static_cast<Address>(TRY(mat.integer("data")));
+  tensor.data = mat.data;
   return tensor;
 }
 

@@ -131,7 +131,8 @@ Value held_value(lldb::SBValue& value, TypePtr type) {
   return {std::move(type), 0, std::make_shared<Bytes>(std::move(bytes))};
 }
 
-// The type of a dynamic value answers some questions as the static type; that of a new value does not.
+// The type of a dynamic value answers some questions as the static type; that of a new value does
+// not.
 lldb::SBType type_of(lldb::SBValue& value) {
   if (!value.IsDynamic()) return value.GetType();
   return raw_value(value.CreateValueFromAddress("typed", 0, value.GetType())).GetType();
