@@ -226,6 +226,7 @@ Result<Descriptor> read(const Object& object) {
 
 std::vector<TensorType> types() {
   std::vector<TensorType> all;
+  all.reserve(forms.size());
   for (const Form& form : forms) all.push_back({family_of(form.family), read, admit});
   for (const std::string_view base :
        {"EigenBase", "DenseBase", "MatrixBase", "ArrayBase", "PlainObjectBase", "QuaternionBase",
