@@ -7,15 +7,10 @@
 #include "plugin/libraries/library.h"
 #include "plugin/libraries/libtorch_enums.h"
 #include "plugin/libraries/libtorch_impl.h"
+#include "plugin/libraries/libtorch_views.h"
 
 namespace tensorpeek {
 namespace {
-
-struct Storage {
-  Address data, context, deleter;
-  int8_t device_type, device_index;
-  int64_t bytes;
-};
 
 Result<void> add_opaque(const Program& /*program*/, Address /*members*/, Descriptor& tensor) {
   tensor.marks.others.emplace_back("opaque");
@@ -141,7 +136,7 @@ Result<Descriptor> read_torch_impl(const Program& program, Address address) {
     tensor.device = TRY(own_device(impl));
   } else {
     const auto storage =
-        TRY(program.read<Storage>(impl.members.storage + impl.layout.first_member));
+        TRY(program.read<TorchStorage>(impl.members.storage + impl.layout.first_member));
     tensor.device = TRY(torch_device(storage.device_type, storage.device_index));
     tensor.data = storage.data;
     tensor.storage_bytes = storage.bytes;
@@ -165,6 +160,15 @@ Result<Descriptor> read_torch_part(const Program& program, Address address) {
 
 extern const Library libtorch{
     "libtorch",
-    {{"at::Tensor", read_handle}, {"at::TensorBase", read_handle}, {"c10::TensorImpl", read_impl}}};
+    {{"at::Tensor", read_handle},
+     {"at::TensorBase", read_handle},
+     {"c10::TensorImpl", read_impl},
+     {"std::optional<at::Tensor>", read_optional},
+     {"c10::optional<at::Tensor>", read_optional},
+     {"c10::ArrayRef<long>", read_int_array},
+     {"at::TensorAccessor", read_accessor},
+     {"at::GenericPackedTensorAccessor", read_accessor},
+     {"torch::headeronly::detail::TensorAccessor", read_accessor},
+     {"torch::headeronly::detail::GenericPackedTensorAccessor", read_accessor}}};
 
 }  // namespace tensorpeek
