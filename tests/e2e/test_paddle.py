@@ -15,6 +15,7 @@ def console(debugger, request):
     libraries = site / "paddle/base"
     flags = [
         "-std=c++17",
+        "-DPADDLE_WITH_CUSTOM_KERNEL",
         f"-isystem{site}/paddle/include",
         f"-isystem{site}/paddle/include/third_party",
         f"-L{libraries}",
