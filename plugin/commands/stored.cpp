@@ -16,6 +16,7 @@ Result<Descriptor> find_snapshot(const Session& session, std::string_view name) 
   if (const auto found = session.snapshots.find(name); found != session.snapshots.end())
     return found->second;
   std::vector<std::string_view> names;
+  names.reserve(session.snapshots.size());
   for (const auto& [known, copy] : session.snapshots) names.push_back(known);
   return fail(
       "there is no snapshot named '{}': {}", name,

@@ -4,7 +4,7 @@
 
 namespace tensorpeek {
 
-using std::chrono_literals::operator""ms;
+using namespace std::chrono_literals;
 
 Progress::~Progress() {
   std::ignore = guarded([&]() -> Result<void> {

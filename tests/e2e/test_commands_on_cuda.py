@@ -35,3 +35,12 @@ def test_break(any_debugger):
         assert "x: 1 of 6 elements is > 5\n[1, 2]: 6\n" in output and "argument:" not in output
         assert console.program.location("end") in output
         assert console.tensor("print x[0]").endswith("[1., 2., 3.]")
+
+
+def test_opencv_images_are_bgr(console, tmp_path):
+    console.tensor(f"save image {tmp_path}/bgr.npy")
+    console.tensor(f"save image {tmp_path}/opencv.png")
+    console.tensor(f"save {tmp_path}/bgr.npy[..., ::-1] {tmp_path}/rgb.png")
+    console.tensor(f"save {tmp_path}/bgr.npy {tmp_path}/swapped.png")
+    opencv, rgb, swapped = ((tmp_path / f"{n}.png").read_bytes() for n in ["opencv", "rgb", "swapped"])
+    assert opencv == rgb != swapped

@@ -96,3 +96,11 @@ def test_list_without_tensors(console):
     assert console.tensor("list --all") == (
         "libtorch is not initialised, or the debugger cannot find its symbols"
     )
+
+
+def test_break_at_a_prompt(terminal):
+    """Where LLDB calls back on another thread."""
+    terminal.enter(f"tensor break {programs.build('arena.cpp').location('loop')} v >1000")
+    terminal.read_to("when an element of v is > 1000")
+    terminal.enter("continue")
+    terminal.read_to("[2]: 1024")
