@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import gdb
 
-from . import core, terminal
+from . import core, printers, terminal
 
 
 class _Setting(gdb.Parameter):
@@ -41,6 +41,8 @@ def _run(command: str, line: str) -> None:
         raise gdb.GdbError("interrupted") from None
     finally:
         _update_settings()
+    if command == "define":
+        printers.forget_types()
     if text:
         terminal.show(text + "\n")
 
@@ -57,7 +59,7 @@ class _Command(gdb.Command):
     def complete(self, text: str, word: str | None) -> list[str] | int:
         words = core.complete(self._name, text)
         if words is None:
-            return gdb.COMPLETE_EXPRESSION
+            return gdb.COMPLETE_FILENAME if self._name == "define" else gdb.COMPLETE_EXPRESSION
         # GDB's idea of the word being completed may start later than ours, as after `--`.
         typed = len(text.rpartition(" ")[2])
         return [candidate[typed - len(word or "") :] for candidate in words]
