@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from harness import stand_in
 from harness.arena import QuietConsole, fields
+from harness.files import read_png
 
 
 @pytest.fixture
@@ -38,9 +39,5 @@ def test_break(any_debugger):
 
 
 def test_opencv_images_are_bgr(console, tmp_path):
-    console.tensor(f"save image {tmp_path}/bgr.npy")
-    console.tensor(f"save image {tmp_path}/opencv.png")
-    console.tensor(f"save {tmp_path}/bgr.npy[..., ::-1] {tmp_path}/rgb.png")
-    console.tensor(f"save {tmp_path}/bgr.npy {tmp_path}/swapped.png")
-    opencv, rgb, swapped = ((tmp_path / f"{n}.png").read_bytes() for n in ["opencv", "rgb", "swapped"])
-    assert opencv == rgb != swapped
+    console.tensor(f"save image {tmp_path}/a.png")
+    assert read_png(tmp_path / "a.png").tolist() == [[[30, 20, 10]], [[60, 50, 40]]]

@@ -2,13 +2,12 @@
 
 import io
 import pickle
-import sys
 
 import numpy as np
 import pytest
 import torch
-from harness import packages
 from harness.arena import Arena, fields
+from harness.files import read_png, read_safetensors
 
 ARENA = Arena()
 RANDOM = np.random.default_rng(1)
@@ -50,17 +49,8 @@ def console(request, debugger, tmp_path_factory):
         yield console
 
 
-@pytest.fixture(scope="module")
-def readers():
-    sys.path.append(str(packages.pypi("safetensors==0.8.0", "pillow==13.0.0")))
-    import PIL.Image
-    import safetensors.torch
-
-    return safetensors.torch.load_file, lambda path: np.asarray(PIL.Image.open(path))
-
-
 @pytest.mark.parametrize("name", ARRAYS)
-def test_saved_files_read_back(console, readers, name, tmp_path):
+def test_saved_files_read_back(console, name, tmp_path):
     array, operand = ARRAYS[name]
     assert console.tensor(f"save {operand} {tmp_path}/a.npy").startswith("saved")
     np.testing.assert_array_equal(np.load(tmp_path / "a.npy"), array, strict=True)
@@ -69,7 +59,7 @@ def test_saved_files_read_back(console, readers, name, tmp_path):
     if name == "c16":
         assert text == "this format has no dtype that holds complex128: save it as .npy"
     else:
-        saved = readers[0](tmp_path / "a.safetensors")[operand.split()[0]]
+        saved = read_safetensors(tmp_path / "a.safetensors")[operand.split()[0]]
         np.testing.assert_array_equal(saved.numpy(), array, strict=True)
 
     if 0 < array.size < 20000:
@@ -79,10 +69,10 @@ def test_saved_files_read_back(console, readers, name, tmp_path):
 
 
 @pytest.mark.parametrize("name", NARROW)
-def test_narrow_floats_are_kept_or_widened(console, readers, name, tmp_path):
+def test_narrow_floats_are_kept_or_widened(console, name, tmp_path):
     bits, operand = NARROW[name]
     console.tensor(f"save {operand} {tmp_path}/a.safetensors")
-    (saved,) = readers[0](tmp_path / "a.safetensors").values()
+    (saved,) = read_safetensors(tmp_path / "a.safetensors").values()
     assert saved.dtype == getattr(torch, name)
     assert saved.view(torch.uint8).numpy().tobytes() == bits.tobytes()
     assert console.tensor(f"save {operand} {tmp_path}/a.npy").endswith(", widened to float32")
@@ -90,17 +80,17 @@ def test_narrow_floats_are_kept_or_widened(console, readers, name, tmp_path):
 
 
 @pytest.mark.parametrize("name", IMAGES)
-def test_images(console, readers, name, tmp_path):
+def test_images(console, name, tmp_path):
     pixels, operand = IMAGES[name]
     assert "as an image" in console.tensor(f"save {operand} {tmp_path}/a.png")
-    np.testing.assert_array_equal(readers[1](tmp_path / "a.png"), pixels)
+    np.testing.assert_array_equal(read_png(tmp_path / "a.png"), pixels)
 
 
-def test_heat_map_file(console, readers, tmp_path):
+def test_heat_map_file(console, tmp_path):
     assert console.tensor(f"save x {tmp_path}/a.png").endswith(
         ", as a heat map from -1.25 (blue) to 6 (yellow); nan and inf are magenta"
     )
-    pixels = readers[1](tmp_path / "a.png").tolist()
+    pixels = read_png(tmp_path / "a.png").tolist()
     assert [pixels[0][1], *pixels[1][1:]] == [[16, 16, 80], [255, 0, 255], [255, 235, 50]]
 
 
