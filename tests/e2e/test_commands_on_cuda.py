@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from harness import stand_in
 from harness.arena import QuietConsole, fields
+from harness.files import read_png
 
 
 @pytest.fixture
@@ -35,3 +36,8 @@ def test_break(any_debugger):
         assert "x: 1 of 6 elements is > 5\n[1, 2]: 6\n" in output and "argument:" not in output
         assert console.program.location("end") in output
         assert console.tensor("print x[0]").endswith("[1., 2., 3.]")
+
+
+def test_opencv_images_are_bgr(console, tmp_path):
+    console.tensor(f"save image {tmp_path}/a.png")
+    assert read_png(tmp_path / "a.png").tolist() == [[[30, 20, 10]], [[60, 50, 40]]]
