@@ -22,7 +22,9 @@ using Bytes = std::vector<std::byte>;
 
 /// A value of the program. Hosts resolve references, and hold pointers and integers as bytes.
 struct Value {
-  enum class Life : uint8_t { alive, optimized_out, not_constructed };
+  /// `outdated` is a copy that the debugger kept, such as a watchpoint's old value, of an object
+  /// that has changed since.
+  enum class Life : uint8_t { alive, optimized_out, not_constructed, outdated };
 
   TypePtr type;
   Address address = 0;                // an offset into `held`, where that is set

@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "plugin/commands/command.h"
+#include "plugin/core/declaration.h"
 #include "plugin/core/display.h"
 #include "plugin/core/guard.h"
 #include "plugin/core/tree.h"
@@ -73,6 +74,14 @@ Result<Py> text(Call& call) {
   return Py::of(node_text(call.program(), state().session.options, call.arguments[0].number()));
 }
 
+Result<Py> is_pending(Call& call) {
+  const auto line = [&](int argument) {
+    return static_cast<int>(call.arguments[argument].number());
+  };
+  const auto pending = is_declaration_pending(call.arguments[0].text(), line(1), line(2));
+  return pending ? Py::of(uint64_t{*pending}) : Py::none();
+}
+
 Result<Py> commands(Call& /*call*/) {
   return Py::tuple(std::string_view(tensor_command_summary),
                    Py::list(all_commands(), [](const Command* command) {
@@ -134,6 +143,7 @@ extern "C" [[gnu::visibility("default")]] PyObject* PyInit_core() {
       method<run>("run"),
       method<complete>("complete"),
       method<options>("options"),
+      method<is_pending>("is_declaration_pending"),
       PyMethodDef{},
   };
   static PyModuleDef definition{PyModuleDef_HEAD_INIT, "core", nullptr, -1, methods.data()};

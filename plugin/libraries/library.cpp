@@ -144,8 +144,11 @@ Result<Descriptor> describe(const Object& object) {
   const auto found = TRY(match(*type));
   if (!found) return fail("expected a tensor, found {}", printable(type->name()));
   const Field& part = found->part;
-  Descriptor tensor =
-      TRY(found->entry->read(object.part(part.offset, part.type ? part.type : type)));
+  auto read = found->entry->read(object.part(part.offset, part.type ? part.type : type));
+  if (object.value().life == Value::Life::outdated && !(read && read->held)) {
+    return fail("an earlier value, whose elements were not kept");
+  }
+  Descriptor tensor = TRY(std::move(read));
   tensor.library = found->library->name;
   return validate(program, std::move(tensor));
 }

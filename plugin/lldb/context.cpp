@@ -100,7 +100,7 @@ bool note_command(void* debugger_id, const char** arguments) {
 bool is_at_path(lldb::SBValue& value, const std::string& path) {
   if (value.GetValueType() == lldb::eValueTypeVariableGlobal ||
       value.GetValueType() == lldb::eValueTypeVariableStatic) {
-    return expression_path(value) == path || expression_path(value) == "::" + path;
+    return expression_path(value) == path || expression_path(value).ends_with("::" + path);
   }
   lldb::SBValue named =
       frame_of(value).GetValueForVariablePath(path.c_str(), lldb::eNoDynamicValues);
@@ -131,6 +131,7 @@ std::optional<Context> context_of(lldb::SBValue& value, const LldbState& state) 
   if (state.asked.empty() || state.asked_at != value.GetProcess().GetStopID(false))
     return Context{};
   const std::string_view name = text_of(value.GetName());
+  if (name.starts_with("$__")) return Context{};  // LLDB's own, such as a watchpoint's value
   if (name.empty() || name.starts_with('$')) return Context{Form::full, state.asked.back()};
   const bool asked = std::ranges::any_of(
       state.asked, [&](const std::string& path) { return is_at_path(value, path); });

@@ -14,6 +14,7 @@
 #include <algorithm>
 
 #include "formatter/text.h"
+#include "plugin/core/declaration.h"
 #include "plugin/core/object.h"
 #include "plugin/libraries/library.h"
 
@@ -106,29 +107,65 @@ bool is_at_start_of_line(const lldb::SBFrame& frame, lldb::SBTarget target) {
   return true;
 }
 
-/// Whether the frame has yet to run the declaration of the local variable that `path` starts with.
-bool is_before_declaration(lldb::SBFrame frame, std::string_view path) {
-  const auto* first = std::ranges::find_if(path, is_identifier_character);
-  const std::string name(first, std::find_if_not(first, path.end(), is_identifier_character));
-  if (!frame.IsValid() || name.empty()) return false;
-  lldb::SBValue variable = frame.FindVariable(name.c_str(), lldb::eNoDynamicValues);
-  if (variable.GetValueType() != lldb::eValueTypeVariableLocal) return false;
+/// The variable that the value is, or else the one that `path` starts with.
+lldb::SBValue root_variable(lldb::SBValue& value, std::string_view path) {
+  if (value.GetDeclaration().IsValid()) return value;
+  const std::string own_path = path.empty() ? expression_path(value) : std::string(path);
+  const auto first = std::ranges::find_if(own_path, is_identifier_character);
+  const std::string name(first, std::find_if_not(first, own_path.end(), is_identifier_character));
+  if (name.empty() || own_path.starts_with("::")) return {};
+  return frame_of(value).FindVariable(name.c_str(), lldb::eNoDynamicValues);
+}
 
+bool is_unconstructed(lldb::SBValue variable) {
+  if (variable.GetValueType() != lldb::eValueTypeVariableLocal) return false;
+  const lldb::SBFrame frame = variable.GetFrame();
   const lldb::SBDeclaration declaration = variable.GetDeclaration();
   const lldb::SBLineEntry here = frame.GetLineEntry();
   if (here.GetLine() == 0 || file_of(here) != file_of(declaration)) return false;
-  if (here.GetLine() != declaration.GetLine()) return here.GetLine() < declaration.GetLine();
-  return is_at_start_of_line(frame, variable.GetTarget());
+  const std::string source =
+      fmt::format("{}/{}", text_of(here.GetFileSpec().GetDirectory()), file_of(here));
+  const auto pending = is_declaration_pending(source, static_cast<int>(declaration.GetLine()),
+                                              static_cast<int>(here.GetLine()));
+  return pending ? *pending : is_at_start_of_line(frame, variable.GetTarget());
 }
 
-Value held_value(lldb::SBValue& value, TypePtr type) {
+/// The bytes as LLDB has them.
+std::optional<Bytes> bytes_of(lldb::SBValue& value) {
   lldb::SBData data = value.GetData();
   Bytes bytes(data.GetByteSize());
   lldb::SBError error;
   data.ReadRawData(error, 0, bytes.data(), bytes.size());
-  if (error.Fail() || value.GetError().Fail())
+  return error.Fail() || value.GetError().Fail() ? std::nullopt : std::optional(bytes);
+}
+
+// LLDB puts zeros where a variable that is held in pieces has lost one, and does not say where.
+bool may_lack_pieces(lldb::SBValue& value, const Bytes& bytes) {
+  if (value.GetValueType() == lldb::eValueTypeConstResult || bytes.size() <= sizeof(Address))
+    return false;
+  return !std::ranges::search_n(bytes, 4, std::byte{}).empty();
+}
+
+Value held_value(lldb::SBValue& value, TypePtr type) {
+  const auto bytes = bytes_of(value);
+  if (!bytes || may_lack_pieces(value, *bytes))
     return {.type = std::move(type), .life = Value::Life::optimized_out};
-  return {std::move(type), 0, std::make_shared<Bytes>(std::move(bytes))};
+  return {std::move(type), 0, std::make_shared<Bytes>(*bytes)};
+}
+
+/// The result of an expression is a copy, which LLDB keeps with the address that it came from.
+Value value_at(lldb::SBValue& value, TypePtr type, Address address) {
+  constexpr int64_t largest_copy = 1 << 16;
+  const bool is_copy =
+      value.GetValueType() == lldb::eValueTypeConstResult && type->size() <= largest_copy;
+  if (const auto kept = is_copy ? bytes_of(value) : std::nullopt) {
+    Bytes now(kept->size());
+    lldb::SBError error;
+    value.GetProcess().ReadMemory(address, now.data(), now.size(), error);
+    if (now != *kept)
+      return {std::move(type), 0, std::make_shared<Bytes>(*kept), Value::Life::outdated};
+  }
+  return {std::move(type), address};
 }
 
 // The type of a dynamic value answers some questions as the static type; that of a new value does
@@ -142,7 +179,8 @@ Value locate(lldb::SBValue& value) {
   TypePtr type = to_type(type_of(value));
   if (type->kind() == Kind::record || type->kind() == Kind::array) {
     const lldb::addr_t address = value.GetLoadAddress();
-    return address == LLDB_INVALID_ADDRESS ? held_value(value, type) : Value{type, address};
+    return address == LLDB_INVALID_ADDRESS ? held_value(value, type)
+                                           : value_at(value, type, address);
   }
   lldb::SBError error;
   const auto bits = static_cast<uint64_t>(value.GetValueAsSigned(error));
@@ -185,7 +223,7 @@ Value to_value(lldb::SBValue value, std::string_view path) {
   Value result = locate(value);
   const bool may_be_local = !path.empty() || value.GetValueType() == lldb::eValueTypeVariableLocal;
   if (result.life == Value::Life::alive && may_be_local &&
-      is_before_declaration(frame_of(value), path.empty() ? expression_path(value) : path)) {
+      is_unconstructed(root_variable(value, path))) {
     result.life = Value::Life::not_constructed;
   }
   return result;

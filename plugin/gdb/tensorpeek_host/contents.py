@@ -1,10 +1,30 @@
-"""The bytes of a value that has no address in the program's memory."""
+"""Where a value is, and its bytes as GDB has them, with no call into the program."""
+
+from __future__ import annotations
 
 import struct
 
 import gdb
 
+REFERENCE_CODES = (gdb.TYPE_CODE_REF, gdb.TYPE_CODE_RVALUE_REF)
 _FLOAT_FORMATS = {2: "e", 4: "f", 8: "d"}
+
+
+def address_of(value: gdb.Value) -> int | None:
+    # Asked for the address of an array that has none, GDB would call malloc.
+    if value.type.strip_typedefs().code == gdb.TYPE_CODE_ARRAY:
+        return address_of(value[0])
+    return None if value.address is None else int(value.address)
+
+
+def is_outdated(value: gdb.Value) -> bool:
+    """Whether GDB's copy of a struct, as in the history or a watchpoint, is no longer the memory's."""
+    try:
+        return (
+            not value.is_lazy and value.address is not None and value != value.address.dereference()
+        )
+    except gdb.error:  # as when part of it is optimized out
+        return False
 
 
 def _is_empty(field: gdb.Field) -> bool:

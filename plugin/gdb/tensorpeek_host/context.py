@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import gdb
 
-from .values import REFERENCE_CODES
+from .contents import REFERENCE_CODES, address_of
 
 _history_seen = gdb.history_count()
 _running = False  # `finish` also adds to the history, before the stop is announced
@@ -38,9 +38,7 @@ gdb.events.inferior_call.connect(_on_call)
 def _identity(value: gdb.Value) -> tuple[gdb.Type, int | None]:
     if value.type.strip_typedefs().code in REFERENCE_CODES:
         value = value.referenced_value()
-    type_ = value.type.strip_typedefs().unqualified()
-    address = None if type_.code == gdb.TYPE_CODE_ARRAY else value.address
-    return type_, None if address is None else int(address)
+    return value.type.strip_typedefs().unqualified(), address_of(value)
 
 
 def is_asked_for(value: gdb.Value) -> bool:

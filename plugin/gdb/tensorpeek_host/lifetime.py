@@ -1,31 +1,41 @@
-"""Which local variables the selected frame has yet to construct."""
+"""Which local variables the selected frame has yet to construct. A printer is given a value and
+not its variable, so they are matched by address."""
 
 from __future__ import annotations
 
-from typing import Iterator
+from typing import Iterator, NamedTuple
 
 import gdb
 
-from . import timeline
+from . import core, timeline
+from .contents import REFERENCE_CODES, address_of
+
+
+class _Place(NamedTuple):
+    extent: range
+    is_reference: bool  # the extent is then that of what it seems to refer to
+
 
 _known_for: tuple[int, gdb.Frame] | None = None
-_unconstructed: list[range] = []
+_unconstructed: list[_Place] = []
 
 
-def _locals(frame: gdb.Frame) -> Iterator[gdb.Symbol]:
+def _variables(frame: gdb.Frame) -> Iterator[gdb.Symbol]:
     block: gdb.Block | None = frame.block()
     while block is not None:
-        yield from (symbol for symbol in block if symbol.is_variable and symbol.needs_frame)
+        yield from (symbol for symbol in block if symbol.needs_frame)
         block = None if block.function else block.superblock
 
 
-def _extent(symbol: gdb.Symbol, frame: gdb.Frame) -> range:
-    """Empty unless the variable is itself in memory."""
-    value = symbol.value(frame)
-    code = value.type.strip_typedefs().code
-    if code not in (gdb.TYPE_CODE_STRUCT, gdb.TYPE_CODE_PTR) or value.address is None:
-        return range(0)
-    return range(int(value.address), int(value.address) + max(value.type.sizeof, 1))
+def _place(symbol: gdb.Symbol, frame: gdb.Frame) -> _Place:
+    try:
+        value = symbol.value(frame)
+        is_reference = value.type.strip_typedefs().code in REFERENCE_CODES
+        address = address_of(value)
+    except gdb.error:
+        return _Place(range(0), False)
+    size = 0 if address is None else max(1 if is_reference else value.type.sizeof, 1)
+    return _Place(range(address or 0, (address or 0) + size), is_reference)
 
 
 def _is_at_start_of_line(frame: gdb.Frame, file: str, line: int) -> bool:
@@ -42,25 +52,29 @@ def _is_at_start_of_line(frame: gdb.Frame, file: str, line: int) -> bool:
     return True
 
 
-def _find_unconstructed(frame: gdb.Frame) -> list[range]:
+def _find_unconstructed(frame: gdb.Frame) -> list[_Place]:
     here = frame.find_sal()
     if here.symtab is None or not here.line:
         return []
-    file = here.symtab.filename
-    symbols = [symbol for symbol in _locals(frame) if symbol.symtab.filename == file]
-    declares = any(symbol.line == here.line for symbol in symbols)
-    at_start = declares and _is_at_start_of_line(frame, file, here.line)
-    first_line_to_run = here.line if at_start else here.line + 1
+    file, path = here.symtab.filename, here.symtab.fullname()
 
-    later = [_extent(symbol, frame) for symbol in symbols if symbol.line >= first_line_to_run]
-    if not any(later):
+    def is_pending(symbol: gdb.Symbol) -> bool:
+        if not symbol.is_variable or symbol.symtab.filename != file:
+            return False
+        pending = core.is_declaration_pending(path, symbol.line, here.line)
+        return _is_at_start_of_line(frame, file, here.line) if pending is None else bool(pending)
+
+    symbols = [(symbol, is_pending(symbol)) for symbol in _variables(frame)]
+    later = [_place(symbol, frame) for symbol, pending in symbols if pending]
+    if not later:
         return []
     # A variable of an inner block may be using the place of one that is declared after the block.
-    taken = {_extent(symbol, frame).start for symbol in symbols if symbol.line < first_line_to_run}
-    return [extent for extent in later if extent.start not in taken]
+    places = (_place(symbol, frame) for symbol, pending in symbols if not pending)
+    taken = {(place.extent.start, place.is_reference) for place in places}
+    return [place for place in later if (place.extent.start, place.is_reference) not in taken]
 
 
-def is_unconstructed(address: int) -> bool:
+def is_unconstructed(address: int, by_reference: bool) -> bool:
     global _known_for, _unconstructed
     try:
         frame = gdb.selected_frame()
@@ -69,4 +83,7 @@ def is_unconstructed(address: int) -> bool:
             _unconstructed = _find_unconstructed(frame)
     except RuntimeError:  # no frame, or no debug information for it
         return False
-    return any(address in extent for extent in _unconstructed)
+    return any(
+        address in extent and by_reference >= is_reference
+        for extent, is_reference in _unconstructed
+    )

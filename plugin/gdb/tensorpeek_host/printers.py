@@ -8,7 +8,8 @@ import gdb
 import gdb.printing
 
 from . import context, core, mi, timeline
-from .values import REFERENCE_CODES, name_of, type_info, value_info
+from .contents import REFERENCE_CODES
+from .values import name_of, type_info, value_info
 
 Child = Tuple[str, gdb.Value]
 

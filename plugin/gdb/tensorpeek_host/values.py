@@ -7,16 +7,15 @@ from typing import Optional, Tuple
 import gdb
 
 from . import cuda, lifetime
-from .contents import bytes_of
+from .contents import REFERENCE_CODES, address_of, bytes_of, is_outdated
 
 TypeInfo = Tuple[int, str, int, gdb.Type]  # kind, name, size, the type itself
 ValueInfo = Tuple[TypeInfo, int, Optional[bytes], int]  # type, address, bytes if held, life
 
 # The core's Type::Kind and Value::Life.
 BOOLEAN, SIGNED, UNSIGNED, REAL, COMPLEX, POINTER, REFERENCE, ARRAY, RECORD, OTHER = range(10)
-ALIVE, OPTIMIZED_OUT, NOT_CONSTRUCTED = range(3)
+ALIVE, OPTIMIZED_OUT, NOT_CONSTRUCTED, OUTDATED = range(4)
 
-REFERENCE_CODES = (gdb.TYPE_CODE_REF, gdb.TYPE_CODE_RVALUE_REF)
 _KINDS = {
     gdb.TYPE_CODE_BOOL: BOOLEAN,
     gdb.TYPE_CODE_INT: SIGNED,
@@ -75,12 +74,6 @@ def template_argument(type_: gdb.Type, index: int) -> TypeInfo | None:
     return type_info(argument) if isinstance(argument, gdb.Type) else None
 
 
-def _address(value: gdb.Value, kind: int) -> int | None:
-    if kind == ARRAY:  # asked for the address of an array that has none, GDB would call malloc
-        return _address(value[0], type_info(value[0].type)[0])
-    return None if value.address is None else int(value.address)
-
-
 def value_info(value: gdb.Value) -> ValueInfo:
     type_ = value.type.strip_typedefs()
     info = type_info(type_.target() if type_.code in REFERENCE_CODES else value.type)
@@ -89,12 +82,18 @@ def value_info(value: gdb.Value) -> ValueInfo:
         if type_.code in REFERENCE_CODES:
             value = value.referenced_value()
         # In a kernel, an address may be an offset into shared or local memory.
-        address = None if cuda.is_in_kernel() else _address(value, kind)
-        life = NOT_CONSTRUCTED if address and lifetime.is_unconstructed(address) else ALIVE
+        address = None if cuda.is_in_kernel() else address_of(value)
+        life = (
+            NOT_CONSTRUCTED
+            if address and lifetime.is_unconstructed(address, type_.code in REFERENCE_CODES)
+            else ALIVE
+        )
         if kind in (BOOLEAN, SIGNED, UNSIGNED, POINTER):
             return info, 0, (int(value) % 2**64).to_bytes(8, "little"), life
         if address is None:
             return info, 0, bytes_of(value) if kind in (ARRAY, RECORD) else b"", life
+        if kind == RECORD and life == ALIVE and is_outdated(value):
+            return info, 0, bytes_of(value), OUTDATED
         return info, address, None, life
     except gdb.MemoryError:
         return info, 0, b"", ALIVE  # the core reports that there is nothing to read

@@ -1,0 +1,47 @@
+// Variables that hold something other than their value: not yet, no longer, or only in part.
+
+#include <Eigen/Core>
+
+using Pair = Eigen::Vector2f;
+
+Pair shadowed(8, 9);
+
+Pair make(float first) {
+  return {first, 2};  // break: callee
+}
+
+[[gnu::noinline]] void use(float value) { asm volatile("" : : "x"(value)); }
+
+[[gnu::noinline]] void in_pieces(float seed) {
+  const Eigen::Vector3f parts(seed * 7, seed * 18, seed * 33);
+  use(parts[0]);
+  use(parts[1]);  // break: pieces
+  use(parts[2]);
+}
+
+struct Counter {
+  float count() const {
+    static Pair total(5, 6);
+    return total[0] + step;  // break: member
+  }
+  float step = 1;
+};
+
+int main(int argc, char**) {
+  for (int turn = 0; turn < 2; ++turn) {
+    // clang-format off
+    Pair wrapped =
+        make(turn);  // break: wrapped
+    // clang-format on
+    Pair shadowed = wrapped;
+    Pair several[2] = {wrapped, wrapped};
+    const Pair& reference = ::shadowed;
+    use(reference[0] + several[0][0] + shadowed[0]);  // break: constructed
+  }
+  Pair fixed(1, 2);
+  Eigen::VectorXf dynamic = fixed;
+  fixed[0] = 99;  // break: changes
+  dynamic = Eigen::VectorXf::Ones(50);
+  in_pieces(10 * argc);  // break: changed
+  return Counter().count() > 0 ? 0 : 1;
+}
