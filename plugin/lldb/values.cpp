@@ -142,7 +142,10 @@ Value locate(lldb::SBValue& value) {
   TypePtr type = to_type(type_of(value));
   if (type->kind() == Kind::record || type->kind() == Kind::array) {
     const lldb::addr_t address = value.GetLoadAddress();
-    return address == LLDB_INVALID_ADDRESS ? held_value(value, type) : Value{type, address};
+    // For a small struct that optimised code computes, LLDB gives its contents as its address.
+    const bool in_memory =
+        address != LLDB_INVALID_ADDRESS && text_of(value.GetLocation()) != "scalar";
+    return in_memory ? Value{type, address} : held_value(value, type);
   }
   lldb::SBError error;
   const auto bits = static_cast<uint64_t>(value.GetValueAsSigned(error));

@@ -1,7 +1,7 @@
 """Eigen's types, against its own element access."""
 
 import pytest
-from harness import element_oracle, packages, programs
+from harness import debuggers, element_oracle, packages, programs
 from harness.console import Console
 from harness.panes import Dap, Mi
 from harness.programs import CLANG, GCC
@@ -88,6 +88,14 @@ def test_a_derived_class_keeps_its_members_in_a_pane(debugger):
             members = pane.children(variables[name])
             assert "float64[3] [1, 2, 3]" in members.get("summary", variables[name]).value
             assert [members[key].value for key in ("[2]", "id", "frame")] == ["3", "7", "4"]
+
+
+@pytest.mark.matrix
+def test_lldb_reads_a_view_that_optimised_code_keeps_in_no_memory():
+    packages.apt("libeigen3-dev")
+    program = programs.build("eigen_zoo.cpp", "-isystem/usr/include/eigen3", "-O1", compiler=CLANG)
+    with element_oracle.stopped(debuggers.find("lldb"), program) as console:
+        assert console.tensor("print transposed[0]") == "int32[3] cpu\n[1, 5, 9]"
 
 
 @pytest.fixture
