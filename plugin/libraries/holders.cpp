@@ -70,6 +70,8 @@ bool is_holder(const Type& type) {
 
 Result<Object> unwrap_holder(const Object& object) {
   const Type& type = object.type();
+  // Unlike the holders, this pointer may be to an array, so its subscripts are C++'s.
+  if (points_to_one_of({&ivalue, 1}, type)) return unwrap_holder(TRY(object.dereference()));
   if (!is_holder(type)) return object;
   if (object.value().life == Value::Life::not_constructed) return fail("not constructed yet");
   if (type.family() == ivalue) return unwrap_ivalue(object);

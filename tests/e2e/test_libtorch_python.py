@@ -11,7 +11,7 @@ SCRIPT = programs.SOURCES / "torch_calls.py"
 WEIGHT = "float32[2, 2] cpu requires_grad\n[[1., 2.],\n [3., 4.]]"
 
 
-@pytest.fixture(params=["pypi-newest", pytest.param("debian-1.13", marks=pytest.mark.matrix)])
+@pytest.fixture(params=["debian-1.13", pytest.param("pypi-newest", marks=pytest.mark.matrix)])
 def interpreter(request):
     if request.param == "pypi-newest":
         return Path(sys.executable)
