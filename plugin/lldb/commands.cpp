@@ -80,13 +80,13 @@ bool add_python_command(lldb::SBDebugger& debugger, const Command& command) {
       fmt::format("command script add -c tensorpeek_lldb.Command_{}", command.name);
   const bool on_options = command.operands == Command::Operands::options;
   const char* operand = command.operands == Command::Operands::file ? "disk-file" : "variable-path";
-  if (run_quietly(debugger, fmt::format("{} -C {} tensor {}", add,
+  if (run_quietly(debugger, fmt::format("{} -C {} _tensor {}", add,
                                         on_options ? "breakpoint-name" : operand, command.name))) {
     if (on_options) offer_option_names(debugger);
     return true;
   }
   return run_quietly(debugger,
-                     fmt::format("{} tensor {}", add, command.name));  // -C came with LLDB 17
+                     fmt::format("{} _tensor {}", add, command.name));  // -C came with LLDB 17
 }
 
 }  // namespace
@@ -95,7 +95,13 @@ bool is_python_ready() { return python_ready; }
 
 void add_commands(lldb::SBDebugger& debugger, bool with_python) {
   lldb::SBCommand group =
-      debugger.GetCommandInterpreter().AddMultiwordCommand("tensor", tensor_command_summary);
+      debugger.GetCommandInterpreter().AddMultiwordCommand("_tensor", tensor_command_summary);
+  // lldb-dap's console knows an alias for a command, but takes a plugin's group for an expression.
+  run_quietly(debugger, "command alias tensor _tensor");
+  std::string listing;
+  for (const Command* command : all_commands())
+    listing += fmt::format("  {:10}{}\n", command->name, command->summary);
+  group.SetHelpLong((listing + "\nFor more on one of them: help tensor COMMAND").c_str());
   for (const Command* command : all_commands()) {
     if (with_python && add_python_command(debugger, *command)) continue;
     const std::string name(command->name);
