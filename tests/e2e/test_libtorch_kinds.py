@@ -62,6 +62,7 @@ def test_holders_without_a_tensor(console):
     assert console.p("absent") == "<nullopt>"
     assert "7" in console.p("number") and "tensor" not in console.p("number")
     assert "tag = " in console.p("none")
+    assert console.tensor("print &value") == console.p("x")
     assert (
         console.tensor("print none") == "none: expected an IValue that holds a tensor, found None"
     )
