@@ -19,7 +19,7 @@ class Terminal:
             *([] if debugger.is_lldb else ["set height 24"]),
         ]:
             options += ["-o" if debugger.is_lldb else "-ex", command]
-        self.prompt = "(lldb) " if debugger.is_lldb else "(gdb) "
+        self.prompt = "(lldb) " if debugger.is_lldb else "gdb) "
         self.pid, self._fd = pty.fork()
         if self.pid == 0:
             fcntl.ioctl(0, termios.TIOCSWINSZ, struct.pack("HHHH", 24, 80, 0, 0))
