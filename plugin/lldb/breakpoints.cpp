@@ -24,6 +24,9 @@ bool should_stop(void* test, lldb::SBProcess& process, lldb::SBThread& thread,
     return (*static_cast<StopTest*>(test))(debugger);
   });
   const auto reason = outcome ? *outcome : outcome.error().message;
+  // At a prompt, LLDB 21 and 22 unwind the thread while it steps off the breakpoint. If that has to
+  // read the stack, it interrupts the step and the breakpoint is lost, so fill their cache now.
+  thread.GetFrameAtIndex(1);
   if (reason) debugger.announce(*reason + '\n');
   return reason.has_value();
 }

@@ -99,8 +99,8 @@ def test_list_without_tensors(console):
 
 
 def test_break_at_a_prompt(terminal):
-    """Where LLDB calls back on another thread."""
-    terminal.enter(f"tensor break {programs.build('arena.cpp').location('loop')} v >1000")
-    terminal.read_to("when an element of v is > 1000")
+    """Where LLDB calls back on another thread, and 21 and 22 can lose the breakpoint."""
+    terminal.enter(f"tensor break {programs.build('arena.cpp').location('loop')} v inf")
+    terminal.read_to("when an element of v is inf")
     terminal.enter("continue")
-    terminal.read_to("[2]: 1024")
+    terminal.read_to("[2]: inf")
