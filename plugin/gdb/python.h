@@ -40,6 +40,7 @@ class Py {
   static Py of(const Py& object) { return object; }
   static Py of(uint64_t number) { return Py(PyLong_FromUnsignedLongLong(number)); }
   static Py of(std::string_view text) {
+    // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the size follows
     return Py(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace"));
   }
   static Py of(std::span<const std::byte> bytes) {

@@ -23,15 +23,14 @@ struct Caller {
 
 Caller find_caller() {
   static const auto start_of = [](const char* name) {
-    return reinterpret_cast<_Unwind_Ptr>(dlsym(RTLD_DEFAULT, name));
+    return reinterpret_cast<uintptr_t>(dlsym(RTLD_DEFAULT, name));
   };
-  static const _Unwind_Ptr summary = start_of("_ZN4lldb7SBValue10GetSummaryEv");
-  static const _Unwind_Ptr summary_to_stream =
+  static const uintptr_t summary = start_of("_ZN4lldb7SBValue10GetSummaryEv");
+  static const uintptr_t summary_to_stream =
       start_of("_ZN4lldb7SBValue10GetSummaryERNS_8SBStreamERNS_20SBTypeSummaryOptionsE");
-  static const _Unwind_Ptr description =
-      start_of("_ZN4lldb7SBValue14GetDescriptionERNS_8SBStreamE");
+  static const uintptr_t description = start_of("_ZN4lldb7SBValue14GetDescriptionERNS_8SBStreamE");
   // From LLDB 22, the one above may leave its frame to this one.
-  static const _Unwind_Ptr description_at_level =
+  static const uintptr_t description_at_level =
       start_of("_ZN4lldb7SBValue14GetDescriptionERNS_8SBStreamENS_16DescriptionLevelE");
   constexpr int farthest = 24;
 
@@ -39,7 +38,7 @@ Caller find_caller() {
   _Unwind_Backtrace(
       [](_Unwind_Context* frame, void* data) {
         Caller& found = *static_cast<Caller*>(data);
-        const _Unwind_Ptr function = _Unwind_GetRegionStart(frame);
+        const uintptr_t function = _Unwind_GetRegionStart(frame);
         if (function == 0) return _URC_END_OF_STACK;
         if (function == summary || function == summary_to_stream)
           found.kind = Caller::Kind::get_summary;

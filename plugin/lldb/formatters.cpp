@@ -18,7 +18,10 @@ namespace {
 
 constexpr uint32_t summary_options = lldb::eTypeOptionCascade | lldb::eTypeOptionHideChildren;
 
-bool write(lldb::SBStream& stream, const Result<std::string>& text) {
+bool write(lldb::SBValue& value, lldb::SBStream& stream, const Result<std::string>& text) {
+  // A copy from a GPU makes the value stale. If it were refreshed later, LLDB 15 would clear the
+  // summary while its caller still points to it.
+  value.GetError();
   stream.Printf("%s", text ? text->c_str() : fmt::format("<{}>", text.error().message).c_str());
   return !text || !text->empty();
 }
@@ -27,7 +30,7 @@ bool write(lldb::SBStream& stream, const Result<std::string>& text) {
 bool tensor_summary(lldb::SBValue value, lldb::SBTypeSummaryOptions /*options*/,
                     lldb::SBStream& stream) {
   return write(
-      stream,
+      value, stream,
       entered_for(value, [&](LldbState& state, const Program& program) -> Result<std::string> {
         const auto context = context_of(value, state);
         if (!context) return "";
@@ -42,7 +45,7 @@ bool tensor_summary(lldb::SBValue value, lldb::SBTypeSummaryOptions /*options*/,
 bool row_summary(lldb::SBValue value, lldb::SBTypeSummaryOptions /*options*/,
                  lldb::SBStream& stream) {
   return write(
-      stream,
+      value, stream,
       entered_for(value, [&](LldbState& state, const Program& program) -> Result<std::string> {
         return node_text(program, state.session.options,
                          TRY(Object(program, to_value(value)).read<NodeId>()));

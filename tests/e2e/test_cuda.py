@@ -50,6 +50,10 @@ def test_a_copy_leaves_no_trace(any_debugger):
         assert console.p("x") == X
         assert console.tensor("print pooled --shape 2,3") == f"float32[2, 3] cuda:1\n{VALUES}"
         assert number(console, "ticks") == ticks
+        # What was copied is forgotten when any of the program runs.
+        console.either("breakpoint delete -f", "delete")
+        console("call overwrite()")
+        assert console.p("x").startswith("float32[2, 3] cuda:0\n[[9., 2., 3.],")
         assert_program_noticed_nothing(console)
 
 

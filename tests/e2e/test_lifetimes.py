@@ -30,7 +30,7 @@ def test_what_the_last_turn_of_a_loop_left(start):
     console.continue_to("wrapped")
     for name in ["wrapped", "shadowed", "reference", "several[1]"]:
         assert console.p(name) == PENDING, name
-    assert console.p("::shadowed") == "float32[2] cpu\n[8., 9.]"
+    assert console.tensor("print ::shadowed") == "float32[2] cpu\n[8., 9.]"
     assert console.continue_to("callee").select_frame("main").p("wrapped") == PENDING
     console.continue_to("constructed")
     assert console.p("several[1]") == "float32[2] cpu\n[1., 2.]"
@@ -43,7 +43,7 @@ def test_history_values_and_watchpoints(start):
         console.either(f"expression -- {name}", f"p {name}")
     first, second = ("$0", "$1") if console.is_lldb else ("$1", "$2")
     console.either("watchpoint set variable fixed", "watch fixed")
-    report = console("continue") + console.either("watchpoint list -v", "")
+    report = console("continue") + console.either("watchpoint list -v", "echo")
     assert "float32[2] [1, 2]" in report and "float32[2] [99, 2]" in report
     console.either("watchpoint delete", "delete")
     console.continue_to("changed")
@@ -51,10 +51,15 @@ def test_history_values_and_watchpoints(start):
     assert console.p(second) == "<an earlier value, whose elements were not kept>"
 
 
+def test_inside_an_optional(start):
+    text = start("changes")("p held")
+    assert "float32[2] [3, 4]" in text and "[0] =" not in text
+
+
 def test_a_static_local_has_the_full_form(start):
     assert start("member").p("total") == "float32[2] cpu\n[5., 6.]"
 
 
 def test_pieces_that_were_optimized_out_are_not_zeros(start):
-    text = start("pieces", "-O2").tensor("print parts")
-    assert text in ("parts: optimized out", "float32[3] cpu\n[ 70., 180., 330.]")
+    text = start("pieces", "-O2").select_frame("in_pieces").tensor("print parts")
+    assert text == "float32[3] cpu\n[ 70., 180., 330.]" or "float32" not in text

@@ -50,15 +50,19 @@ def rows(pane, row):
     }
 
 
-def test_one_line_in_variables_watch_and_hover(pane):
+def test_one_line_in_variables_watch_and_hover(pane, client):
     variables = pane.locals()
     assert text(pane, variables["x"]) == X
     assert text(pane, variables["weight"]) == "float32[2] [1, 2] requires_grad"
     assert text(pane, variables["undefined"]) == "<undefined tensor>"
     assert text(pane, variables["result"]) == "<not constructed yet>"
     assert text(pane, variables["reference"]).endswith(X)
-    for context in ["watch", "hover"]:
-        assert text(pane, pane.watch("layer.weight", context)) == X
+    assert text(pane, pane.watch("layer.weight")) == X
+    hover = text(pane, pane.watch("layer.weight", "hover"))
+    if pane.is_lldb and client[0].version == 18:  # which fills a hover as it does its console
+        assert hover.endswith(X_FULL)
+    else:
+        assert hover == X
 
 
 def test_full_form_in_the_console_does_not_leak_into_the_pane(pane, client):

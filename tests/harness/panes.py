@@ -29,7 +29,7 @@ class _Client:
 
     def _read_until(self, found):
         while not (result := found(self._unread)):
-            ready = select.select([self.process.stdout], [], [], 120)[0]
+            ready = select.select([self.process.stdout], [], [], 60)[0]
             chunk = os.read(self.process.stdout.fileno(), 1 << 20) if ready else b""
             assert chunk, "the debugger hung or died"
             self._unread += chunk
@@ -70,7 +70,7 @@ class Dap(_Client):
             supportsVariableType=True,
         )
         launch = {"program": str(program.path), "args": list(arguments), "initCommands": load}
-        launches_at_once = not self.is_lldb and debugger.version < 16
+        launches_at_once = not self.is_lldb and debugger.version == 15
         if not launches_at_once:
             self._send("launch", launch)
         self._event("initialized")

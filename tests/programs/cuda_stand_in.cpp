@@ -43,6 +43,8 @@ int look(const at::TensorBase& argument) {
   return static_cast<int>(argument.dim());  // break: callee
 }
 
+void overwrite() { driver->queue(nullptr, plain, 9, 1); }
+
 void in_driver() {
   ++ticks;  // break: driver
 }

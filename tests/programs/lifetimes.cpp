@@ -1,6 +1,7 @@
 // Variables that hold something other than their value: not yet, no longer, or only in part.
 
 #include <Eigen/Core>
+#include <optional>
 
 using Pair = Eigen::Vector2f;
 
@@ -12,10 +13,15 @@ Pair make(float first) {
 
 [[gnu::noinline]] void use(float value) { asm volatile("" : : "x"(value)); }
 
+[[gnu::noinline]] void pause_here() {
+  asm volatile("nop");  // break: pieces
+}
+
 [[gnu::noinline]] void in_pieces(float seed) {
   const Eigen::Vector3f parts(seed * 7, seed * 18, seed * 33);
   use(parts[0]);
-  use(parts[1]);  // break: pieces
+  pause_here();
+  use(parts[1]);
   use(parts[2]);
 }
 
@@ -38,6 +44,7 @@ int main(int argc, char**) {
     const Pair& reference = ::shadowed;
     use(reference[0] + several[0][0] + shadowed[0]);  // break: constructed
   }
+  const std::optional<Pair> held = Pair(3, 4);
   Pair fixed(1, 2);
   Eigen::VectorXf dynamic = fixed;
   fixed[0] = 99;  // break: changes

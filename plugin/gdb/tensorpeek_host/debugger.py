@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import os
 import re
 
@@ -58,11 +59,17 @@ def find_symbol(name: str, library: str) -> list[int]:
     )
 
 
+@functools.lru_cache(maxsize=16)
+def _has_library(progspace: gdb.Progspace, library: str) -> bool:
+    return any(_is_named(objfile.username, library) for objfile in progspace.objfiles())
+
+
+gdb.events.new_objfile.connect(lambda _event: _has_library.cache_clear())
+gdb.events.clear_objfiles.connect(lambda _event: _has_library.cache_clear())
+
+
 def has_library(library: str) -> bool:
-    return any(
-        _is_named(objfile.username, library)
-        for objfile in gdb.selected_inferior().progspace.objfiles()
-    )
+    return _has_library(gdb.selected_inferior().progspace, library)
 
 
 def is_inside(library: str) -> bool:

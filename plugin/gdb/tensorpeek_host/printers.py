@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from typing import TYPE_CHECKING, Callable, Iterator, Tuple
 
 import gdb
@@ -55,7 +56,14 @@ class _Printer(_Base):  # type: ignore[misc,valid-type]
         self._hints += 1
 
     def __getattr__(self, name: str) -> Callable[[], Iterator[Child]]:
-        if name != "children" or self._note_caller(False) or not self.num_children():
+        if name != "children":
+            raise AttributeError(name)
+        # libstdc++'s printer of an optional would adopt the children, and print them all.
+        caller = sys._getframe().f_back
+        is_adopter = caller is not None and caller.f_globals.get("__name__", "").startswith(
+            "libstdcxx"
+        )
+        if self._note_caller(is_adopter) or not self.num_children():
             raise AttributeError(name)
         return self._children
 

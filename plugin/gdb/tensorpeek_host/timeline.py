@@ -35,6 +35,7 @@ gdb.events.exited.connect(_on_new_run)
 gdb.events.stop.connect(_on_stop)
 gdb.events.stop.connect(_on_resume)
 gdb.events.cont.connect(_on_resume)
+gdb.events.inferior_call.connect(_on_resume)  # for which GDB 14 to 17 send no `cont`
 
 
 def process() -> tuple[int, int, int, int, int, int]:
