@@ -42,13 +42,15 @@ def test_variables_console_and_hover(name, tmp_path):
             page.locator(".pane-header", has_text=section).locator("h3").click()
         for name_to_expand in ["x", "[1]"]:
             expand(name_to_expand)
-        page.locator(".debug-variables").get_by_text("layer").click()
+        page.locator(".debug-variables").get_by_text("layer").first.click()
+        page.get_by_role("button", name="Clear Console").click()
         assert row(".debug-variables", "[2]").locator(".value").text_content() == "6"
 
         page.locator(".repl-input-wrapper").click()
         page.keyboard.type("tensor print image[0, ::100, -3:]")
         page.keyboard.press("Enter")
         page.locator(".repl").get_by_text("float32[3, 3] cpu").wait_for()
+        page.mouse.move(900, 430)
         page.screenshot(path=BUILD / f"vscode-{name}.png")
 
         # A hover expands its value unasked, here one of a million elements.
