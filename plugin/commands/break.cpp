@@ -20,8 +20,12 @@ struct Watch {
   /// What cannot be checked stops the program too, or a mistake would look like a clean run.
   std::optional<std::string> operator()(Debugger& debugger) const {
     const auto found = look(debugger);
-    if (!found)
-      return fmt::format("tensor break cannot check {}: {}", expression, found.error().message);
+    if (!found) {
+      const std::string& reason = found.error().message;
+      const std::string name = expression + ": ";
+      return fmt::format("tensor break cannot check {}{}", reason.starts_with(name) ? "" : name,
+                         reason);
+    }
     if (found->search.count == 0 && found->report.unreadable == 0) return std::nullopt;
     return fmt::format("{}: {}", expression, found->text());
   }

@@ -3,52 +3,169 @@
 #include <algorithm>
 
 #include "formatter/text.h"
+#include "plugin/libraries/containers.h"
+#include "plugin/libraries/library.h"
+#include "plugin/libraries/maps.h"
+#include "plugin/libraries/wrappers.h"
 
 namespace tensorpeek {
 namespace {
 
 constexpr size_t npos = std::string_view::npos;
 
-/// The length of the bracketed group that `text` starts with, or npos.
-size_t group_length(std::string_view text) {
-  if (!text.starts_with('(') && !text.starts_with('[')) return npos;
-  const size_t closing = find_unnested(text.substr(1), text.starts_with('(') ? ")" : "]");
-  return closing == npos ? npos : closing + 2;
+class PointerTo : public Type {
+ public:
+  explicit PointerTo(TypePtr target)
+      : Type(Kind::pointer, target->name() + " *", sizeof(Address)), pointee_(std::move(target)) {}
+
+ private:
+  TypePtr load_target() const override { return pointee_; }
+
+  TypePtr pointee_;
+};
+
+Result<Object> ask_debugger(const Program& program, std::string_view expression) {
+  return Object(program, TRY(program.debugger().evaluate(std::string(expression))));
+}
+
+Result<Object> follow_all(Object object, const Path& path) {
+  for (const Step& step : path.steps) {
+    const auto next = follow(object, step);
+    if (!next) return fail("'{}': {}", step.text, next.error().message);
+    object = *next;
+  }
+  return object;
+}
+
+Result<Object> evaluate(const Program& program, std::string_view expression) {
+  const Path path = parse_path(expression);
+  return follow_all(TRY(evaluate_head(program, path)), path);
+}
+
+/// An element that is an integer or a pointer as a literal, and any other text as it is.
+Result<std::string> as_literal(const Program& program, std::string_view text) {
+  const Path path = parse_path(text);
+  if (text.find('[') == npos || path.steps.empty()) return std::string(text);
+  const auto head = ask_debugger(program, path.head);
+  if (!head) return std::string(text);  // a type, as in `float[3]`
+  const Object element = TRY(follow_all(*head, path));
+  if (element.type().is_integer()) return fmt::format("({})", TRY(element.integer()));
+  if (element.type().kind() != Type::Kind::pointer) return std::string(text);
+  return fmt::format("(({}){:#x})", element.type().name(), TRY(element.read<Address>()));
+}
+
+/// For `dims[0] * 2` and `(float*)buffers[i]`, which the debugger could not work out without a
+/// call.
+Result<std::string> with_elements_read(const Program& program, std::string_view expression) {
+  // GDB's `p[0]@3` needs the element's place.
+  if (has_call(expression) || expression.find('@') != npos) return std::string(expression);
+  std::string text;
+  while (!expression.empty()) {
+    const std::string_view before = trim(text);
+    const bool takes_address =
+        expression[0] == '&' && (before.empty() || before.ends_with('(') || before.ends_with("*)"));
+    const size_t sign = takes_address ? 1 : 0;
+    const size_t path = postfix_length(expression.substr(sign));
+    const size_t length = std::max({sign + path, quoted_length(expression), size_t{1}});
+    const std::string_view piece = expression.substr(0, length);
+    const bool is_whole =
+        path > 0 && !before.ends_with('.') && !before.ends_with("->") && !before.ends_with('&');
+    text += is_whole ? TRY(as_literal(program, piece)) : std::string(piece);
+    expression.remove_prefix(length);
+  }
+  return text;
+}
+
+/// The debugger knows of more members: static ones, bit fields, and those of virtual bases.
+Result<Object> member_of(const Object& object, const Step& step, bool is_plain) {
+  const Value& value = object.value();
+  const auto field = object.type().field(step.operand);
+  const bool is_inside = field && field->type->kind() != Type::Kind::reference;
+  if (!is_inside && value.life == Value::Life::not_constructed) return fail("not constructed yet");
+  auto own = object.member(step.operand);
+  if (field || object.type().family().starts_with("std::")) return own;
+
+  if (object.address()) {
+    const auto at_address =
+        fmt::format("(({} *){:#x})->{}", object.type().name(), value.address, step.operand);
+    if (auto found = ask_debugger(object.program(), at_address)) return found;
+  }
+  // Not every type has a name that the debugger can parse, but it may take a path with no operator.
+  const std::string_view before = step.text.substr(0, step.text.find_last_of(".-"));
+  if (is_plain && before.find_first_of("[(*-") == npos) {
+    if (auto found = ask_debugger(object.program(), step.text)) return found;
+  }
+  return own;
+}
+
+Result<MapKey> evaluate_key(const Object& map, std::string_view text) {
+  text = trim(text);
+  if (const auto literal = parse_integer(text)) return *literal;
+  if (!text.starts_with('"') || quoted_length(text) != text.size())
+    return key_from(TRY(evaluate(map.program(), text)), map);
+  std::string key;
+  for (size_t at = 1; at + 1 < text.size(); ++at) {
+    if (text[at] == '\\' && text[++at] != '"' && text[at] != '\\')
+      return fail(R"(expected \" or \\ as an escape in a key, found \{})", text[at]);
+    key += text[at];
+  }
+  return key;
+}
+
+Result<Object> element_of(const Object& whole, std::string_view index) {
+  if (whole.value().life == Value::Life::not_constructed) return fail("not constructed yet");
+  const Program& program = whole.program();
+  const Type& type = whole.type();
+  if (trim(index).empty() || find_unnested(index, ",") != npos)
+    return fail("expected one index into {}, found [{}]", printable(type.family()), index);
+  if (is_map(type) || is_sequence(type)) {
+    // A breakpoint comes here at each hit, and should explore a container's type only once.
+    const bool is_named = type.kind() == Type::Kind::record;
+    const Object container = is_named ? whole.part(0, program.intern(whole.value().type)) : whole;
+    if (is_map(type)) return mapped_value(container, TRY(evaluate_key(container, index)));
+    return TRY(as_sequence(container)).at(TRY(evaluate_integer(program, index)));
+  }
+  if (is_tensor(whole.value().type))
+    return fail("a subscript on a tensor can only end the operand of a command");
+  const Object pointer = TRY(unwrap_pointer(whole));
+  const bool is_pointer = pointer.type().kind() == Type::Kind::pointer;
+  if (owns_one_object(type) && dtype_of(*pointer.type().target()) == nullptr) {
+    const Object owned = TRY(pointer.dereference());
+    if (!is_smart_pointer(owned.type())) return element_of(owned, index);
+  } else if (is_pointer) {
+    return pointer.element(TRY(evaluate_integer(program, index)));
+  }
+  return fail(
+      "expected an array, a pointer, a vector, a span or a map before [{}], found {}, whose "
+      "operator[] tensorpeek does not run",
+      index, printable(type.family()));
 }
 
 }  // namespace
 
-Subscripted split_subscripts(std::string_view expression) {
-  expression = trim(expression);
-  Subscripted result{expression};
-  bool after_group = false;
-  for (size_t at = 0; at < expression.size();) {
-    const std::string_view rest = expression.substr(at);
-    const size_t group = group_length(rest);
-    const bool is_name = is_identifier_character(rest[0]) || (at == 0 && rest[0] == '@');
-    if (rest[0] == ' ') {
-      ++at;
-      continue;
-    }
-    if (rest[0] == '[' && group != npos && at > 0) {
-      if (result.subscripts.empty()) result.base = trim(expression.substr(0, at));
-      result.subscripts.push_back(rest.substr(1, group - 2));
-    } else if (group != npos || (is_name && !after_group) || rest[0] == '.' || rest[0] == ':' ||
-               rest.starts_with("->")) {
-      result = {expression};
-    } else {
-      return {expression};
-    }
-    after_group = group != npos;
-    at += after_group ? group : size_t{rest.starts_with("->") ? 2U : 1U};
-  }
-  return result;
+Result<Object> evaluate_head(const Program& program, const Path& path) {
+  auto object = ask_debugger(program, TRY(with_elements_read(program, path.head)));
+  if (object) return object;
+  const std::string& reason = object.error().message;
+  return fail("cannot evaluate '{}': {}{}", path.head, reason,
+              reason == would_run_code ? ", which only a call written as f(...) may do" : "");
 }
 
-Result<Object> evaluate(const Program& program, std::string_view expression) {
-  const auto value = program.debugger().evaluate(std::string(expression));
-  if (!value) return fail("cannot evaluate '{}': {}", expression, value.error().message);
-  return Object(program, *value);
+Result<Object> follow(const Object& object, const Step& step) {
+  // Only the debugger knows which of a kernel's memories an address is in.
+  DeviceDebugger* device = object.program().debugger().device_debugger();
+  if (device != nullptr && device->is_in_kernel() && !has_call(step.text))
+    return ask_debugger(object.program(), step.text);
+
+  const bool is_pointer = object.type().kind() == Type::Kind::pointer;
+  if (step.kind == Step::Kind::subscript) return element_of(object, step.operand);
+  if (step.kind == Step::Kind::star) return pointee(object);
+  if (step.kind == Step::Kind::address) {
+    return Object(object.program(), scalar_value(std::make_shared<PointerTo>(object.value().type),
+                                                 TRY(object.address())));
+  }
+  if (step.kind == Step::Kind::dot && !is_pointer) return member_of(object, step, true);
+  return member_of(TRY(pointee(object)), step, is_pointer);
 }
 
 Result<int64_t> evaluate_integer(const Program& program, std::string_view expression) {
@@ -60,7 +177,7 @@ Result<int64_t> evaluate_integer(const Program& program, std::string_view expres
 
 Result<std::vector<int64_t>> evaluate_integers(const Program& program, std::string_view list) {
   list = trim(list);
-  if (group_length(list) == list.size()) list = list.substr(1, list.size() - 2);
+  if (!list.empty() && group_length(list) == list.size()) list = list.substr(1, list.size() - 2);
   const bool crossed = !list.starts_with("0x") && !list.starts_with('x') &&
                        list.find_first_not_of("0123456789xX ") == npos;
   auto parts = split_unnested(list, crossed ? "xX" : ",");

@@ -1,24 +1,19 @@
-// Expressions in commands. The debugger evaluates all but the trailing subscripts, so that the
-// program's `operator[]` is never called on a tensor.
+// Expressions in commands. The debugger evaluates the head of a path, and the steps from there are
+// taken by reading memory, so that they are checked and none of the program's operators runs.
 #pragma once
 
 #include <string_view>
 #include <vector>
 
 #include "plugin/core/object.h"
+#include "plugin/core/syntax.h"
 
 namespace tensorpeek {
 
-struct Subscripted {
-  std::string_view base;
-  std::vector<std::string_view> subscripts;  // the text between each pair of brackets
-};
+Result<Object> evaluate_head(const Program& program, const Path& path);
 
-/// Takes the trailing subscripts off a postfix expression. Any other (`*p[1]`) is left whole, as
-/// its subscripts bind to less than all of it.
-Subscripted split_subscripts(std::string_view expression);
-
-Result<Object> evaluate(const Program& program, std::string_view expression);
+/// One step, as C++ would take it.
+Result<Object> follow(const Object& object, const Step& step);
 
 Result<int64_t> evaluate_integer(const Program& program, std::string_view expression);
 

@@ -1,5 +1,6 @@
 #include "plugin/commands/operand.h"
 
+#include <algorithm>
 #include <array>
 
 #include "formatter/subscript.h"
@@ -11,6 +12,8 @@
 #include "plugin/libraries/containers.h"
 #include "plugin/libraries/holders.h"
 #include "plugin/libraries/library.h"
+#include "plugin/libraries/maps.h"
+#include "plugin/libraries/wrappers.h"
 
 namespace tensorpeek {
 namespace {
@@ -30,8 +33,8 @@ bool takes_our_subscript(const Object& object, const Arguments& arguments) {
   if (object.type().is_integer()) return true;
   if (is_sequence(object.type())) {
     auto sequence = as_sequence(object);
-    while (sequence && (sequence->first.type().kind() == Type::Kind::array ||
-                        sequence->first.type().family() == "std::array")) {
+    while (sequence && is_fixed_array(sequence->first.type())) {
+      if (arguments.flag("shape")) return false;  // that of the row which the index picks
       sequence = as_sequence(sequence->first);
     }
     return !sequence || (!by_address && is_number(sequence->first.value().type));
@@ -39,6 +42,39 @@ bool takes_our_subscript(const Object& object, const Arguments& arguments) {
   const TypePtr target = object.type().target();
   return target &&
          (is_number(target) || target->name() == "void" || target->kind() == Type::Kind::array);
+}
+
+bool is_subscript(const Step& step) { return step.kind == Step::Kind::subscript; }
+
+/// Looks into optionals, and into smart pointers to one object that a command can use.
+Result<Object> opened(Object object) {
+  for (int depth = 0; depth < 8; ++depth) {
+    const Type& type = object.type();
+    const TypePtr owned = owns_one_object(type) ? type.template_argument(0) : nullptr;
+    const bool opens = owned ? is_tensor(owned) || refusal_of(*owned) || is_sequence(*owned) ||
+                                   is_map(*owned) || is_holder(*owned) || is_optional(*owned)
+                             : is_optional(type) && !is_tensor(object.value().type);
+    if (!opens) break;
+    object = TRY(pointee(object));
+  }
+  return object;
+}
+
+/// Takes the steps that are C++'s, and leaves the subscripts that are NumPy's.
+Result<Object> walk_to_tensor(Object object, std::span<const Step>& steps,
+                              const Arguments& arguments) {
+  for (; !std::ranges::all_of(steps, is_subscript); steps = steps.subspan(1))
+    object = TRY(follow(object, steps.front()));
+  for (;; steps = steps.subspan(1)) {
+    object = TRY(opened(object));
+    Object bare = TRY(unwrap_pointer(object));
+    if (steps.empty()) return bare;
+    if (!is_map(object.type()) &&
+        (!is_single_index(steps.front().operand) || takes_our_subscript(bare, arguments))) {
+      return bare;
+    }
+    object = TRY(follow(object, steps.front()));
+  }
 }
 
 /// `--as`: the value is the address of an object of that type, or is one itself.
@@ -79,11 +115,11 @@ Result<Descriptor> describe_operand(const Object& operand, const Arguments& argu
 }
 
 Result<Descriptor> sliced(const Program& program, Descriptor tensor,
-                          std::span<const std::string_view> subscripts) {
+                          std::span<const Step> subscripts) {
   const auto integer = [&](std::string_view text) { return evaluate_integer(program, text); };
-  for (const std::string_view subscript : subscripts) {
-    tensor.layout = TRY(apply_subscript(tensor.layout, TRY(parse_subscript(subscript, integer)),
-                                        tensor.dtype->name));
+  for (const Step& subscript : subscripts) {
+    tensor.layout = TRY(apply_subscript(
+        tensor.layout, TRY(parse_subscript(subscript.operand, integer)), tensor.dtype->name));
     tensor.marks.grad_fn.clear();  // a slice would have another
   }
   return tensor;
@@ -92,9 +128,10 @@ Result<Descriptor> sliced(const Program& program, Descriptor tensor,
 Result<Descriptor> resolve_stored(const Invocation& call, std::string_view expression,
                                   size_t length, SpareFlags spare) {
   const std::string_view name = expression.substr(0, length);
-  // A path is no expression, so its last character stands for it.
-  const auto [base, subscripts] = split_subscripts(expression.substr(length - 1));
-  if (base.size() != 1)
+  // A file's name is no expression, so another stands for it.
+  const std::string renamed = fmt::format("x {}", expression.substr(length));
+  const auto [head, subscripts] = parse_path(renamed);
+  if (head != "x" || !std::ranges::all_of(subscripts, is_subscript))
     return fail("expected a subscript after {}, found '{}'", name, expression.substr(length));
   for (const Flag& flag : tensor_flags()) {
     if (spare == SpareFlags::refused && call.arguments.flag(flag.name))
@@ -126,29 +163,16 @@ Result<Descriptor> resolve_tensor(const Invocation& call, std::string_view expre
   if (trim(expression).empty()) return fail("expected a tensor, found nothing");
   if (const size_t length = stored_name_length(expression))
     return resolve_stored(call, expression, length, spare);
-  const auto [base, subscripts] = split_subscripts(expression);
-  const auto integer = [&](std::string_view text) { return evaluate_integer(program, text); };
-
-  Object object = TRY(unwrap_pointer(TRY(evaluate(program, base))));
-  auto subscript = subscripts.begin();
-  for (; subscript != subscripts.end() && is_single_index(*subscript) &&
-         !takes_our_subscript(object, arguments);
-       ++subscript) {
-    if (is_sequence(object.type())) {
-      object = TRY(TRY(as_sequence(object)).at(TRY(integer(*subscript))));
-    } else if (object.type().kind() == Type::Kind::pointer) {
-      object = TRY(object.element(TRY(integer(*subscript))));
-    } else {  // a map or a list, which the debugger may know
-      object = TRY(evaluate(program, {base.begin(), subscript->end() + 1}));
-    }
-    object = TRY(unwrap_pointer(object));
-  }
-
-  auto described = describe_operand(object, arguments, spare);
-  if (!described) return fail("{}: {}", base, described.error().message);
+  const Path path = parse_path(expression);
+  std::span<const Step> steps = path.steps;
+  auto described = walk_to_tensor(TRY(evaluate_head(program, path)), steps, arguments)
+                       .and_then([&](const Object& object) {
+                         return describe_operand(object, arguments, spare);
+                       });
+  if (!described) return fail("{}: {}", trim(expression), described.error().message);
   Descriptor tensor =
       arguments.flag("grad") ? TRY(describe_grad(program, *described)) : *std::move(described);
-  return sliced(program, std::move(tensor), {subscript, subscripts.end()});
+  return sliced(program, std::move(tensor), steps);
 }
 
 Result<Picture> picture_of(const Descriptor& tensor) {

@@ -2,6 +2,8 @@
 
 #include <functional>
 
+#include "plugin/core/syntax.h"
+
 namespace tensorpeek {
 namespace {
 
@@ -57,7 +59,8 @@ ProcessInfo GdbDebugger::process() {
 }
 
 Result<Value> GdbDebugger::evaluate(const std::string& expression) {
-  const Py outcome = host_.call("evaluate", expression);
+  const Py outcome = host_.call("evaluate", expression, uint64_t{has_call(expression) ? 1U : 0U});
+  if (outcome.is_none()) return fail("{}", would_run_code);
   if (outcome.is_text()) return fail("{}", outcome.text());
   return to_value(host_, outcome);
 }

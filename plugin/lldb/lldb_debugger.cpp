@@ -9,6 +9,7 @@
 #include <lldb/API/SBThread.h>
 
 #include "formatter/text.h"
+#include "plugin/core/syntax.h"
 #include "plugin/lldb/values.h"
 
 namespace tensorpeek {
@@ -60,18 +61,26 @@ ProcessInfo LldbDebugger::process() {
 }
 
 Result<Value> LldbDebugger::evaluate(const std::string& expression) {
-  // A variable path needs no compiler, and sees into containers. LLDB 21 would parse more than
-  // paths, with rules of its own.
-  const bool is_path = expression.find_first_of("(&+") == std::string::npos;
+  // Names and members need no compiler. In anything more, a variable path has rules of its own: it
+  // takes a map's key for a position.
+  const Path path = parse_path(expression);
+  const bool is_path = expression.find_first_of("[(*&") == std::string::npos &&
+                       postfix_length(path.head) == path.head.size();
   lldb::SBValue value =
       is_path ? frame_.GetValueForVariablePath(expression.c_str(), lldb::eNoDynamicValues)
               : lldb::SBValue();
   if (value.IsValid()) return to_value(value, expression);
 
   if (!target_.IsValid()) return fail("there is no program");
-  value = frame_.IsValid() ? frame_.EvaluateExpression(expression.c_str(), quiet_options())
-                           : target_.EvaluateExpression(expression.c_str(), quiet_options());
-  if (!value.IsValid() || value.GetError().Fail()) return fail("{}", complaint(value));
+  lldb::SBExpressionOptions options = quiet_options();
+  options.SetAllowJIT(has_call(expression));
+  value = frame_.IsValid() ? frame_.EvaluateExpression(expression.c_str(), options)
+                           : target_.EvaluateExpression(expression.c_str(), options);
+  if (!value.IsValid() || value.GetError().Fail()) {
+    const std::string reason = complaint(value);
+    const bool refused = !options.GetAllowJIT() && reason.find("Interpreter") != std::string::npos;
+    return fail("{}", refused ? would_run_code : reason);
+  }
   return to_value(value);
 }
 

@@ -69,7 +69,7 @@ def test_derived_classes_and_members(console):
 
 def test_what_is_no_tensor_is_left_to_the_debugger(console):
     assert console.tensor("print product") == f"product: Eigen::Product {LAZY}"
-    assert console.tensor("print product[0]") == f"product: Eigen::Product {LAZY}"
+    assert console.tensor("print product[0]") == f"product[0]: Eigen::Product {LAZY}"
     assert console.tensor("print block_of_sum") == f"block_of_sum: Eigen::CwiseBinaryOp {LAZY}"
     assert console.tensor("print tensor_sum") == f"tensor_sum: Eigen::TensorCwiseBinaryOp {LAZY}"
     assert console.tensor("print wide") == (

@@ -34,7 +34,7 @@ def test_every_type_has_the_name_and_size_that_ggml_gives_it(console):
         dtype, name, size = re.match(r'(\w+)\[2, 256\] cpu "(\w+) (\d+)"\n', info).groups()
         assert dtype.replace("float", "f").replace("int", "i") == name
         assert f"bytes: {size}" in info.splitlines()
-    assert console.tensor("info every[34]").startswith("index 34 is out of range")
+    assert console.tensor("info every[34]").startswith("every[34]: index 34 is out of range")
 
 
 def test_tensors_without_values_say_why(console):

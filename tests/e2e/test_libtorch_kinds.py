@@ -66,7 +66,7 @@ def test_holders_without_a_tensor(console):
         console.tensor("print none") == "none: expected an IValue that holds a tensor, found None"
     )
     assert console.tensor("print values[0]").startswith(
-        "values: expected an IValue that holds a tensor, found one with tag "
+        "values[0]: expected an IValue that holds a tensor, found one with tag "
     )
 
 

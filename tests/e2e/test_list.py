@@ -9,7 +9,13 @@ def test_members_elements_and_pointers(any_debugger):
         assert console.tensor("list") == "the program is not running"
         lines = console.run_to("forward").tensor("list").splitlines()
         rows = dict(" ".join(line.split()).split(" ", 1) for line in lines)
-        names = ["this->inherited", "this->layers[0].weight", "this->layers[1].weight", "this->owned", "input"]
+        names = [
+            "this->inherited",
+            "this->layers[0].weight",
+            "this->layers[1].weight",
+            "this->owned",
+            "input",
+        ]
         names += [f"many[{i}]" for i in range(16)]
         assert rows == {
             "name": "tensor device size library",
@@ -18,4 +24,6 @@ def test_members_elements_and_pointers(any_debugger):
             "many[...]": "<4 more>",
             "later": "<not constructed yet>",
         }
-        assert console.tensor("stats this->layers[1].weight").startswith("float32[2, 3] cpu\ncount: 6")
+        assert console.tensor("stats this->layers[1].weight").startswith(
+            "float32[2, 3] cpu\ncount: 6"
+        )

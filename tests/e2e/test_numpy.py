@@ -32,8 +32,8 @@ def test_unusual_arrays(console):
         "int64[2] cpu MaskedArray\n[1, 2]",
         "float32[2] cpu\n<no values: tensorpeek does not read big-endian numbers>",
         "float32[2] cpu\n<no values: its strides are [5] bytes, and tensorpeek needs multiples of 4>",
-        "objects: an array of numpy.str_, which tensorpeek does not decode",
-        "objects: expected a tensor of PyTorch or Paddle or a NumPy array, found a Python dict",
+        "objects[3]: an array of numpy.str_, which tensorpeek does not decode",
+        "objects[4]: expected a tensor of PyTorch or Paddle or a NumPy array, found a Python dict",
     ]
     assert console.p("not_an_array") == "<expected a numpy.ndarray, found list>"
     assert console.tensor("print 16 --as PyObject") == (

@@ -41,7 +41,7 @@ def test_values_and_shapes(console):
 
 def test_an_element_of_a_vector(console):
     assert console.tensor("print pyramid[1]") == (
-        "pyramid: the debug information lacks the size of cv::Mat: compile with -fstandalone-debug"
+        "pyramid[1]: the debug information lacks the size of cv::Mat: compile with -fstandalone-debug"
         if console.lacks_mat
         else console.tensor("print region")
     )

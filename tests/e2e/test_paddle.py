@@ -58,5 +58,5 @@ def test_tensors_without_values_say_why(console):
     assert console.p("undefined") == "<undefined tensor>"
     assert console.p("unset") == "<its shape or dtype is not set yet>"
     assert console.tensor("print tensors[2]") == (
-        "tensors: expected a phi::DenseTensor, found a phi::SparseCooTensor"
+        "tensors[2]: expected a phi::DenseTensor, found a phi::SparseCooTensor"
     )

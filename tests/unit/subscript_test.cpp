@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "formatter/number.h"
-#include "plugin/commands/expression.h"
+#include "plugin/core/syntax.h"
 #include "tests/unit/fake_debugger.h"
 #include "tests/unit/property.h"
 
@@ -32,20 +32,33 @@ TEST(Subscript, ExtremeBoundsDoNotOverflow) {
   EXPECT_EQ(sliced("::-9223372036854775807", {3, 5}), "[1, 5] [5, 1] +10");
 }
 
-TEST(Subscript, IsOursOnlyAtTheEndOfAPostfixExpression) {
+TEST(Subscript, IsOneOfTheStepsOfAPath) {
   const auto split = [](std::string_view expression) {
-    const Subscripted parts = split_subscripts(expression);
-    std::string text(parts.base);
-    for (const std::string_view subscript : parts.subscripts) text.append("|").append(subscript);
+    const Path path = parse_path(expression);
+    std::string text(path.head);
+    for (const Step& step : path.steps)
+      text += fmt::format(" {}{}", std::string_view(".>[*&").at(size_t(step.kind)), step.operand);
     return text;
   };
-  EXPECT_EQ(split("batch[2] [0, ::2]"), "batch|2|0, ::2");
-  EXPECT_EQ(split("ns::net->layers[i].weight[ids[0]]"), "ns::net->layers[i].weight|ids[0]");
-  EXPECT_EQ(split("(*pointer)[1]"), "(*pointer)|1");
-  EXPECT_EQ(split(R"(params["a]"][1])"), R"(params|"a]"|1)");
-  for (const std::string_view whole :
-       {"*table[1]", "(float*)table[1]", "p + offsets[1]", "t[1", "[1]"}) {
+  EXPECT_EQ(split("batch[2] [0, ::2]"), "batch [2 [0, ::2");
+  EXPECT_EQ(split("ns::net->layers[i].weight[ids[0]]"), "ns::net >layers [i .weight [ids[0]");
+  EXPECT_EQ(split("((*pointer)[1])"), "pointer * [1");
+  EXPECT_EQ(split("&*table[1]"), "table [1 * &");
+  EXPECT_EQ(split("(p + 1)[1]"), "(p + 1) [1");
+  EXPECT_EQ(split("v[0].get<1>(2).w"), "v[0].get<1>(2) .w");
+  EXPECT_EQ(split(R"(params["a]"][1])"), R"(params ["a]" [1)");
+  for (const std::string_view whole : {"(float*)table[1]", "(float*)(table)[1]", "p + offsets[1]",
+                                       "*p + 1", "t[1", "[1]", "1.5"}) {
     EXPECT_EQ(split(whole), whole);
+  }
+}
+
+TEST(Subscript, IsNoCallAndNeitherIsACast) {
+  for (const std::string_view call : {"f()", "a.b (1) + 2", "get<0>(t)", "(*f)(1)", "table[0](1)"})
+    EXPECT_TRUE(has_call(call)) << call;
+  for (const std::string_view other : {"(x[0])", "(float*)(p)", "static_cast<T*>(p)", "sizeof(x)",
+                                       "(Row (*)[3])p", "m[\"f(x)\"]", "a * (b + 1)", "a > (b)"}) {
+    EXPECT_FALSE(has_call(other)) << other;
   }
 }
 

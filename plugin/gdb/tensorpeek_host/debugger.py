@@ -24,11 +24,21 @@ __all__ = [
 ]  # fmt: skip
 
 
-def evaluate(expression: str) -> ValueInfo | str:
+def evaluate(expression: str, may_call: int) -> ValueInfo | str | None:
+    """The value, an error, or None if it takes a call that is not allowed."""
+    # Each `set` takes time and is reported to an IDE, and a name alone calls nothing.
+    is_name = re.fullmatch(r"[\w$:]+", expression)
+    forbid = not may_call and not is_name and gdb.parameter("may-call-functions")
+    if forbid:
+        gdb.execute("set may-call-functions off")
     try:
         return value_info(gdb.parse_and_eval(expression))
     except gdb.error as error:
-        return str(error).rstrip(".")
+        refused = not may_call and "may-call-functions" in str(error)
+        return None if refused else str(error).rstrip(".")
+    finally:
+        if forbid:
+            gdb.execute("set may-call-functions on")
 
 
 def find_type(name: str) -> TypeInfo | None:
