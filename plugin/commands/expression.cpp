@@ -88,7 +88,11 @@ Result<Object> member_of(const Object& object, const Step& step, bool is_plain) 
   if (object.address()) {
     const auto at_address =
         fmt::format("(({} *){:#x})->{}", object.type().name(), value.address, step.operand);
-    if (auto found = ask_debugger(object.program(), at_address)) return found;
+    auto found = ask_debugger(object.program(), at_address);
+    if (!found && found.error().message == would_run_code)  // LLDB, for a static member
+      found =
+          ask_debugger(object.program(), fmt::format("{}::{}", object.type().name(), step.operand));
+    if (found) return found;
   }
   // Not every type has a name that the debugger can parse, but it may take a path with no operator.
   const std::string_view before = step.text.substr(0, step.text.find_last_of(".-"));

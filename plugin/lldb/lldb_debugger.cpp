@@ -79,7 +79,11 @@ Result<Value> LldbDebugger::evaluate(const std::string& expression) {
   if (!value.IsValid() || value.GetError().Fail()) {
     const std::string reason = complaint(value);
     const bool refused = !options.GetAllowJIT() && reason.find("Interpreter") != std::string::npos;
-    return fail("{}", refused ? would_run_code : reason);
+    if (!refused) return fail("{}", reason);
+    // Only compiled code can reach a static member by its name.
+    const lldb::SBValueList statics = target_.FindGlobalVariables(expression.c_str(), 2);
+    if (statics.GetSize() != 1) return fail("{}", would_run_code);
+    value = statics.GetValueAtIndex(0);
   }
   return to_value(value);
 }

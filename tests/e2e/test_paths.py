@@ -57,6 +57,7 @@ def test_members_and_indices(console):
 
 def test_members_that_only_the_debugger_finds(console):
     firsts = {"n.inherited": 70, "nets[0].inherited": 70, "np->common": 80, "n.layers[n.bit].w": 20}
+    firsts |= {"Net::common": 80, "model::global.last.w": 20}
     assert_prints(console, {line: counted_from(first) for line, first in firsts.items()})
 
 

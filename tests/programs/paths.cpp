@@ -35,6 +35,10 @@ struct Net : virtual Shared {
 
 Matrix Net::common = counted_from(80);
 
+namespace model {
+Net global;
+}
+
 struct Table {
   Matrix only = counted_from(90);
   Matrix& operator[](int /*key*/) { return ++calls, only; }
