@@ -28,6 +28,12 @@ Result<Object> ask_debugger(const Program& program, std::string_view expression)
   return Object(program, TRY(program.debugger().evaluate(std::string(expression))));
 }
 
+/// There, only the debugger knows which of the device's memories an address is in.
+bool is_in_kernel(const Program& program) {
+  DeviceDebugger* device = program.debugger().device_debugger();
+  return device != nullptr && device->is_in_kernel();
+}
+
 Result<Object> follow_all(Object object, const Path& path) {
   for (const Step& step : path.steps) {
     const auto next = follow(object, step);
@@ -42,35 +48,41 @@ Result<Object> evaluate(const Program& program, std::string_view expression) {
   return follow_all(TRY(evaluate_head(program, path)), path);
 }
 
-/// An element that is an integer or a pointer as a literal, and any other text as it is.
-Result<std::string> as_literal(const Program& program, std::string_view text) {
+/// What a path with operators leads to, written as a cast of an address.
+Result<std::string> without_operators(const Program& program, std::string_view text) {
   const Path path = parse_path(text);
-  if (text.find('[') == npos || path.steps.empty()) return std::string(text);
+  const auto is_dot = [](const Step& step) { return step.kind == Step::Kind::dot; };
+  if (std::ranges::all_of(path.steps, is_dot)) return std::string(text);
   const auto head = ask_debugger(program, path.head);
   if (!head) return std::string(text);  // a type, as in `float[3]`
-  const Object element = TRY(follow_all(*head, path));
-  if (element.type().is_integer()) return fmt::format("({})", TRY(element.integer()));
-  if (element.type().kind() != Type::Kind::pointer) return std::string(text);
-  return fmt::format("(({}){:#x})", element.type().name(), TRY(element.read<Address>()));
+  const Object found = TRY(follow_all(*head, path));
+  const Type& type = found.type();
+  if (type.kind() == Type::Kind::pointer)
+    return fmt::format("(({}){:#x})", type.name(), TRY(found.read<Address>()));
+  if (type.kind() == Type::Kind::array || !found.address()) return std::string(text);
+  return fmt::format("(*({} *){:#x})", type.name(), found.value().address);
 }
 
-/// For `dims[0] * 2` and `(float*)buffers[i]`, which the debugger could not work out without a
-/// call.
-Result<std::string> with_elements_read(const Program& program, std::string_view expression) {
-  // GDB's `p[0]@3` needs the element's place.
-  if (has_call(expression) || expression.find('@') != npos) return std::string(expression);
+/// Whether a `*` or `&` after this text has one operand.
+bool expects_operand(std::string_view text) {
+  return text.empty() || text.ends_with("*)") ||
+         std::string_view("(+-*/%,?").find(text.back()) != npos;
+}
+
+/// For `dims[0] * 2` and `(float*)buffers[i]`, which the debugger would need a call for.
+Result<std::string> with_paths_followed(const Program& program, std::string_view expression) {
+  if (has_call(expression) || is_in_kernel(program)) return std::string(expression);
   std::string text;
   while (!expression.empty()) {
     const std::string_view before = trim(text);
-    const bool takes_address =
-        expression[0] == '&' && (before.empty() || before.ends_with('(') || before.ends_with("*)"));
-    const size_t sign = takes_address ? 1 : 0;
-    const size_t path = postfix_length(expression.substr(sign));
-    const size_t length = std::max({sign + path, quoted_length(expression), size_t{1}});
+    const size_t signs = expects_operand(before)
+                             ? std::min(expression.find_first_not_of("*&"), expression.size())
+                             : 0;
+    const size_t path = postfix_length(expression.substr(signs));
+    const size_t length = std::max({signs + path, quoted_length(expression), size_t{1}});
     const std::string_view piece = expression.substr(0, length);
-    const bool is_whole =
-        path > 0 && !before.ends_with('.') && !before.ends_with("->") && !before.ends_with('&');
-    text += is_whole ? TRY(as_literal(program, piece)) : std::string(piece);
+    const bool is_whole = path > 0 && !before.ends_with('.') && !before.ends_with("->");
+    text += is_whole ? TRY(without_operators(program, piece)) : std::string(piece);
     expression.remove_prefix(length);
   }
   return text;
@@ -109,7 +121,9 @@ Result<MapKey> evaluate_key(const Object& map, std::string_view text) {
     return key_from(TRY(evaluate(map.program(), text)), map);
   std::string key;
   for (size_t at = 1; at + 1 < text.size(); ++at) {
-    if (text[at] == '\\' && text[++at] != '"' && text[at] != '\\')
+    const bool escaped = text[at] == '\\';
+    if (escaped) ++at;
+    if (escaped && text[at] != '"' && text[at] != '\\')
       return fail(R"(expected \" or \\ as an escape in a key, found \{})", text[at]);
     key += text[at];
   }
@@ -148,7 +162,7 @@ Result<Object> element_of(const Object& whole, std::string_view index) {
 }  // namespace
 
 Result<Object> evaluate_head(const Program& program, const Path& path) {
-  auto object = ask_debugger(program, TRY(with_elements_read(program, path.head)));
+  auto object = ask_debugger(program, TRY(with_paths_followed(program, path.head)));
   if (object) return object;
   const std::string& reason = object.error().message;
   return fail("cannot evaluate '{}': {}{}", path.head, reason,
@@ -156,9 +170,7 @@ Result<Object> evaluate_head(const Program& program, const Path& path) {
 }
 
 Result<Object> follow(const Object& object, const Step& step) {
-  // Only the debugger knows which of a kernel's memories an address is in.
-  DeviceDebugger* device = object.program().debugger().device_debugger();
-  if (device != nullptr && device->is_in_kernel() && !has_call(step.text))
+  if (is_in_kernel(object.program()) && !has_call(step.text))
     return ask_debugger(object.program(), step.text);
 
   const bool is_pointer = object.type().kind() == Type::Kind::pointer;

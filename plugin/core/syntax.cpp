@@ -15,8 +15,8 @@ constexpr int max_nesting = 64;
 /// Words that take parentheses and are no functions.
 constexpr auto keywords = std::to_array<std::string_view>(
     {"alignof", "bool", "char", "const_cast", "decltype", "double", "dynamic_cast", "float", "int",
-     "int64_t", "long", "reinterpret_cast", "short", "size_t", "sizeof", "static_cast",
-     "unsigned"});
+     "int64_t", "long", "reinterpret_cast", "short", "size_t", "sizeof", "static_cast", "unsigned",
+     "void"});
 
 size_t skip_spaces(std::string_view text, size_t at) {
   return std::min(text.find_first_not_of(' ', at), text.size());

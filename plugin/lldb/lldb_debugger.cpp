@@ -69,6 +69,7 @@ Result<Value> LldbDebugger::evaluate(const std::string& expression) {
   lldb::SBValue value =
       is_path ? frame_.GetValueForVariablePath(expression.c_str(), lldb::eNoDynamicValues)
               : lldb::SBValue();
+  value.SetPreferSyntheticValue(false);  // LLDB 22's printer can crash on a g++ unique_ptr
   if (value.IsValid()) return to_value(value, expression);
 
   if (!target_.IsValid()) return fail("there is no program");

@@ -74,6 +74,8 @@ def test_buffers(console):
         "raw[1, :] --shape 3,2": row(3, 4),
         "&flat[1] --shape dims[1]": row(2, 3),
         "flat[0] --shape dims[0],dims[1]*2": row(1, 2, 3, 4),
+        "flat --shape sizeof(raw[0])/sizeof(raw[0][0])": row(1, 2, 3),
+        "flat --shape *count+dims[0]": row(1, 2, 3),
         "(int*)buffers[0] --shape 2": row(1, 2),
         "&flat[1] + 1 --shape 2": row(3, 4),
     })  # fmt: skip

@@ -66,6 +66,7 @@ int main(int argc, char** /*argv*/) {
   auto list = std::make_shared<std::vector<Layer>>(n.layers);
   auto it = n.layers.begin();
   std::optional<Matrix> op = counted_from(50), none;
+  std::optional<int> count = 2;
   std::optional<Layer> maybe = n.layers[0];
   std::vector<int> dims{1, 2}, flat{1, 2, 3, 4};
   std::vector<void*> buffers{flat.data()};
