@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import sys
 from typing import TYPE_CHECKING, Callable, Iterator, Tuple
 
 import gdb
 import gdb.printing
 
 from . import context, core, mi, timeline
-from .values import REFERENCE_CODES, name_of, type_info, value_info
+from .contents import REFERENCE_CODES
+from .values import name_of, type_info, value_info
 
 Child = Tuple[str, gdb.Value]
 
@@ -54,7 +56,14 @@ class _Printer(_Base):  # type: ignore[misc,valid-type]
         self._hints += 1
 
     def __getattr__(self, name: str) -> Callable[[], Iterator[Child]]:
-        if name != "children" or self._note_caller(False) or not self.num_children():
+        if name != "children":
+            raise AttributeError(name)
+        # libstdc++'s printer of an optional would adopt the children, and print them all.
+        caller = sys._getframe().f_back
+        is_adopter = caller is not None and caller.f_globals.get("__name__", "").startswith(
+            "libstdcxx"
+        )
+        if self._note_caller(is_adopter) or not self.num_children():
             raise AttributeError(name)
         return self._children
 
