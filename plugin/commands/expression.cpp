@@ -7,6 +7,7 @@
 #include "plugin/libraries/library.h"
 #include "plugin/libraries/maps.h"
 #include "plugin/libraries/wrappers.h"
+#include "plugin/memory/cuda_memory.h"
 
 namespace tensorpeek {
 namespace {
@@ -26,12 +27,6 @@ class PointerTo : public Type {
 
 Result<Object> ask_debugger(const Program& program, std::string_view expression) {
   return Object(program, TRY(program.debugger().evaluate(std::string(expression))));
-}
-
-/// There, only the debugger knows which of the device's memories an address is in.
-bool is_in_kernel(const Program& program) {
-  DeviceDebugger* device = program.debugger().device_debugger();
-  return device != nullptr && device->is_in_kernel();
 }
 
 Result<Object> follow_all(Object object, const Path& path) {
@@ -170,6 +165,7 @@ Result<Object> evaluate_head(const Program& program, const Path& path) {
 }
 
 Result<Object> follow(const Object& object, const Step& step) {
+  // In a kernel, only the debugger knows which of the device's memories an address is in.
   if (is_in_kernel(object.program()) && !has_call(step.text))
     return ask_debugger(object.program(), step.text);
 

@@ -79,6 +79,8 @@ Result<Sequence> as_sequence(const Object& object) {
   }
   if (type.family() == "std::array")
     return as_sequence(TRY(any_member(object, {"_M_elems", "__elems_"})));
+  if (object.value().life == Value::Life::outdated)
+    return fail("an earlier value, whose elements were not kept");
   if (type.family() == "std::vector") return read_vector(object);
   if (type.family() == "std::span") return read_span(object);
   if (type.family() == "c10::ArrayRef")

@@ -1,9 +1,12 @@
 """Stepping in an IDE, with 50 large tensors in the pane."""
 
 import statistics
+import tempfile
+from pathlib import Path
 
 from harness import debuggers, libtorch
 from harness.panes import Dap, Mi
+from harness.vscode import stopped_in_vscode
 
 from . import median_of
 
@@ -13,7 +16,41 @@ def step_and_refresh(pane):
     return pane.changes() if isinstance(pane, Mi) else pane.locals()
 
 
+def step_in_vscode(name, plugin):
+    """From the key press until the pane shows the new values."""
+    with (
+        tempfile.TemporaryDirectory() as directory,
+        stopped_in_vscode(
+            Path(directory),
+            debuggers.find(name),
+            "bench_torch.cpp",
+            "break: crowd",
+            ["crowd"],
+            plugin,
+        ) as page,
+    ):
+        row = page.locator(".debug-variables .monaco-list-row", has_text="steps =")
+
+        def step():
+            before = row.text_content()
+            page.keyboard.press("F10")
+            page.wait_for_function(
+                """before => [...document.querySelectorAll('.debug-variables .monaco-list-row')]
+                   .some(row => row.textContent.includes('steps =') && row.textContent != before)""",
+                arg=before,
+            )
+
+        return median_of(step, 15)
+
+
 def rows():
+    for label, name in [("lldb-dap", "lldb"), ("GDB's DAP", "gdb-18.1")]:
+        yield (
+            f"VS Code on {label}: a step, with 50 tensors",
+            step_in_vscode(name, True),
+            "no plugin",
+            step_in_vscode(name, False),
+        )
     program = libtorch.build("bench_torch.cpp")
     for label, name, protocol in [
         ("lldb-dap", "lldb", Dap),
@@ -32,7 +69,7 @@ def rows():
                 for pane, samples in times.items():
                     samples.append(median_of(lambda pane=pane: step_and_refresh(pane), 5))
         yield (
-            f"{label}: a step, with 50 tensors",
+            f"{label} alone: the same step",
             statistics.median(times[ours]),
             "no plugin",
             statistics.median(times[bare]),

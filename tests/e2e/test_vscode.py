@@ -1,10 +1,7 @@
 """Panes in real VS Code. Each run leaves a screenshot in the build directory."""
 
-import shutil
-
 import pytest
-from harness import BUILD, debuggers, libtorch
-from harness.programs import SOURCES
+from harness import BUILD, debuggers
 from harness.vscode import stopped_in_vscode
 
 SAMPLES = "  const at::Tensor samples = at::arange(1e6);"
@@ -13,11 +10,7 @@ SAMPLES = "  const at::Tensor samples = at::arange(1e6);"
 @pytest.mark.matrix
 @pytest.mark.parametrize("name", ["lldb", "gdb-18.1"])
 def test_variables_console_and_hover(name, tmp_path):
-    (tmp_path / "work").mkdir()
-    program = libtorch.build("demo.cpp", f"-fdebug-prefix-map={SOURCES}={tmp_path}/work")
-    shutil.copy(program.source, tmp_path / "work")
-
-    with stopped_in_vscode(tmp_path, debuggers.find(name), program, "return 0;") as page:
+    with stopped_in_vscode(tmp_path, debuggers.find(name), "demo.cpp", "return 0;") as page:
 
         def row(pane, name):
             return (

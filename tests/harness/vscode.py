@@ -4,11 +4,13 @@ import contextlib
 import json
 import os
 import re
+import shutil
 import signal
 import subprocess
 import sys
 
-from . import BUILD, packages
+from . import BUILD, libtorch, packages
+from .programs import SOURCES
 
 
 def _write_json(path, value):
@@ -16,13 +18,14 @@ def _write_json(path, value):
     path.write_text(json.dumps(value))
 
 
-def _set_up(directory, debugger, program):
+def _set_up(directory, debugger, program, arguments, plugin):
+    load = [debugger.load_command] if plugin else []
     if debugger.is_lldb:
         adapter = {"program": str(debugger.path.with_name("lldb-dap"))}
     else:
         adapter = {
             "program": str(debugger.path),
-            "args": ["-nx", "-q", "-i=dap", "-iex", debugger.load_command],
+            "args": ["-nx", "-q", "-i=dap", *(f"-iex={line}" for line in load)],
         }
     # The marketplace's extensions are out of reach, so a manifest alone registers the adapter.
     contributes = {
@@ -50,7 +53,7 @@ def _set_up(directory, debugger, program):
     launch = {"name": "Debug", "type": "adapter", "request": "launch", "program": str(program.path)}
     _write_json(
         directory / "work/.vscode/launch.json",
-        {"configurations": [{**launch, "initCommands": [debugger.load_command]}]},
+        {"configurations": [{**launch, "args": arguments, "initCommands": load}]},
     )
 
 
@@ -78,13 +81,16 @@ def _server(directory):
 
 
 @contextlib.contextmanager
-def stopped_in_vscode(directory, debugger, program, line_text):
-    """Gives the page. The program's source must be in DIRECTORY/work."""
+def stopped_in_vscode(directory, debugger, source, line_text, arguments=(), plugin=True):
+    """Builds a libtorch program, runs it to the line, and gives the page."""
+    (directory / "work").mkdir()
+    program = libtorch.build(source, f"-fdebug-prefix-map={SOURCES}={directory}/work")
+    shutil.copy(program.source, directory / "work")
     packages.apt("chromium", "fonts-dejavu-core")
     sys.path.append(str(packages.pypi("playwright==1.66.1", dependencies=True)))
     from playwright.sync_api import TimeoutError, sync_playwright
 
-    _set_up(directory, debugger, program)
+    _set_up(directory, debugger, program, arguments, plugin)
     with _server(directory) as url, sync_playwright() as playwright:
         only_loopback = "--host-resolver-rules=MAP * ~NOTFOUND , EXCLUDE 127.0.0.1"
         browser = playwright.chromium.launch(

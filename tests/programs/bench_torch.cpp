@@ -7,23 +7,21 @@
 using at::Tensor;
 
 #define FIVE(name) \
-  Tensor name##0 = make(), name##1 = make(), name##2 = make(), name##3 = make(), name##4 = make()
+  Tensor name##0 = make(), name##1 = make(), name##2 = make(), name##3 = make(), name##4 = make();
+#define TEN(name) FIVE(name##a) FIVE(name##b)
+
+Tensor make() { return at::randn({1000, 1000}); }
 
 void crowd() {
-  const auto make = [] { return at::randn({1000, 1000}); };
-  FIVE(a);
-  FIVE(b);
-  FIVE(c);
-  FIVE(d);
-  FIVE(e);
-  FIVE(f);
-  FIVE(g);
-  FIVE(h);
-  FIVE(i);
-  FIVE(j);
-  for (int turn = 0;;) {
-    ++turn;  // break: crowd
-    --turn;
+  int steps = 0;
+  TEN(a);
+  TEN(b);
+  TEN(c);
+  TEN(d);
+  TEN(e);
+  while (true) {
+    steps += 1;  // break: crowd
+    steps += 2;
   }
 }
 

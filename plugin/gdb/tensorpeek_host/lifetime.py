@@ -19,6 +19,10 @@ class _Place(NamedTuple):
 _known_for: tuple[int, gdb.Frame] | None = None
 _unconstructed: list[_Place] = []
 
+_pending_at: dict[tuple[int, str | None], list[tuple[gdb.Symbol, bool]]] = {}
+gdb.events.new_objfile.connect(lambda _event: _pending_at.clear())
+gdb.events.clear_objfiles.connect(lambda _event: _pending_at.clear())
+
 
 def _variables(frame: gdb.Frame) -> Iterator[gdb.Symbol]:
     block: gdb.Block | None = frame.block()
@@ -52,7 +56,8 @@ def _is_at_start_of_line(frame: gdb.Frame, file: str, line: int) -> bool:
     return True
 
 
-def _find_unconstructed(frame: gdb.Frame) -> list[_Place]:
+def _pending_variables(frame: gdb.Frame) -> list[tuple[gdb.Symbol, bool]]:
+    """Each variable, and whether it is still to be constructed; empty if none is."""
     here = frame.find_sal()
     if here.symtab is None or not here.line:
         return []
@@ -65,6 +70,14 @@ def _find_unconstructed(frame: gdb.Frame) -> list[_Place]:
         return _is_at_start_of_line(frame, file, here.line) if pending is None else bool(pending)
 
     symbols = [(symbol, is_pending(symbol)) for symbol in _variables(frame)]
+    return symbols if any(pending for _, pending in symbols) else []
+
+
+def _find_unconstructed(frame: gdb.Frame) -> list[_Place]:
+    point = frame.pc(), frame.name()  # inlined frames share an address
+    if point not in _pending_at:
+        _pending_at[point] = _pending_variables(frame)
+    symbols = _pending_at[point]
     later = [_place(symbol, frame) for symbol, pending in symbols if pending]
     if not later:
         return []
