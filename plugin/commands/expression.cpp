@@ -176,6 +176,10 @@ Result<Object> follow(const Object& object, const Step& step) {
   const bool is_pointer = object.type().kind() == Type::Kind::pointer;
   if (step.kind == Step::Kind::subscript) return element_of(object, step.operand);
   if (step.kind == Step::Kind::star) return pointee(object);
+  // LLDB's compiler can crash on a g++ optional.
+  if (step.kind == Step::Kind::value_call)
+    return is_optional(object.type()) ? pointee(object)
+                                      : evaluate_head(object.program(), {step.text});
   if (step.kind == Step::Kind::address) {
     return Object(object.program(), scalar_value(std::make_shared<PointerTo>(object.value().type),
                                                  TRY(object.address())));

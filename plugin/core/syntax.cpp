@@ -11,6 +11,7 @@ namespace {
 
 constexpr size_t npos = std::string_view::npos;
 constexpr int max_nesting = 64;
+constexpr std::string_view value_call = ".value()";
 
 /// Words that take parentheses and are no functions.
 constexpr auto keywords = std::to_array<std::string_view>(
@@ -60,6 +61,12 @@ size_t take_steps(std::string_view text, size_t end, Path& path) {
         path.steps.push_back(
             {Step::Kind::subscript, rest.substr(1, group - 2), text.substr(0, end)});
       }
+      continue;
+    }
+    // On any other type than an optional it is the debugger's, which must not repeat a call.
+    if (rest.starts_with(value_call) && !has_call(text.substr(0, at))) {
+      end = at + value_call.size();
+      path.steps.push_back({Step::Kind::value_call, {}, text.substr(0, end)});
       continue;
     }
     const bool arrow = rest.starts_with("->");

@@ -8,7 +8,7 @@
 namespace tensorpeek {
 
 struct Step {
-  enum class Kind : uint8_t { dot, arrow, subscript, star, address };
+  enum class Kind : uint8_t { dot, arrow, subscript, star, address, value_call };
 
   Kind kind;
   std::string_view operand;  // a member's name, or the text between the brackets

@@ -50,7 +50,7 @@ def test_members_and_indices(console):
         "n.layers[i].w": 20, "n.layers[-2].w": 10, "np->layers[dims[0]].w": 20, "n.last.w": 20,
         "ls[i-1]->w": 10, "(*ls[0]).w": 10, "(*np).layers[dims[1] - 2].w": 10, "up->w": 20,
         "*sp": 30, "many[1]": 40, "(*list)[1].w": 20, "list[1].w": 20, "it->w": 10,
-        "op": 50, "*op": 50, "maybe->w": 10, "&n.layers[1].w": 20,
+        "op": 50, "*op": 50, "maybe->w": 10, "maybe.value().w": 10, "&n.layers[1].w": 20,
     }  # fmt: skip
     assert_prints(console, {line: counted_from(first) for line, first in firsts.items()})
 
@@ -136,7 +136,8 @@ def test_a_typed_call_runs_once(debugger, program):
         # GDB before 14 makes the call, and then cannot restore the registers of some processors.
         assert reply == row(20, 21) or "extended state status" in reply
         if reply == row(20, 21):
-            assert console.p("calls") == "1"
+            assert console.tensor("print table.value()") == counted_from(90)
+            assert console.p("calls") == "2"
 
 
 def test_a_map_with_a_cycle(debugger, program):

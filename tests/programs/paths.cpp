@@ -42,6 +42,7 @@ Net global;
 struct Table {
   Matrix only = counted_from(90);
   Matrix& operator[](int /*key*/) { return ++calls, only; }
+  Matrix& value() { return ++calls, only; }
   Matrix* operator+(int /*key*/) { return ++calls, &only; }
 };
 
@@ -85,7 +86,7 @@ int main(int argc, char** /*argv*/) {
   std::map<double, Matrix> by_real{{1, counted_from(10)}};
   std::deque<Matrix> queue{counted_from(10), counted_from(20)};
   Table table;
-  cache[7] = cache[7] + 0 * table[0] + 0 * *(table + 0) + 0 * layer_of(n, 0)->w;
+  cache[7] = cache[7] + 0 * table[0] + 0 * table.value() + 0 * *(table + 0) + 0 * layer_of(n, 0)->w;
 
   calls = 0;
   if (argc > 1) std::abort();  // break: main
