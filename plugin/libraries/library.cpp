@@ -37,10 +37,6 @@ std::span<const Library* const> all_libraries() {
       &numpy,
       &dlpack,
       &thrust,
-      &ggml,
-      &numpy,
-      &onnxruntime,
-      &paddle,
   });
   return libraries;
 }

@@ -19,10 +19,9 @@ void crowd() {
   TEN(c);
   TEN(d);
   TEN(e);
-  while (true) {
+  do {
     steps += 1;  // break: crowd
-    steps += 2;
-  }
+  } while (++steps != 0);
 }
 
 void print_to_cout(const Tensor& tensor) { std::cout << tensor << std::endl; }
