@@ -2,7 +2,9 @@
 # Shared by the other scripts: where things go, and installing what is missing.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
-build=${TENSORPEEK_BUILD:-$root/build}
+export TENSORPEEK_BUILD=${TENSORPEEK_BUILD:-$root/build}
+# shellcheck disable=SC2034  # for the scripts that source this
+build=$TENSORPEEK_BUILD
 export TENSORPEEK_CACHE=${TENSORPEEK_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/tensorpeek}
 venv=$TENSORPEEK_CACHE/venv
 

@@ -89,7 +89,7 @@ PROPERTY(Garbage, AsShapesAndStridesInEachCommand) {
   std::string strides = "(";
   for (int64_t axis = pick(0, 3); axis > 0; --axis) {
     shape += fmt::format("{},", garbage.next());
-    strides += fmt::format("{},", garbage.next() - 1);
+    strides += fmt::format("{},", garbage.next() ^ 1);
   }
   const std::string flags =
       fmt::format("--shape {}) --strides {}) --dtype {} --style {}", shape, strides,
