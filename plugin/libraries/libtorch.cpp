@@ -39,7 +39,7 @@ auto not_alive(Address address) {
 Result<Layout> read_layout(const Program& program, const TorchGeometry& geometry) {
   constexpr uint8_t custom_or_symbolic_sizes = 0b11000;
   if ((geometry.flags[1] & custom_or_symbolic_sizes) != 0) {
-    return fail("a nested or symbolic tensor, whose shape only libtorch can compute");
+    return fail("a nested, wrapped or symbolic tensor, whose shape only libtorch can compute");
   }
   if (geometry.rank > max_rank)
     return fail("it has {} axes, and the limit is {}", geometry.rank, max_rank);
