@@ -13,6 +13,7 @@ namespace {
 /// The options that the words name, or all of them.
 Result<std::vector<const Option*>> named_options(const Arguments& arguments) {
   std::vector<const Option*> options;
+  options.reserve(all_options().size());
   for (const std::string& name : arguments.words) options.push_back(TRY(find_option(name)));
   if (options.empty()) {
     for (const Option& option : all_options()) options.push_back(&option);

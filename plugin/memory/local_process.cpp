@@ -62,8 +62,8 @@ std::optional<size_t> LocalProcess::read(std::span<const Piece> pieces) const {
     for (size_t i = 0; i < count; ++i) {
       const Piece& piece = pieces[done + i];
       local[i] = {piece.into.data(), piece.into.size()};
-      remote[i] = {reinterpret_cast<void*>(piece.address),
-                   piece.into.size()};  // NOLINT(*-int-to-ptr)
+      // NOLINTNEXTLINE(*-int-to-ptr): an address in the other process
+      remote[i] = {reinterpret_cast<void*>(piece.address), piece.into.size()};
     }
     const ssize_t bytes = process_vm_readv(pid_, local.data(), count, remote.data(), count, 0);
     if (bytes < 0) return errno == EFAULT ? std::optional(done) : std::nullopt;
