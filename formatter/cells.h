@@ -15,29 +15,29 @@ inline constexpr char unreadable_mark = '?';
 class Cells {
  public:
   /// `append(out, element)` writes one readable element.
-  Cells(const Sample& sample, const auto& append) {
-    ends_.reserve(sample.elements.size() + 1);
-    text_.reserve(sample.elements.size() * 8);
+  Cells(const Sample& sample, const auto& append) : lengths_(sample.elements.size()) {
+    text_.reserve(sample.elements.size() * 16);
     for (size_t i = 0; i < sample.elements.size(); ++i) {
+      const size_t start = text_.size();
       if (sample.is_readable(i)) {
         append(text_, sample.elements[i]);
       } else {
         text_ += unreadable_mark;
       }
-      width_ = std::max(width_, text_.size() - ends_.back());
-      ends_.push_back(text_.size());
+      lengths_[i] = static_cast<uint16_t>(text_.size() - start);
+      width_ = std::max(width_, text_.size() - start);
     }
   }
 
-  std::string_view operator[](size_t i) const {
-    return {&text_[ends_[i]], ends_[i + 1] - ends_[i]};
-  }
-  size_t size() const { return ends_.size() - 1; }
+  /// Of all the cells, one after another.
+  std::string_view text() const { return text_; }
+  size_t length(size_t cell) const { return lengths_[cell]; }
+  size_t size() const { return lengths_.size(); }
   size_t width() const { return width_; }
 
  private:
   std::string text_;
-  std::vector<size_t> ends_{0};
+  std::vector<uint16_t> lengths_;
   size_t width_ = 0;
 };
 

@@ -1,9 +1,11 @@
 #include "formatter/number.h"
 
 #include <array>
+#include <bit>
 #include <charconv>
 #include <cmath>
 #include <string_view>
+#include <utility>
 
 #include "formatter/print_options.h"
 
@@ -15,40 +17,70 @@ using Form = Notation::Form;
 // The longest text is a subnormal double in exact fixed notation, or the largest at max_precision.
 using Buffer = std::array<char, 330 + max_precision>;
 
-constexpr auto powers_of_ten = [] {
-  std::array<double, 16> powers{1};
-  for (size_t i = 1; i < powers.size(); ++i) powers[i] = powers[i - 1] * 10;
-  return powers;
-}();
+constexpr int largest_power = 60;
+
+/// Within half a unit in the last place, or very nearly.
+double power_of_ten(int exponent) {
+  static constexpr auto powers = [] {
+    std::array<double, (2 * largest_power) + 1> table{};
+    long double power = 1;
+    for (int i = 0; i <= largest_power; ++i, power *= 10) {
+      table[largest_power + i] = static_cast<double>(power);
+      table[largest_power - i] = static_cast<double>(1 / power);
+    }
+    return table;
+  }();
+  return powers[largest_power + exponent];
+}
 
 std::chars_format format_of(Form form) {
   return form == Form::scientific ? std::chars_format::scientific : std::chars_format::fixed;
 }
 
+/// The power of ten of a normal number's first digit. Just under a power, it may be one too high.
+int decimal_exponent(double magnitude) {
+  const int binary = static_cast<int>(std::bit_cast<uint64_t>(magnitude) >> 52) - 1023;
+  const int lower = (binary * 1233) >> 12;  // log10(2) is about 1233 / 4096
+  return lower + (magnitude >= power_of_ten(lower + 1) ? 1 : 0);
+}
+
 // Most values can be rounded as scaled integers, several times faster than by to_chars. This
 // declines those so close to a tie that the error of the scaling could decide it.
-bool append_scaled(std::string& out, double value, int digits) {
-  if (static_cast<size_t>(digits) >= powers_of_ten.size()) return false;
-  const double scaled = std::abs(value) * powers_of_ten[digits];
-  if (scaled >= 0x1p50) return false;
-  auto units = static_cast<int64_t>(scaled);
+bool append_scaled(std::string& out, double value, bool scientific, int digits) {
+  const double magnitude = std::abs(value);
+  if (digits > 13 || magnitude > 1e45 || (magnitude < 1e-45 && magnitude != 0)) return false;
+  const int exponent = scientific && magnitude != 0 ? decimal_exponent(magnitude) : 0;
+  const double scaled = magnitude * power_of_ten(digits - exponent);
+  if (scaled >= (scientific ? power_of_ten(digits + 1) - 1 : 0x1p48)) return false;
+  auto units = static_cast<uint64_t>(static_cast<int64_t>(scaled));
   const double past_tie = scaled - static_cast<double>(units) - 0.5;
-  if (std::abs(past_tie) <= scaled * 0x1p-52) return false;
+  if (std::abs(past_tie) <= scaled * 0x1p-51) return false;
   units += past_tie > 0 ? 1 : 0;
 
   std::array<char, 24> text;  // NOLINT(*-member-init): filled from the end
   char* first = text.end();
-  for (int place = 0; units > 0 || place <= digits; ++place, units /= 10) {
-    if (place == digits && digits > 0) *--first = '.';
-    *--first = static_cast<char>('0' + (units % 10));
+  const auto prepend_digit = [&](uint64_t& number) {
+    *--first = static_cast<char>('0' + (std::exchange(number, number / 10) % 10));
+  };
+  if (scientific) {
+    uint64_t power = std::abs(exponent);
+    prepend_digit(power);
+    prepend_digit(power);
+    *--first = exponent < 0 ? '-' : '+';
+    *--first = 'e';
   }
-  if (std::signbit(value)) *--first = '-';
+  for (int place = 0; place < digits; ++place) prepend_digit(units);
+  if (digits > 0) *--first = '.';
+  do prepend_digit(units);
+  while (units > 0);
+  first[-1] = '-';  // a branch on the sign would be mispredicted half the time
+  first -= std::signbit(value) ? 1 : 0;
   out.append(first, text.end() - first);
   return true;
 }
 
 void append_rounded(std::string& out, double value, Form form, int digits) {
-  if (form != Form::scientific && append_scaled(out, value, digits)) return;
+  if (append_scaled(out, value, form == Form::scientific, digits)) return;
   Buffer buffer;
   const char* end = std::to_chars(buffer.begin(), buffer.end(), value, format_of(form), digits).ptr;
   out.append(buffer.data(), end - buffer.data());
