@@ -24,8 +24,19 @@ T judge(T distance, T expected_magnitude, bool same, const Tolerance& tolerance)
   return same ? 0 : verdict;
 }
 
-void judge_floats(auto actuals, auto expecteds, Tolerance tolerance,
-                  std::vector<double>& verdicts) {
+double magnitude_of(double value) { return std::abs(value); }
+double magnitude_of(const Element& z) { return quick_magnitude(z.real, z.imag); }
+double distance_between(double a, double b) { return std::abs(a - b); }
+double distance_between(const Element& a, const Element& b) {
+  return quick_magnitude(a.real - b.real, a.imag - b.imag);
+}
+bool are_same(double a, double b) { return a == b; }
+bool are_same(const Element& a, const Element& b) {
+  return (a.real == b.real) & (a.imag == b.imag);
+}
+
+void judge_in_doubles(auto actuals, auto expecteds, Tolerance tolerance,
+                      std::vector<double>& verdicts) {
   verdicts.resize(actuals.size());
   const double two_nans = tolerance.equal_nan ? 0 : std::numeric_limits<double>::infinity();
   vectorised([=, out = verdicts.data()] {
@@ -33,17 +44,13 @@ void judge_floats(auto actuals, auto expecteds, Tolerance tolerance,
     const double of_nans = two_nans;
 #pragma omp simd
     for (size_t i = 0; i < actuals.size(); ++i) {
-      const double a = actuals[i];
-      const double b = expecteds[i];
-      const double verdict = judge(std::abs(a - b), std::abs(b), a == b, local);
-      out[i] = std::isnan(a) & std::isnan(b) ? of_nans : verdict;
+      const auto& a = actuals[i];
+      const auto& b = expecteds[i];
+      const double verdict = judge(distance_between(a, b), magnitude_of(b), are_same(a, b), local);
+      out[i] = std::isnan(magnitude_of(a)) & std::isnan(magnitude_of(b)) ? of_nans : verdict;
     }
   });
 }
-
-template <class T>
-constexpr bool is_float_span =
-    std::is_same_v<T, std::span<const float>> || std::is_same_v<T, std::span<const double>>;
 
 }  // namespace
 
@@ -88,16 +95,21 @@ void Comparison::add_verdicts(const Numbers& actual, const Numbers& expected, co
 }
 
 void Comparison::add(const Numbers& actual, const Numbers& expected, const Places& places) {
-  const auto add_floats = [&]<class A, class B>(A actuals, B expecteds) {
-    if constexpr (is_float_span<A> && is_float_span<B>) {
-      judge_floats(actuals, expecteds, tolerance_, verdicts_);
+  const auto add_quickly = [&]<class A, class B>(std::span<const A> a, std::span<const B> b) {
+    constexpr bool both_complex = std::is_same_v<A, Element> && std::is_same_v<B, Element>;
+    if constexpr (both_complex || (std::is_floating_point_v<A> && std::is_floating_point_v<B>)) {
+      if constexpr (both_complex) {
+        if (!are_single(a) || !are_single(b)) return false;
+      }
+      judge_in_doubles(a, b, tolerance_, verdicts_);
       add_verdicts<double>(actual, expected, places, verdicts_);
-    } else if constexpr (std::is_same_v<A, B> && std::is_integral_v<typename A::value_type>) {
-      return std::ranges::equal(actuals, expecteds);
+      return true;
+    } else if constexpr (std::is_same_v<A, B>) {
+      return std::ranges::equal(a, b);
     }
-    return is_float_span<A> && is_float_span<B>;
+    return false;
   };
-  if (std::visit(add_floats, actual, expected)) return;
+  if (std::visit(add_quickly, actual, expected)) return;
 
   std::vector<long double> verdicts(size_of(actual));
   for (int i = 0; i < size_of(actual); ++i) {

@@ -54,6 +54,26 @@ long double real_at(const Numbers& numbers, int i) {
                                                                    : scalar.real;
 }
 
+bool are_single(std::span<const Element> values) {
+  const auto is_wide = [](double part) {
+    return std::islessgreater(part, static_cast<float>(part));
+  };
+  return count_passing(0, static_cast<int>(values.size()), [=](int i) {
+           return is_wide(values[i].real) | is_wide(values[i].imag);
+         }) == 0;
+}
+
+std::optional<std::vector<double>> quick_magnitudes(std::span<const Element> values) {
+  if (!are_single(values)) return std::nullopt;
+  std::vector<double> magnitudes(values.size());
+  vectorised([values, out = magnitudes.data()] {
+#pragma omp simd
+    for (size_t i = 0; i < values.size(); ++i)
+      out[i] = quick_magnitude(values[i].real, values[i].imag);
+  });
+  return magnitudes;
+}
+
 std::string scalar_text(const Scalar& scalar, const DType& dtype) {
   Element element{.real = static_cast<double>(scalar.real),
                   .imag = static_cast<double>(scalar.imag)};
@@ -100,7 +120,10 @@ Numbers Widener::integers(std::span<const std::byte> bytes) {
   if (dtype_->block_bytes == 1) return convert<Byte>(bytes, floats_, same);
   if (dtype_->block_bytes == 2) return convert<Short>(bytes, floats_, same);
   if (dtype_->block_bytes == 4) return convert<Int>(bytes, doubles_, same);
-  return view<Long>(bytes);
+  const auto longs = view<Long>(bytes);
+  const auto is_wide = [longs](int i) { return longs[i] != static_cast<Int>(longs[i]); };
+  if (count_passing(0, static_cast<int>(longs.size()), is_wide) > 0) return longs;
+  return convert<Long>(bytes, doubles_, [](Long stored) { return static_cast<Int>(stored); });
 }
 
 Numbers Widener::reals(std::span<const std::byte> bytes) {

@@ -3,6 +3,8 @@
 #pragma once
 
 #include <array>
+#include <cmath>
+#include <optional>
 #include <span>
 #include <string>
 #include <variant>
@@ -15,7 +17,8 @@ namespace tensorpeek {
 /// The most elements in a chunk, which so stays in the processor's nearest cache.
 inline constexpr int chunk_size = 4096;
 
-/// Integers of up to 16 bits are floats here, those of 32 are doubles, and an Element is complex.
+/// Integers of up to 16 bits are floats here, those that fit in 32 are doubles, and an Element is
+/// complex.
 using Numbers =
     std::variant<std::span<const float>, std::span<const double>, std::span<const int64_t>,
                  std::span<const uint64_t>, std::span<const Element>>;
@@ -34,6 +37,25 @@ Scalar scalar_at(const Numbers& numbers, int i);
 
 /// The magnitude, of a complex element.
 long double real_at(const Numbers& numbers, int i);
+
+/// Whether every part is a float32, so that arithmetic in doubles loses nothing that matters.
+bool are_single(std::span<const Element> values);
+
+inline double quick_magnitude(double real, double imag) {
+  return std::sqrt((real * real) + (imag * imag));
+}
+
+/// Nothing unless they `are_single`.
+std::optional<std::vector<double>> quick_magnitudes(std::span<const Element> values);
+
+/// Calls `use` with a span of the magnitudes.
+void with_magnitudes(std::span<const Element> values, const auto& use) {
+  if (const auto quick = quick_magnitudes(values)) return use(std::span(*quick));
+  std::vector<long double> magnitudes;
+  magnitudes.reserve(values.size());
+  for (const Element& z : values) magnitudes.push_back(Scalar{z.real, z.imag}.magnitude());
+  use(std::span<const long double>(magnitudes));
+}
 
 /// With the shortest digits that read back.
 std::string scalar_text(const Scalar& scalar, const DType& dtype);

@@ -143,14 +143,13 @@ void Search::add(const Numbers& numbers, const Places& places) {
   std::visit(
       [&]<class T>(std::span<const T> values) {
         if constexpr (std::is_same_v<T, Element>) {
-          const bool by_value = test_ == Test::equal || test_ == Test::unequal;
-          std::vector<long double> keys;
-          keys.reserve(values.size());
-          for (const Element& z : values) {
-            const long double real_value = z.imag == 0 ? z.real : NAN;
-            keys.push_back(by_value ? real_value : Scalar{z.real, z.imag}.magnitude());
-          }
-          add_real<long double>(keys, numbers, places);
+          const auto add_keys = [&](auto keys) { add_real(keys, numbers, places); };
+          if (test_ != Test::equal && test_ != Test::unequal)
+            return with_magnitudes(values, add_keys);
+          std::vector<double> reals;
+          reals.reserve(values.size());
+          for (const Element& z : values) reals.push_back(z.imag == 0 ? z.real : NAN);
+          add_keys(std::span<const double>(reals));
         } else {
           add_real(values, numbers, places);
         }

@@ -7,45 +7,66 @@ namespace {
 
 constexpr size_t largest_sample = size_t{1} << 16;
 
-/// Of some values: the sums are of their distances from the first, and of the squares of those.
+/// Of some finite values: the sums are of their distances from a pivot, and of the squares.
 struct Sums {
   long double lowest, highest, sum, squares;
-  int zeros;
+  int zeros, nans, infinities;
 };
 
-template <class Sum, class T>
-Sums sum_up(std::span<const T> values) {
+/// Unless `Checked`, it takes every value to be finite, and its squares show if one was not.
+template <class Sum, bool Checked, class T>
+Sums sum_up(std::span<const T> values, T pivot) {
   const T* data = values.data();
-  const size_t count = values.size();
-  const auto pivot = static_cast<Sum>(data[0]);
-  T lowest = data[0];
-  T highest = data[0];
+  T lowest = pivot;
+  T highest = pivot;
   Sum sum = 0;
   Sum squares = 0;
   int zeros = 0;
-#pragma omp simd reduction(min : lowest) reduction(max : highest) reduction(+ : sum, squares, zeros)
-  for (size_t i = 0; i < count; ++i) {
-    const T value = data[i];
+  int nans = 0;
+  int others = 0;
+#pragma omp simd reduction(min : lowest) reduction(max : highest) \
+    reduction(+ : sum, squares, zeros, nans, others)
+  for (size_t i = 0; i < values.size(); ++i) {
+    T value = data[i];
+    zeros += value == 0 ? 1 : 0;
+    if constexpr (Checked) {
+      nans += std::isnan(value) ? 1 : 0;
+      others += std::isfinite(value) ? 0 : 1;
+      value = std::isfinite(value) ? value : pivot;
+    }
     lowest = value < lowest ? value : lowest;
     highest = value > highest ? value : highest;
-    zeros += value == 0 ? 1 : 0;
-    const Sum distance = static_cast<Sum>(value) - pivot;
+    const Sum distance = static_cast<Sum>(value) - static_cast<Sum>(pivot);
     sum += distance;
     squares += distance * distance;
   }
-  return {static_cast<long double>(lowest), static_cast<long double>(highest), sum, squares, zeros};
+  return {static_cast<long double>(lowest),
+          static_cast<long double>(highest),
+          sum,
+          squares,
+          zeros,
+          nans,
+          others - nans};
 }
 
 /// In doubles, unless they would lose digits of the values or the range of their squares.
-template <class T>
-Sums sums_of(std::span<const T> values) {
+template <bool Checked, class T>
+Sums sums_of(std::span<const T> values, T pivot) {
   if constexpr (std::is_same_v<T, float> || std::is_same_v<T, double>) {
-    const Sums sums = vectorised([=] { return sum_up<double>(values); });
+    const Sums sums = vectorised([=] { return sum_up<double, Checked>(values, pivot); });
     const long double spread = sums.highest - sums.lowest;
     const bool in_range = spread == 0 || (spread > 1e-140 && spread < 1e140);
     if (in_range || std::is_same_v<T, float>) return sums;
   }
-  return sum_up<long double>(values);
+  return sum_up<long double, Checked>(values, pivot);
+}
+
+/// The first finite value, or else zero.
+template <class T>
+T pivot_of(std::span<const T> values) {
+  const auto is_finite = [values](int i) { return std::isfinite(values[i]); };
+  if (!is_finite(0) && count_passing(0, static_cast<int>(values.size()), is_finite) == 0) return 0;
+  return *std::ranges::find_if(values, [](T value) { return std::isfinite(value); });
 }
 
 template <class T>
@@ -64,10 +85,7 @@ void Statistics::add(const Numbers& numbers, const Places& places) {
   std::visit(
       [&]<class T>(std::span<const T> values) {
         if constexpr (std::is_same_v<T, Element>) {
-          std::vector<long double> magnitudes;
-          magnitudes.reserve(values.size());
-          for (const Element& z : values) magnitudes.push_back(Scalar{z.real, z.imag}.magnitude());
-          add_real<long double>(magnitudes, places);
+          with_magnitudes(values, [&](auto magnitudes) { add_real(magnitudes, places); });
         } else {
           add_real(values, places);
         }
@@ -77,28 +95,19 @@ void Statistics::add(const Numbers& numbers, const Places& places) {
 
 template <class T>
 void Statistics::add_real(std::span<const T> values, const Places& places) {
-  std::span<const T> counted = values;
-  std::array<T, chunk_size> finite_values;  // NOLINT(*-member-init): filled as far as it is used
-  Sums sums = sums_of(values);
-  if (!(sums.squares <= std::numeric_limits<long double>::max())) {
-    size_t kept = 0;
-    int64_t nan_count = 0;
-    for (const T value : values) {
-      finite_values[kept] = value;
-      kept += std::isfinite(value) ? 1 : 0;
-      nan_count += std::isnan(value) ? 1 : 0;
-    }
-    nans += nan_count;
-    infinities += static_cast<int64_t>(values.size() - kept) - nan_count;
-    if (kept == 0) return;
-    counted = {finite_values.data(), kept};
-    sums = sums_of(counted);
-  }
+  const T pivot = pivot_of(values);
+  Sums sums = expects_finite_ ? sums_of<false>(values, pivot) : Sums{.squares = NAN};
+  if (!std::isfinite(sums.squares)) sums = sums_of<true>(values, pivot);
+  const int count = static_cast<int>(values.size()) - sums.nans - sums.infinities;
+  expects_finite_ = count == std::ssize(values);
+  nans += sums.nans;
+  infinities += sums.infinities;
+  if (count == 0) return;
   zeros += sums.zeros;
-  merge(static_cast<int>(counted.size()), counted[0], sums.sum, sums.squares);
+  merge(count, pivot, sums.sum, sums.squares);
   if (sums.lowest <= min.value) take_extreme(min, sums.lowest, values, places);
   if (sums.highest >= max.value) take_extreme(max, sums.highest, values, places);
-  sample(counted);
+  sample(values);
 }
 
 void Statistics::merge(int count, long double pivot, long double sum, long double squares) {
@@ -125,7 +134,7 @@ void Statistics::sample(std::span<const T> values) {
       sample_.resize(largest_sample / 2);
       sample_gap_ *= 2;
     }
-    sample_.push_back(values[next_sample_]);
+    if (std::isfinite(values[next_sample_])) sample_.push_back(values[next_sample_]);
     next_sample_ += 1 + static_cast<int64_t>(random() * uint64_t(2 * sample_gap_ - 1) >> 32);
   }
   next_sample_ -= std::ssize(values);

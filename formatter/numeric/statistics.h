@@ -41,6 +41,7 @@ class Statistics {
 
   // The mean is kept as a distance from the first element, so that a large one costs no digits.
   long double origin_ = 0, mean_ = 0, squares_ = 0;
+  bool expects_finite_ = true;  // as the last chunk was
   std::vector<long double> sample_;
   int64_t sample_gap_ = 1, next_sample_ = 0;
   uint64_t random_state_ = 0;

@@ -1,0 +1,111 @@
+// The vectorised kernels against plain loops. test_processors.py runs these on older processors.
+
+#include <cmath>
+#include <random>
+
+#include "formatter/numeric/comparison.h"
+#include "formatter/numeric/search.h"
+#include "formatter/numeric/statistics.h"
+#include "tests/unit/property.h"
+
+namespace tensorpeek {
+namespace {
+
+/// A chunk of random bytes, some of them zeros, with the elements that they decode to.
+struct RandomChunk {
+  const DType& dtype;
+  std::vector<std::byte> bytes;
+  std::vector<Scalar> scalars;
+  Widener widen{dtype};
+
+  RandomChunk(const DType& type, int64_t count) : dtype(type), bytes(count * type.block_bytes) {
+    std::mt19937 random(pick(0, 1000));
+    const int64_t live_bytes = pick(1, 8);
+    for (size_t i = 0; i < bytes.size(); ++i)
+      bytes[i] = static_cast<std::byte>(static_cast<int64_t>(i % 8) < live_bytes ? random() : 0);
+    std::vector<Element> elements(count);
+    dtype.decode(bytes.data(), count, elements.data());
+    for (const Element& element : elements) scalars.push_back(scalar_of(element));
+  }
+
+  Scalar scalar_of(const Element& element) const {
+    if (dtype.is_floating()) return {element.real, element.imag};
+    return {dtype.kind == DType::Kind::signed_integer ? static_cast<long double>(element.integer)
+                                                      : static_cast<long double>(element.natural)};
+  }
+  long double real(size_t i) const {
+    return dtype.kind == DType::Kind::complex ? scalars[i].magnitude() : scalars[i].real;
+  }
+  Numbers numbers() { return widen(bytes); }
+};
+
+const DType& any_dtype() { return all_dtypes()[pick(0, std::ssize(all_dtypes()) - 1)]; }
+
+const Layout in_order = Layout::row_major({chunk_size});
+
+bool is_near(long double a, long double b, long double scale) {
+  return std::abs(a - b) <= 1e-11L * scale;
+}
+
+PROPERTY(Kernels, Statistics) {
+  RandomChunk chunk(any_dtype(), pick(1, 700));
+  Statistics statistics;
+  statistics.add(chunk.numbers(), {in_order, 0, true});
+
+  std::vector<long double> finite;
+  int64_t nans = 0;
+  for (size_t i = 0; i < chunk.scalars.size(); ++i) {
+    nans += std::isnan(chunk.real(i)) ? 1 : 0;
+    if (std::isfinite(chunk.real(i))) finite.push_back(chunk.real(i));
+  }
+  RC_ASSERT(statistics.finite == std::ssize(finite) && statistics.nans == nans);
+  RC_ASSERT(statistics.infinities == std::ssize(chunk.scalars) - std::ssize(finite) - nans);
+  RC_ASSERT(statistics.zeros == std::ranges::count(finite, 0));
+  if (finite.empty()) return;
+  const auto [min, max] = std::ranges::minmax(finite);
+  const long double scale = std::max(-min, max);
+  long double mean = 0;
+  long double variance = 0;
+  for (const long double value : finite) mean += value / finite.size();
+  for (const long double value : finite) variance += std::pow(value - mean, 2) / finite.size();
+  RC_ASSERT(is_near(statistics.min.value, min, std::abs(min)));
+  RC_ASSERT(is_near(chunk.real(statistics.max.place), max, std::abs(max)));
+  RC_ASSERT(is_near(statistics.mean(), mean, scale));
+  RC_ASSERT(is_near(statistics.deviation(), std::sqrt(variance), scale));
+}
+
+PROPERTY(Kernels, Search) {
+  RandomChunk chunk(any_dtype(), pick(1, 700));
+  Search search({Condition::Test::over, 1}, chunk.dtype, 1);
+  search.add(chunk.numbers(), {in_order, 0, true});
+
+  std::vector<int64_t> places;
+  for (size_t i = 0; i < chunk.scalars.size(); ++i) {
+    if (chunk.real(i) > 1) places.push_back(static_cast<int64_t>(i));
+  }
+  RC_ASSERT(search.count == std::ssize(places));
+  if (!places.empty()) RC_ASSERT(search.first.at(0).place == places[0]);
+}
+
+PROPERTY(Kernels, Comparison) {
+  const int64_t count = pick(1, 700);
+  RandomChunk actual(any_dtype(), count);
+  RandomChunk expected(pick(0, 1) == 0 ? actual.dtype : any_dtype(), count);
+  const Tolerance tolerance{0.375, 2.5};
+  Comparison comparison(tolerance);
+  comparison.add(actual.numbers(), expected.numbers(), {in_order, 0, true});
+
+  int64_t mismatches = 0;
+  for (int64_t i = 0; i < count; ++i) {
+    const Scalar a = actual.scalars[i];
+    const Scalar b = expected.scalars[i];
+    const long double distance = Scalar{a.real - b.real, a.imag - b.imag}.magnitude();
+    const bool close =
+        std::isfinite(distance) && distance <= tolerance.atol + (tolerance.rtol * b.magnitude());
+    mismatches += close || (a.real == b.real && a.imag == b.imag) ? 0 : 1;
+  }
+  RC_ASSERT(comparison.mismatches == mismatches);
+}
+
+}  // namespace
+}  // namespace tensorpeek
