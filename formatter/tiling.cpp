@@ -68,25 +68,19 @@ Shape tile_shape(std::span<const Layout> layouts, int64_t count) {
   }
 }
 
-Tiles::Tiles(Shape shape, Shape tile)
-    : shape_(std::move(shape)), tile_(std::move(tile)), corner_(shape_.size()) {}
-
-Layout Tiles::of(const Layout& layout) const {
-  Layout part = layout;
-  for (size_t axis = 0; axis < shape_.size(); ++axis) {
-    part.shape[axis] = std::min(tile_[axis], shape_[axis] - corner_[axis]);
-    part.offset += corner_[axis] * layout.strides[axis];
-  }
-  return part;
+Tiles::Tiles(const Shape& shape, Shape tile) : tile_(std::move(tile)) {
+  for (size_t axis = 0; axis < shape.size(); ++axis)
+    counts_.push_back(((shape[axis] - 1) / tile_[axis]) + 1);
 }
 
-bool Tiles::advance() {
-  for (size_t axis = shape_.size(); axis-- > 0; corner_[axis] = 0) {
-    if (shape_[axis] - corner_[axis] <= tile_[axis]) continue;
-    corner_[axis] += tile_[axis];
-    return true;
+Layout Tiles::of(const Layout& layout, int64_t number) const {
+  Layout part = layout;
+  for (size_t axis = tile_.size(); axis-- > 0; number /= counts_[axis]) {
+    const int64_t corner = number % counts_[axis] * tile_[axis];
+    part.shape[axis] = std::min(tile_[axis], layout.shape[axis] - corner);
+    part.offset += corner * layout.strides[axis];
   }
-  return false;
+  return part;
 }
 
 }  // namespace tensorpeek

@@ -26,17 +26,17 @@ Layout coalesced(const Layout& layout);
 /// shape.
 Shape tile_shape(std::span<const Layout> layouts, int64_t count);
 
-/// Steps through the tiles of a shape that is not empty, in row-major order.
+/// The tiles of a shape that is not empty, numbered in row-major order.
 class Tiles {
  public:
-  Tiles(Shape shape, Shape tile);
+  Tiles(const Shape& shape, Shape tile);
 
-  /// The current tile of a layout of that shape.
-  Layout of(const Layout& layout) const;
-  bool advance();
+  int64_t count() const { return element_count(counts_); }
+  /// One tile of a layout of that shape. None is larger than the first.
+  Layout of(const Layout& layout, int64_t number) const;
 
  private:
-  Shape shape_, tile_, corner_;
+  Shape tile_, counts_;
 };
 
 }  // namespace tensorpeek

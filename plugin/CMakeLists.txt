@@ -1,6 +1,8 @@
 file(GLOB sources CONFIGURE_DEPENDS commands/*.cpp core/*.cpp libraries/*.cpp memory/*.cpp)
-add_library(tensorpeek_core STATIC ${sources})
-target_link_libraries(tensorpeek_core PUBLIC tensorpeek_formatter)
+string(TOLOWER ${CMAKE_SYSTEM_NAME} system)
+add_library(tensorpeek_core STATIC ${sources} system/${system}.cpp)
+find_package(Threads REQUIRED)
+target_link_libraries(tensorpeek_core PUBLIC tensorpeek_formatter PRIVATE Threads::Threads)
 # Header-only: the package's own CMake target would link its shared library.
 find_path(TOMLPLUSPLUS_INCLUDE_DIR toml++/toml.h REQUIRED)
 target_include_directories(tensorpeek_core SYSTEM PRIVATE ${TOMLPLUSPLUS_INCLUDE_DIR})

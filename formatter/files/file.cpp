@@ -2,9 +2,11 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
+#include <utility>
 
 namespace tensorpeek {
 namespace {
@@ -81,7 +83,14 @@ OutputFile::~OutputFile() {
 Result<void> OutputFile::write(std::span<const std::byte> bytes) {
   if (std::fwrite(bytes.data(), 1, bytes.size(), file_.get()) != bytes.size())
     return cannot("write", name_);
-  size_ += std::ssize(bytes);
+  offset_ += std::ssize(bytes);
+  size_ = std::max(size_, offset_);
+  return {};
+}
+
+Result<void> OutputFile::seek(int64_t offset) {
+  if (std::exchange(offset_, offset) != offset && fseeko(file_.get(), offset, SEEK_SET) != 0)
+    return cannot("write", name_);
   return {};
 }
 

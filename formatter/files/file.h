@@ -39,6 +39,8 @@ class OutputFile {
 
   Result<void> write(std::span<const std::byte> bytes);
   Result<void> write(const std::string& text) { return write(std::as_bytes(std::span(text))); }
+  /// Moves the place of the next write, which may be past the end.
+  Result<void> seek(int64_t offset);
   /// Gives the file's size.
   Result<int64_t> commit();
 
@@ -50,7 +52,7 @@ class OutputFile {
   std::unique_ptr<char[]> buffer_;
   FileHandle file_;
   bool may_replace_ = false;
-  int64_t size_ = 0;
+  int64_t offset_ = 0, size_ = 0;
 };
 
 }  // namespace tensorpeek

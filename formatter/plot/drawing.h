@@ -19,8 +19,7 @@ class Drawing {
   /// Fits the picture to the screen.
   Drawing(const Picture& picture, const DType& dtype, const Screen& screen);
 
-  /// The next elements in logical order.
-  void add(const Numbers& numbers) { raster_.add(numbers); }
+  void add(const Numbers& numbers, int64_t place) { raster_.add(numbers, place); }
   std::string text() const;
 
  private:

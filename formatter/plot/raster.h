@@ -24,8 +24,8 @@ class Raster {
   /// No more rows or columns than the picture has.
   Raster(const Picture& picture, int rows, int columns);
 
-  /// The next elements in logical order, complex ones by magnitude.
-  void add(const Numbers& numbers);
+  /// Elements that follow one another in logical order from `place`, complex ones by magnitude.
+  void add(const Numbers& numbers, int64_t place);
 
   const Picture& picture() const { return picture_; }
   int rows() const { return rows_; }
@@ -39,15 +39,6 @@ class Raster {
   Picture picture_;
   int rows_, columns_;
   std::vector<Cell> cells_;
-
-  /// Follows an index of the picture, and that of its cell, without dividing.
-  struct Cursor {
-    int64_t size, cells, index = 0, cell = 0, excess = 0;
-
-    /// Whether it has gone back to the start.
-    bool advance();
-  };
-  Cursor row_, column_, channel_;
 };
 
 }  // namespace tensorpeek

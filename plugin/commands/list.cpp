@@ -95,7 +95,7 @@ Result<std::string> list_process(const Program& program) {
   };
   std::map<std::string, Total> totals;
   Table table{{"address", "tensor", "device", "storage"}};
-  for (const auto& [impl, header, data, bytes] : tensors) {
+  for (const auto& [impl, header, data, bytes, owned] : tensors) {
     Total& total = totals[header.device];
     const bool is_new = bytes > 0 && total.storages.insert(data).second;
     ++total.tensors;

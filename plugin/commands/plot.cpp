@@ -44,9 +44,9 @@ Result<std::string> plot(const Invocation& call) {
   Drawing drawing(picture, *tensor.dtype, TRY(screen_for(call)));
   const Shape shape = std::exchange(tensor.layout, picture.layout).shape;
   WalkReport report =
-      TRY(walk(call.program, {&tensor}, {device_access(call.arguments), Walk::Order::logical},
+      TRY(walk(call.program, {&tensor}, {device_access(call.arguments), Walk::Order::runs},
                [&](const Chunk& chunk) -> Result<void> {
-                 drawing.add(chunk.numbers());
+                 drawing.add(chunk.numbers(), chunk.places[0]);
                  return {};
                }));
   report.header.shape = shape;

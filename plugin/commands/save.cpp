@@ -21,8 +21,8 @@ struct Job {
   DeviceAccess access;
   OutputFile file;
 
-  Result<void> each_chunk(const std::function<Result<void>(const Chunk&)>& visit) const {
-    TRY(walk(program, {&tensor}, {access, Walk::Order::logical}, visit));
+  Result<void> each_chunk(Walk::Order order, const Visit& visit) const {
+    TRY(walk(program, {&tensor}, {access, order}, visit));
     return {};
   }
 };
@@ -48,7 +48,8 @@ Remark write_binary(Job& job, const auto& header_for) {
   const auto header = header_for(*saved);
   if (!header) return fail("this format has no dtype that holds {}: save it as .npy", plain.name);
   TRY(job.file.write(*header));
-  TRY(job.each_chunk([&](const Chunk& chunk) {
+  TRY(job.each_chunk(Walk::Order::runs, [&](const Chunk& chunk) -> Result<void> {
+    TRY(job.file.seek(std::ssize(*header) + (chunk.places[0] * saved->block_bytes)));
     return saved == &plain ? job.file.write(chunk.bytes())
                            : write_as_floats(job.file, chunk.numbers());
   }));
@@ -71,7 +72,7 @@ Remark write_csv(Job& job) {
   const Shape& shape = job.tensor.layout.shape;
   const int64_t columns = shape.size() < 2 ? 1 : shape.back();
   std::string text;
-  TRY(job.each_chunk([&](const Chunk& chunk) {
+  TRY(job.each_chunk(Walk::Order::logical, [&](const Chunk& chunk) {
     text.clear();
     append_csv(text, chunk.numbers(), chunk.places[0], columns);
     return job.file.write(text);
@@ -111,7 +112,7 @@ Remark write_picture(Job& job) {
   std::vector<uint8_t> pixels;
   std::vector<long double> pixel;
   job.tensor.layout = picture.layout;
-  TRY(job.each_chunk([&](const Chunk& chunk) -> Result<void> {
+  TRY(job.each_chunk(Walk::Order::logical, [&](const Chunk& chunk) -> Result<void> {
     const Numbers numbers = chunk.numbers();
     for (int i = 0; i < chunk.count; ++i) {
       pixel.push_back(real_at(numbers, i));

@@ -39,12 +39,10 @@ Result<std::string> take(const Invocation& call) {
         "'tensor save'",
         byte_size(size), byte_size(room), byte_size(room_for_snapshots));
   }
-  const auto bytes = std::make_shared<Bytes>();
-  bytes->reserve(size);
-  TRY(walk(call.program, {&tensor}, {device_access(call.arguments), Walk::Order::logical},
+  const auto bytes = std::make_shared<Bytes>(size);
+  TRY(walk(call.program, {&tensor}, {device_access(call.arguments), Walk::Order::runs},
            [&](const Chunk& chunk) -> Result<void> {
-             const auto part = chunk.bytes();
-             bytes->insert(bytes->end(), part.begin(), part.end());
+             std::ranges::copy(chunk.bytes(), &(*bytes)[chunk.places[0] * dtype.block_bytes]);
              return {};
            }));
   call.session.snapshots[name] = {.library = tensor.library,

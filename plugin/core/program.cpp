@@ -37,7 +37,7 @@ TypePtr Program::intern(const TypePtr& type) const {
 
 Result<void> Program::read(Address address, std::span<std::byte> into) const {
   const Piece piece{address, into};
-  if (read_host_memory(*this, {&piece, 1}).empty()) return {};
+  if (HostMemory(*this).read({&piece, 1}).empty()) return {};
   return fail("the {} bytes at {:#x} cannot be read", into.size(), address);
 }
 

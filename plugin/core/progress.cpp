@@ -13,12 +13,11 @@ Progress::~Progress() {
   });
 }
 
-Result<void> Progress::advance(int64_t amount) {
-  done_ += amount;
+Result<void> Progress::reach(int64_t done) {
   const auto now = Clock::now();
-  if (now - polled_ < 20ms || done_ >= total_) return {};
+  if (now - polled_ < 20ms || done >= total_) return {};
   polled_ = now;
-  const auto percent = static_cast<int>(100.0 * done_ / total_);
+  const auto percent = static_cast<int>(100.0 * done / total_);
   if (debugger_.is_interrupted()) return fail("interrupted at {}%", percent);
   if (now - start_ < next_report_) return {};
 

@@ -15,13 +15,13 @@ class Progress {
   Progress& operator=(const Progress&) = delete;
 
   /// Fails if the user has interrupted.
-  Result<void> advance(int64_t amount);
+  Result<void> reach(int64_t done);
 
  private:
   using Clock = std::chrono::steady_clock;
 
   Debugger& debugger_;
-  int64_t total_, done_ = 0;
+  int64_t total_;
   Clock::time_point start_ = Clock::now(), polled_ = start_;
   Clock::duration next_report_ = std::chrono::seconds(1);
   bool on_screen_ = false;

@@ -2,15 +2,11 @@
 
 #include <algorithm>
 
-#include "formatter/numeric/words.h"
-#include "plugin/core/progress.h"
 #include "plugin/libraries/libtorch_impl.h"
-#include "plugin/memory/host_memory.h"
+#include "plugin/memory/scan.h"
 
 namespace tensorpeek {
 namespace {
-
-constexpr size_t block_words = size_t{32} << 10;
 
 std::vector<Address> vtables(const Program& program) {
   constexpr Address first_function = 16;
@@ -37,7 +33,10 @@ std::optional<HeapTensor> live_tensor(const Program& program, Address address) {
   const auto memory = program.read<TorchStorage>(storage + impl->layout.first_member);
   if (!owner || !owner->is_a("c10::StorageImpl") || !memory || memory->bytes < 0)
     return std::nullopt;
-  return HeapTensor{address, tensor->header(), memory->data, memory->data == 0 ? 0 : memory->bytes};
+  const bool is_allocation = tensor->device.kind == Device::Kind::cpu &&
+                             std::ranges::count(memory->owner, memory->data) > 0;
+  return HeapTensor{address, tensor->header(), memory->data, memory->data == 0 ? 0 : memory->bytes,
+                    is_allocation};
 }
 
 }  // namespace
@@ -45,32 +44,14 @@ std::optional<HeapTensor> live_tensor(const Program& program, Address address) {
 Result<std::vector<HeapTensor>> find_torch_tensors(const Program& program) {
   TRY(torch_layout(program));
   const std::vector<Address> wanted = vtables(program);
-  std::vector<Region> regions = program.debugger().writable_regions();
-  // Reading a device's mapping could have effects, and no heap is in one.
-  std::erase_if(regions, [](const Region& region) { return region.file.starts_with("/dev/"); });
   if (wanted.empty()) return fail("the debugger cannot find the vtable of c10::TensorImpl");
-  if (regions.empty()) return fail("the debugger cannot list the program's memory");
-  int64_t total = 0;
-  for (const Region& region : regions) total += static_cast<int64_t>(region.end - region.begin);
-
-  Progress progress(program.debugger(), total);
   std::vector<HeapTensor> tensors;
-  std::vector<uint64_t> buffer(block_words);
-  for (const Region& region : regions) {
-    for (Address at = region.begin; region.end - at >= sizeof(Address);) {
-      const auto words =
-          std::span(buffer).first(std::min(block_words, (region.end - at) / sizeof(Address)));
-      const Piece piece{at, std::as_writable_bytes(words)};
-      // What a hole leaves in the buffer is stale, and fails the check of each candidate.
-      read_host_memory(program, {&piece, 1});
-      for (const size_t index : find_words(words, wanted)) {
-        if (auto tensor = live_tensor(program, at + (index * sizeof(Address))))
-          tensors.push_back(*std::move(tensor));
-      }
-      at += words.size_bytes();
-      TRY(progress.advance(std::ssize(piece.into)));
-    }
-  }
+  TRY(scan_memory(program, wanted, [&](Address address) -> Extent {
+    const auto tensor = live_tensor(program, address);
+    if (tensor) tensors.push_back(*tensor);
+    if (!tensor || !tensor->owns_host_memory) return {};
+    return {tensor->data, tensor->data + tensor->storage_bytes};
+  }));
   return tensors;
 }
 

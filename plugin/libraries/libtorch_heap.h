@@ -12,6 +12,7 @@ struct HeapTensor {
   Header header;
   Address data;           // of its storage
   int64_t storage_bytes;  // 0 if it has no memory of its own
+  bool owns_host_memory;  // which so holds no other tensor
 };
 
 /// Shows progress, and fails at Ctrl-C.

@@ -1,7 +1,7 @@
 // at::Tensor    { TensorImpl* impl; }
 // TensorImpl    { vptr; counts; StorageImpl* storage; AutogradMeta* autograd; ExtraMeta* extra;
 //                 VersionCounter* version; ...; TorchGeometry; }
-// StorageImpl   { vptr; counts; void* data; void* context; deleter; Device device; int64_t bytes; }
+// StorageImpl   { vptr; counts; void* data; unique_ptr owner; Device device; int64_t bytes; }
 #pragma once
 
 #include "plugin/core/descriptor.h"
@@ -12,7 +12,8 @@ namespace tensorpeek {
 
 /// A StorageImpl, after its counts.
 struct TorchStorage {
-  Address data, context, deleter;
+  Address data;
+  std::array<Address, 2> owner;  // a unique_ptr, whose order depends on the standard library
   int8_t device_type, device_index;
   int64_t bytes;
 };

@@ -197,7 +197,7 @@ Result<Placement> copy_batch(const Program& program, const Installation& install
     return tl::make_unexpected(called.error());
   }
   TRY(explain(program, done));
-  if (!read_host_memory(program, pieces).empty())
+  if (!HostMemory(program).read(pieces).empty())
     return fail("the copy from the GPU cannot be read back");
   return done.placement;
 }

@@ -10,40 +10,35 @@
 namespace tensorpeek {
 namespace {
 
-struct Span {
-  Address begin, end;
-
-  size_t size() const { return end - begin; }
-};
-
 /// Bytes that are cheaper to read and throw away than to skip with another read.
 int64_t affordable_gap(const Program& program, const Descriptor& tensor, int64_t count) {
   constexpr int64_t most_waste = int64_t{32} << 20;
-  const bool cheap_reads = tensor.device.kind != Device::Kind::cuda && is_read_directly(program);
+  const bool cheap_reads =
+      tensor.device.kind != Device::Kind::cuda && HostMemory(program).is_direct();
   return std::min<int64_t>(cheap_reads ? 1024 : 4096, std::max<int64_t>(most_waste / count, 16));
 }
 
-Span span_of(const Descriptor& tensor, const Run& run) {
+Extent span_of(const Descriptor& tensor, const Run& run) {
   const int64_t last = run.offset + ((run.count - 1) * run.stride);
   return {tensor.address_of(std::min(run.offset, last)),
           tensor.address_of(std::max(run.offset, last)) + tensor.dtype->block_bytes};
 }
 
 /// Sorted and disjoint, covering every element of the runs.
-std::vector<Span> plan_spans(const Program& program, const Descriptor& tensor,
-                             std::span<const Run> runs, int64_t count) {
+std::vector<Extent> plan_spans(const Program& program, const Descriptor& tensor,
+                               std::span<const Run> runs, int64_t count) {
   const auto gap = static_cast<size_t>(affordable_gap(program, tensor, count));
-  Span hull{std::numeric_limits<Address>::max(), 0};
+  Extent hull{std::numeric_limits<Address>::max(), 0};
   for (const Run& run : runs) {
-    const Span span = span_of(tensor, run);
+    const Extent span = span_of(tensor, run);
     hull = {std::min(hull.begin, span.begin), std::max(hull.end, span.end)};
   }
   // Spares sorting every element of a large transposed tensor.
   if (hull.size() / 2 <= static_cast<size_t>(count) * tensor.dtype->block_bytes) return {hull};
 
-  std::vector<Span> spans;
+  std::vector<Extent> spans;
   for (const Run& run : runs) {
-    const Span span = span_of(tensor, run);
+    const Extent span = span_of(tensor, run);
     if (run.count == 1 ||
         span_of(tensor, {run.offset, 2, run.stride}).size() <= gap + tensor.dtype->block_bytes) {
       spans.push_back(span);
@@ -52,9 +47,9 @@ std::vector<Span> plan_spans(const Program& program, const Descriptor& tensor,
     for (int64_t i = 0; i < run.count; ++i)
       spans.push_back(span_of(tensor, {run.offset + (i * run.stride), 1, 0}));
   }
-  std::ranges::sort(spans, {}, &Span::begin);
-  std::vector<Span> merged;
-  for (const Span& span : spans) {
+  std::ranges::sort(spans, {}, &Extent::begin);
+  std::vector<Extent> merged;
+  for (const Extent& span : spans) {
     if (merged.empty() || span.begin > merged.back().end + gap) merged.push_back(span);
     merged.back().end = std::max(merged.back().end, span.end);
   }
@@ -64,12 +59,12 @@ std::vector<Span> plan_spans(const Program& program, const Descriptor& tensor,
 /// Some spans of the storage, copied into one buffer.
 class StorageCopy {
  public:
-  explicit StorageCopy(const std::vector<Span>& spans) {
+  explicit StorageCopy(const std::vector<Extent>& spans) {
     size_t total = 0;
-    for (const Span& span : spans) total += span.size();
+    for (const Extent& span : spans) total += span.size();
     buffer_.resize(total);
     std::span<std::byte> rest = buffer_;
-    for (const Span& span : spans) {
+    for (const Extent& span : spans) {
       pieces_.push_back({span.begin, rest.first(span.size())});
       rest = rest.subspan(span.size());
     }
@@ -122,7 +117,7 @@ void mark_unreadable(const Descriptor& tensor, std::span<const Run> runs, Readin
   Sample& sample = reading.sample;
   for (const Run& run : runs) {
     for (int64_t i = 0; i < run.count; ++i) {
-      const Span span = span_of(tensor, {run.offset + (i * run.stride), 1, 0});
+      const Extent span = span_of(tensor, {run.offset + (i * run.stride), 1, 0});
       const auto hole = std::ranges::upper_bound(holes, span.begin, {}, &Hole::end);
       const bool lost = hole != holes.end() && hole->begin < span.end;
       if (lost) sample.elements[sample.unreadable.size()] = {};
@@ -151,7 +146,7 @@ Result<ReadReport> read_storage(const Program& program, const Descriptor& tensor
   if (tensor.held) return read_held(*tensor.held, pieces);
   if (tensor.device.kind == Device::Kind::cuda)
     return read_cuda_memory(program, tensor, pieces, access);
-  return ReadReport{read_host_memory(program, pieces)};
+  return ReadReport{HostMemory(program).read(pieces)};
 }
 
 Result<Reading> read_runs(const Program& program, const Descriptor& tensor,

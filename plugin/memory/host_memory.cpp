@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "plugin/memory/local_process.h"
-
 namespace tensorpeek {
 namespace {
 
@@ -14,14 +12,19 @@ struct DirectRoute {
   std::optional<LocalProcess> process;
 };
 
+struct RouteChecked {
+  bool done = false;
+};
+
 struct KnownRegions : std::vector<Region> {};
 
-std::optional<LocalProcess>& local_process(const Program& program) {
-  auto& route = program.for_run().get<DirectRoute>();
-  if (!std::exchange(route.tried, true) && program.info().kind == ProcessInfo::Kind::live) {
-    route.process = LocalProcess::open(program.info().pid, program.debugger());
-  }
-  return route.process;
+const std::optional<LocalProcess>& local_process(const Program& program) {
+  auto& [tried, process] = program.for_run().get<DirectRoute>();
+  if (std::exchange(program.for_moment().get<RouteChecked>().done, true)) return process;
+  if (process && !process->is_still_open()) process.reset();
+  if (!std::exchange(tried, true) && program.info().kind == ProcessInfo::Kind::live)
+    process = LocalProcess::open(program.info().pid, program.debugger());
+  return process;
 }
 
 std::vector<Piece> pages_of(const Piece& piece) {
@@ -48,29 +51,15 @@ bool read_through_debugger(const Program& program, const Piece& piece) {
                               [&](const Piece& page) { return is_false_zeros(program, page); });
 }
 
-/// How many of the pieces, from the first, were read whole.
-size_t read_leading(const Program& program, std::span<const Piece> pieces) {
-  if (auto& process = local_process(program)) {
-    if (const auto count = process->read(pieces)) return *count;
-    process.reset();
-  }
-  const auto is_read = [&](const Piece& piece) { return read_through_debugger(program, piece); };
-  return std::ranges::find_if_not(pieces, is_read) - pieces.begin();
-}
-
-void read_each(const Program& program, std::span<const Piece> pieces, const auto& on_failure) {
-  while (!(pieces = pieces.subspan(read_leading(program, pieces))).empty()) {
-    on_failure(pieces.front());
-    pieces = pieces.subspan(1);
-  }
-}
-
-}  // namespace
-
-std::vector<Hole> read_host_memory(const Program& program, std::span<const Piece> pieces) {
+/// `read_leading` gives how many of the pieces, from the first, it has read whole.
+std::vector<Hole> read_around_holes(std::span<const Piece> pieces, const auto& read_leading) {
+  const auto read_each = [&](std::span<const Piece> rest, const auto& on_failure) {
+    for (; !(rest = rest.subspan(read_leading(rest))).empty(); rest = rest.subspan(1))
+      on_failure(rest.front());
+  };
   std::vector<Hole> holes;
-  read_each(program, pieces, [&](const Piece& failed) {
-    read_each(program, pages_of(failed), [&](const Piece& page) {
+  read_each(pieces, [&](const Piece& failed) {
+    read_each(pages_of(failed), [&](const Piece& page) {
       if (holes.empty() || holes.back().end != page.address)
         holes.push_back({page.address, page.address});
       holes.back().end += page.into.size();
@@ -79,7 +68,18 @@ std::vector<Hole> read_host_memory(const Program& program, std::span<const Piece
   return holes;
 }
 
-bool is_read_directly(const Program& program) { return local_process(program).has_value(); }
+}  // namespace
+
+HostMemory::HostMemory(const Program& program)
+    : program_(program), process_(local_process(program)) {}
+
+std::vector<Hole> HostMemory::read(std::span<const Piece> pieces) const {
+  return read_around_holes(pieces, [&](std::span<const Piece> rest) -> size_t {
+    if (process_) return process_->read(rest);
+    const auto is_read = [&](const Piece& piece) { return read_through_debugger(program_, piece); };
+    return std::ranges::find_if_not(rest, is_read) - rest.begin();
+  });
+}
 
 std::optional<Region> region_at(const Program& program, Address address) {
   auto& known = program.for_moment().get<KnownRegions>();

@@ -4,15 +4,26 @@
 #include <vector>
 
 #include "plugin/core/program.h"
-#include "plugin/memory/piece.h"
+#include "plugin/system/system.h"
 
 namespace tensorpeek {
 
-/// Reads the program's own memory, directly where it can. Gives the pages that it could not read.
-std::vector<Hole> read_host_memory(const Program& program, std::span<const Piece> pieces);
+/// The program's own memory, for the length of one request.
+class HostMemory {
+ public:
+  explicit HostMemory(const Program& program);
 
-/// Whether reads go straight to the process, so that each costs microseconds.
-bool is_read_directly(const Program& program);
+  /// Whether reads go straight to the process. Each then costs microseconds, and any thread may
+  /// make one.
+  bool is_direct() const { return process_.has_value(); }
+
+  /// Gives the pages that it could not read.
+  std::vector<Hole> read(std::span<const Piece> pieces) const;
+
+ private:
+  const Program& program_;
+  std::optional<LocalProcess> process_;
+};
 
 /// The debugger's answer, remembered while it holds.
 std::optional<Region> region_at(const Program& program, Address address);

@@ -14,10 +14,14 @@ struct Piece {
   std::span<std::byte> into;
 };
 
-/// Addresses that could not be read.
-struct Hole {
-  Address begin, end;
+struct Extent {
+  Address begin = 0, end = 0;
+
+  size_t size() const { return end - begin; }
 };
+
+/// Addresses that could not be read.
+using Hole = Extent;
 
 enum class DeviceAccess : uint8_t { forbidden, not_asked, read, sync_and_read };
 

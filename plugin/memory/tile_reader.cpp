@@ -5,18 +5,15 @@
 
 #include "formatter/tiling.h"
 #include "plugin/memory/elements.h"
-#include "plugin/memory/host_memory.h"
 
 namespace tensorpeek {
 namespace {
 
 using Kind = DType::Kind;
 
-// A tile that is read cheaply stays in the processor's cache. A read through the debugger costs
-// more, and one from a device is a call into the program.
-constexpr int64_t cheap_tile_bytes = int64_t{256} << 10;
-constexpr int64_t debugger_tile_bytes = int64_t{2} << 20;
-constexpr int64_t device_tile_bytes = int64_t{16} << 20;
+// Smaller tiles would make two lanes contend for one page table.
+constexpr int64_t cached_tile_bytes = int64_t{1} << 20;
+constexpr int64_t roomy_tile_bytes = int64_t{16} << 20;
 
 /// Null unless the storage holds the values as they are.
 const DType* stored_dtype(const Descriptor& tensor) {
@@ -55,8 +52,30 @@ Plan plan_reads(const Layout& tile, int64_t gap) {
 
 template <size_t Size>
 void gather(const std::byte* from, int64_t stride, int64_t count, std::byte* to) {
+  if (stride == 1) {
+    std::memcpy(to, from, count * Size);
+    return;
+  }
   for (int64_t i = 0; i < count; ++i)
     std::memcpy(to + (i * Size), from + (i * stride * int64_t{Size}), Size);
+}
+
+/// Copies the elements of `from` into row-major order, in squares that stay in the cache.
+void repack(const std::byte* from, const Layout& layout, size_t size, Bytes& to) {
+  constexpr std::array by_size = {gather<1>, gather<2>, gather<4>, gather<8>, gather<16>};
+  const std::array layouts = {Layout::row_major(layout.shape), layout};
+  const Tiles squares(layout.shape, tile_shape(layouts, chunk_size));
+  to.resize(element_count(layout.shape) * size);
+  for (int64_t square = 0; square < squares.count(); ++square) {
+    const Layout source = squares.of(layout, square);
+    const Layout target = squares.of(layouts[0], square);
+    const int64_t row = source.shape.back();
+    for (int64_t first = 0, end = element_count(source.shape); first < end; first += row) {
+      by_size[std::countr_zero(size)](from + (offset_at(source, first) * size),
+                                      source.strides.back(), row,
+                                      &to[offset_at(target, first) * size]);
+    }
+  }
 }
 
 void encode(const Element& element, const DType& dtype, std::byte* to) {
@@ -84,23 +103,26 @@ TileReader::TileReader(const Program& program, const Descriptor& tensor, DeviceA
       dtype_(plain_dtype(tensor)),
       stored_(stored_dtype(tensor) != nullptr),
       widen_(dtype_) {
-  const bool on_device = tensor.device.kind == Device::Kind::cuda && !tensor.held;
-  const bool cheap = stored_ && !on_device && (tensor.held || is_read_directly(program));
-  budget_ = cheap ? cheap_tile_bytes : debugger_tile_bytes;
-  if (on_device) budget_ = device_tile_bytes;
-  gap_ = cheap ? 512 : 4096;
+  if (!tensor.held && tensor.device.kind != Device::Kind::cuda) host_.emplace(program);
+  direct_ = stored_ && (tensor.held || (host_ && host_->is_direct()));
+  gap_ = direct_ ? 512 : 4096;
 }
 
-int64_t TileReader::capacity() const {
+int64_t TileReader::budget(bool roomy) const {
+  const bool takes_a_call = !host_ && !tensor_.held;
+  return roomy || takes_a_call ? roomy_tile_bytes : cached_tile_bytes;
+}
+
+int64_t TileReader::capacity(bool roomy) const {
   constexpr int64_t decoded_bytes = sizeof(Element) + sizeof(Run);
-  return budget_ / (stored_ ? dtype_.block_bytes : decoded_bytes);
+  return budget(roomy) / (stored_ ? dtype_.block_bytes : decoded_bytes);
 }
 
-bool TileReader::can_hold(const Layout& tile) const {
+bool TileReader::can_hold(const Layout& tile, bool roomy) const {
   if (!stored_) return true;
   const Plan plan = plan_reads(tile, gap_ / dtype_.block_bytes);
   const int64_t stretch = std::max<int64_t>(plan.length * dtype_.block_bytes, 4 * sizeof(Piece));
-  return element_count(plan.starts.shape) <= budget_ / stretch;
+  return element_count(plan.starts.shape) <= budget(roomy) / stretch;
 }
 
 Result<void> TileReader::load(const Layout& tile) {
@@ -114,13 +136,17 @@ Result<void> TileReader::load_stored() {
   const Plan plan = plan_reads(tile_, gap_ / dtype_.block_bytes);
   const size_t stretch = plan.length * dtype_.block_bytes;
   std::vector<Piece> pieces(element_count(plan.starts.shape));
-  buffer_.resize(std::max(buffer_.size(), pieces.size() * stretch));
+  const Layout packed = coalesced(plan.packed);
+  const bool is_dense = packed.strides == Shape{1};
+  Bytes& buffer = is_dense ? elements_ : stretches_;
+  buffer.resize(std::max(buffer.size(), pieces.size() * stretch));
   for (size_t i = 0; i < pieces.size(); ++i) {
     pieces[i] = {tensor_.address_of(offset_at(plan.starts, static_cast<int64_t>(i))),
-                 {&buffer_[i * stretch], stretch}};
+                 {&buffer[i * stretch], stretch}};
   }
-  packed_ = coalesced(plan.packed);
-  report_ = TRY(read_storage(program_, tensor_, pieces, access_));
+  report_ = host_ ? ReadReport{host_->read(pieces)}
+                  : TRY(read_storage(program_, tensor_, pieces, access_));
+  if (!is_dense) repack(stretches_.data(), packed, dtype_.block_bytes, elements_);
 
   // Stretches may overlap or run backwards, and `is_readable` needs both ends in order.
   std::ranges::sort(report_.holes, {}, &Hole::begin);
@@ -133,10 +159,9 @@ Result<void> TileReader::load_decoded() {
   const int64_t count = element_count(tile_.shape);
   const auto runs = selected_runs(tile_, select_first(tile_.shape, count));
   Reading reading = TRY(read_runs(program_, tensor_, runs, access_));
-  buffer_.resize(count * dtype_.block_bytes);
+  elements_.resize(count * dtype_.block_bytes);
   for (int64_t i = 0; i < count; ++i)
-    encode(reading.sample.elements[i], dtype_, &buffer_[i * dtype_.block_bytes]);
-  packed_ = Layout::row_major({count});
+    encode(reading.sample.elements[i], dtype_, &elements_[i * dtype_.block_bytes]);
   report_ = std::move(reading.report);
   undecoded_ = std::move(reading.sample.unreadable);
   // Only read_runs knows which elements a computed tensor's holes affect.
@@ -150,27 +175,6 @@ bool TileReader::is_readable(int64_t position) const {
   const Address address = tensor_.address_of(offset_at(tile_, position));
   const auto hole = std::ranges::upper_bound(report_.holes, address, {}, &Hole::end);
   return hole == report_.holes.end() || hole->begin >= address + dtype_.block_bytes;
-}
-
-std::span<const std::byte> TileReader::bytes(int64_t position, int count) {
-  const size_t size = dtype_.block_bytes;
-  const int64_t row = packed_.shape.back();
-  const int64_t stride = packed_.strides.back();
-  const auto at = [&](int64_t element) { return &buffer_[offset_at(packed_, element) * size]; };
-  if (stride == 1 && (position % row) + count <= row) return {at(position), count * size};
-
-  constexpr std::array by_size = {gather<1>, gather<2>, gather<4>, gather<8>, gather<16>};
-  gathered_.resize(count * size);
-  for (int64_t done = 0; done < count;) {
-    const int64_t part = std::min(count - done, row - ((position + done) % row));
-    if (stride == 1) {
-      std::memcpy(&gathered_[done * size], at(position + done), part * size);
-    } else {
-      by_size[std::countr_zero(size)](at(position + done), stride, part, &gathered_[done * size]);
-    }
-    done += part;
-  }
-  return gathered_;
 }
 
 }  // namespace tensorpeek

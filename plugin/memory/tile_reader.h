@@ -3,6 +3,7 @@
 
 #include "formatter/numeric/numbers.h"
 #include "plugin/core/descriptor.h"
+#include "plugin/memory/host_memory.h"
 
 namespace tensorpeek {
 
@@ -14,10 +15,12 @@ class TileReader {
  public:
   TileReader(const Program& program, const Descriptor& tensor, DeviceAccess access);
 
-  /// The most elements that a tile should have.
-  int64_t capacity() const;
+  /// Whether loading needs no debugger, so that it is cheap and any thread may do it.
+  bool is_direct() const { return direct_; }
+  /// The most elements that a tile should have. One that is `roomy` does not stay in the cache.
+  int64_t capacity(bool roomy) const;
   /// Whether this tile, with the gaps that would be read, is small enough.
-  bool can_hold(const Layout& tile) const;
+  bool can_hold(const Layout& tile, bool roomy) const;
 
   Result<void> load(const Layout& tile);
   /// Of the latest load.
@@ -25,11 +28,15 @@ class TileReader {
 
   /// Positions count in the tile's row-major order.
   bool is_readable(int64_t position) const;
-  /// At most a chunk. These last until the next call.
-  std::span<const std::byte> bytes(int64_t position, int count);
+  std::span<const std::byte> bytes(int64_t position, int count) const {
+    return std::span(elements_).subspan(position * dtype_.block_bytes,
+                                        size_t(count) * dtype_.block_bytes);
+  }
+  /// At most a chunk. They last until the next call.
   Numbers numbers(int64_t position, int count) { return widen_(bytes(position, count)); }
 
  private:
+  int64_t budget(bool roomy) const;
   Result<void> load_stored();
   Result<void> load_decoded();
 
@@ -37,12 +44,13 @@ class TileReader {
   const Descriptor& tensor_;
   DeviceAccess access_;
   const DType& dtype_;
-  bool stored_;
-  int64_t budget_, gap_;  // in bytes
+  std::optional<HostMemory> host_;  // if the storage is there
+  bool stored_, direct_ = false;
+  int64_t gap_;  // in bytes
   Widener widen_;
 
-  Layout tile_, packed_;  // in the storage, and in `buffer_`
-  Bytes buffer_, gathered_;
+  Layout tile_;
+  Bytes stretches_, elements_;  // as in the storage, and in row-major order
   ReadReport report_;
   std::vector<bool> undecoded_;
 };

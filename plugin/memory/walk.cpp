@@ -5,6 +5,7 @@
 #include "plugin/core/display.h"
 #include "plugin/core/progress.h"
 #include "plugin/memory/elements.h"
+#include "plugin/memory/relay.h"
 
 namespace tensorpeek {
 namespace {
@@ -35,16 +36,26 @@ Route plan_route(std::span<const Descriptor* const> tensors, Walk::Order order) 
           std::ranges::is_sorted(walked)};
 }
 
+/// The layouts in which a tile should have long stretches.
+std::vector<Layout> leaders_of(const Route& route, Walk::Order order) {
+  std::vector<Layout> leaders;
+  if (order != Walk::Order::storage) leaders.push_back(route.places);
+  if (order != Walk::Order::logical)
+    leaders.insert(leaders.end(), route.layouts.begin(), route.layouts.end());
+  return leaders;
+}
+
 Tiles largest_tiles(const Route& route, std::span<const TileReader> readers, Walk::Order order) {
+  const std::vector<Layout> leaders = leaders_of(route, order);
+  // Stretches that cross are only as long as the side of a square.
+  const bool cross = storage_order(leaders.front()) != storage_order(leaders.back());
   int64_t count = unlimited;
-  for (const TileReader& reader : readers) count = std::min(count, reader.capacity());
-  const std::span<const Layout> leaders =
-      order == Walk::Order::storage ? std::span(route.layouts) : std::span(&route.places, 1);
+  for (const TileReader& reader : readers) count = std::min(count, reader.capacity(cross));
   for (;; count /= 2) {
     Tiles tiles(route.places.shape, tile_shape(leaders, count));
     bool fits = true;
     for (size_t i = 0; i < readers.size(); ++i)
-      fits = fits && readers[i].can_hold(tiles.of(route.layouts[i]));
+      fits = fits && readers[i].can_hold(tiles.of(route.layouts[i], 0), cross);
     if (fits) return tiles;
   }
 }
@@ -70,44 +81,62 @@ bool cut_at_hole(Chunk& chunk) {
   return readable;
 }
 
+/// Visits the readable elements of the tile that the readers hold, and counts the others.
+Result<int64_t> visit_tile(Chunk chunk, Walk::Order order, bool has_holes, const Visit& visit) {
+  const Layout& places = chunk.places.tile;
+  const int64_t count = element_count(places.shape);
+  const int64_t run = places.strides.back() == 1 ? places.shape.back() : 1;
+  const int64_t stretch = order == Walk::Order::runs ? run : count;
+  int64_t unreadable = 0;
+  for (; chunk.places.first < count; chunk.places.first += chunk.count) {
+    chunk.count =
+        static_cast<int>(std::min<int64_t>(chunk_size, stretch - (chunk.places.first % stretch)));
+    if (!has_holes || cut_at_hole(chunk)) {
+      TRY(visit(chunk));
+    } else {
+      unreadable += chunk.count;
+    }
+  }
+  return unreadable;
+}
+
 }  // namespace
 
 Result<WalkReport> walk(const Program& program, std::initializer_list<const Descriptor*> tensors,
-                        const Walk& how, const std::function<Result<void>(const Chunk&)>& visit) {
-  std::vector<TileReader> readers;
+                        const Walk& how, const Visit& visit) {
+  std::array<std::vector<TileReader>, most_lanes> lanes;
   for (const Descriptor* tensor : tensors) {
     if (!tensor->absence.empty()) return fail("{}", tensor->absence);
-    readers.emplace_back(program, *tensor, how.access);
+    for (auto& readers : lanes) readers.emplace_back(program, *tensor, how.access);
   }
   const Descriptor& leader = **tensors.begin();
   if (element_count(leader.layout.shape) == 0) return WalkReport{leader.header()};
 
   const Route route = plan_route(tensors, how.order);
-  const int64_t total = element_count(route.places.shape);
-  Progress progress(program.debugger(), total);
-  Tiles tiles = largest_tiles(route, readers, how.order);
+  const Tiles tiles = largest_tiles(route, lanes[own_lane], how.order);
+  const auto load = [&](Lane lane, int64_t tile) -> Result<void> {
+    for (size_t i = 0; i < tensors.size(); ++i)
+      TRY(lanes[lane][i].load(tiles.of(route.layouts[i], tile)));
+    return {};
+  };
+
+  Progress progress(program.debugger(), tiles.count());
   int64_t unreadable = 0;
   Address lost_at = 0;
-  do {
-    for (size_t i = 0; i < readers.size(); ++i) TRY(readers[i].load(tiles.of(route.layouts[i])));
-    const Layout places = coalesced(tiles.of(route.places));
-    const int64_t count = element_count(places.shape);
-    const auto hole = first_hole(readers);
-    for (Chunk chunk{readers, {places, 0, route.ascending}}; chunk.places.first < count;
-         chunk.places.first += chunk.count) {
-      chunk.count = static_cast<int>(std::min<int64_t>(chunk_size, count - chunk.places.first));
-      if (!hole || cut_at_hole(chunk)) {
-        TRY(visit(chunk));
-        continue;
-      }
-      if (unreadable == 0) lost_at = *hole;
-      unreadable += chunk.count;
-      if (how.holes == Walk::Holes::fail || unreadable == total)
-        return tl::unexpected(unreadable_memory(program, lost_at));
-    }
-    TRY(progress.advance(count));
-  } while (tiles.advance());
-  return WalkReport{header_after(leader, readers[0].report()), route.repeats,
+  const auto use = [&](Lane lane, int64_t tile) -> Result<void> {
+    const Layout places = coalesced(tiles.of(route.places, tile));
+    const auto hole = first_hole(lanes[lane]);
+    if (hole && unreadable == 0) lost_at = *hole;
+    unreadable += TRY(visit_tile({lanes[lane], {places, 0, route.ascending}}, how.order,
+                                 hole.has_value(), visit));
+    if (unreadable >= (how.holes == Walk::Holes::fail ? 1 : element_count(route.places.shape)))
+      return tl::unexpected(unreadable_memory(program, lost_at));
+    return lane == own_lane ? progress.reach(tile + 1) : Result<void>();
+  };
+
+  TRY(relay(tiles.count(), std::ranges::all_of(lanes[own_lane], &TileReader::is_direct), load,
+            use));
+  return WalkReport{header_after(leader, lanes[own_lane][0].report()), route.repeats,
                     unreadable * element_count(route.repeats.shape)};
 }
 

@@ -19,8 +19,11 @@ struct Chunk {
 };
 
 struct Walk {
-  /// In storage order, which is the fastest, an expanded axis is visited at its first index alone.
-  enum class Order : uint8_t { storage, logical };
+  enum class Order : uint8_t {
+    storage,  // the fastest; an expanded axis is visited at its first index alone
+    runs,     // each chunk is a stretch of the logical order, and they come in any order
+    logical   // slow for a large transposed tensor
+  };
   /// What to do about elements that cannot be read. If none can be, the walk always fails.
   enum class Holes : uint8_t { fail, skip };
 
@@ -37,8 +40,11 @@ struct WalkReport {
   int64_t copies() const { return element_count(repeats.shape); }
 };
 
+/// Calls never overlap, but may be on another thread, where the debugger must not be used.
+using Visit = std::function<Result<void>(const Chunk&)>;
+
 /// The tensors have one shape. Shows progress, and fails at Ctrl-C.
 Result<WalkReport> walk(const Program& program, std::initializer_list<const Descriptor*> tensors,
-                        const Walk& how, const std::function<Result<void>(const Chunk&)>& visit);
+                        const Walk& how, const Visit& visit);
 
 }  // namespace tensorpeek

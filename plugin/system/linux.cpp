@@ -1,12 +1,12 @@
-#include "plugin/memory/local_process.h"
+#include "plugin/system/system.h"
 
 #include <elf.h>
+#include <sched.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
-#include <cerrno>
 #include <fstream>
 
 #include "formatter/text.h"
@@ -41,18 +41,21 @@ Address random_bytes_address(int pid) {
 
 std::optional<LocalProcess> LocalProcess::open(int pid, Debugger& debugger) {
   if (!is_traced_by_us(pid)) return std::nullopt;
-  const LocalProcess process(pid);
-  std::array<std::byte, 16> direct{};
-  std::array<std::byte, 16> debugged{};
-  const Piece piece{random_bytes_address(pid), direct};
-  if (process.read({&piece, 1}) != 1 || !debugger.read(piece.address, debugged) ||
-      direct != debugged) {
-    return std::nullopt;
-  }
-  return process;
+  LocalProcess process;
+  process.pid_ = pid;
+  process.proof_address_ = random_bytes_address(pid);
+  const bool is_same =
+      debugger.read(process.proof_address_, process.proof_) && process.is_still_open();
+  return is_same ? std::optional(process) : std::nullopt;
 }
 
-std::optional<size_t> LocalProcess::read(std::span<const Piece> pieces) const {
+bool LocalProcess::is_still_open() const {
+  decltype(proof_) found{};
+  const Piece piece{proof_address_, found};
+  return read({&piece, 1}) == 1 && found == proof_;
+}
+
+size_t LocalProcess::read(std::span<const Piece> pieces) const {
   constexpr size_t batch = 256;
   size_t done = 0;
   while (done < pieces.size()) {
@@ -66,7 +69,7 @@ std::optional<size_t> LocalProcess::read(std::span<const Piece> pieces) const {
       remote[i] = {reinterpret_cast<void*>(piece.address), piece.into.size()};
     }
     const ssize_t bytes = process_vm_readv(pid_, local.data(), count, remote.data(), count, 0);
-    if (bytes < 0) return errno == EFAULT ? std::optional(done) : std::nullopt;
+    if (bytes < 0) return done;
     auto left = static_cast<size_t>(bytes);
     for (size_t i = 0; i < count; ++i, ++done) {
       if (left < local[i].iov_len) return done;
@@ -74,6 +77,11 @@ std::optional<size_t> LocalProcess::read(std::span<const Piece> pieces) const {
     }
   }
   return done;
+}
+
+int usable_cores() {
+  cpu_set_t allowed;
+  return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
 }
 
 }  // namespace tensorpeek

@@ -1,7 +1,8 @@
-// Reading a process on this machine directly, many times faster than through a debugger.
-// This is the plugin's only use of Linux's own interfaces.
+// All that the plugin asks of the operating system beyond POSIX. Each system has one file that
+// implements it, and none of it is needed for a right answer: a port may start by saying no.
 #pragma once
 
+#include <array>
 #include <optional>
 #include <span>
 
@@ -9,18 +10,26 @@
 
 namespace tensorpeek {
 
+/// A process on this machine, which is read many times faster than through a debugger.
 class LocalProcess {
  public:
   /// Only if `pid` on this machine is proved to be the process that the debugger reads.
   static std::optional<LocalProcess> open(int pid, Debugger& debugger);
 
-  /// How many of the pieces, from the first, were read whole. Nothing if the system refuses.
-  std::optional<size_t> read(std::span<const Piece> pieces) const;
+  /// False once it runs another program, or the system no longer lets it be read.
+  bool is_still_open() const;
+
+  /// How many of the pieces, from the first, were read whole. Any thread may call it.
+  size_t read(std::span<const Piece> pieces) const;
 
  private:
-  explicit LocalProcess(int pid) : pid_(pid) {}
-
-  int pid_;
+  int pid_ = 0;
+  // Bytes that no other process has at that address.
+  Address proof_address_ = 0;
+  std::array<std::byte, 16> proof_{};
 };
+
+/// The cores that this process is allowed to run on.
+int usable_cores();
 
 }  // namespace tensorpeek

@@ -1,0 +1,91 @@
+#include "plugin/memory/relay.h"
+
+#include <atomic>
+#include <chrono>
+#include <csignal>
+#include <thread>
+
+#include "plugin/system/system.h"
+
+namespace tensorpeek {
+namespace {
+
+constexpr int64_t fewest_shared_steps = 4;
+
+class Relay {
+ public:
+  Relay(int64_t steps, const Stage& load, const Stage& use)
+      : steps_(steps), load_(load), use_(use) {}
+
+  void run(Lane lane) {
+    for (int64_t step = 0; goes_on(lane) && (step = next_step_++) < steps_; ++turn_) {
+      try {
+        const Result<void> loaded = load_(lane, step);
+        await_turn(step);
+        if (!ended_) outcome_ = loaded ? use_(lane, step) : loaded;
+      } catch (...) {
+        await_turn(step);
+        if (!ended_) exception_ = std::current_exception();
+      }
+      ended_ = !outcome_ || exception_;
+    }
+  }
+
+  Result<void> outcome() const {
+    if (exception_) std::rethrow_exception(exception_);
+    return outcome_;
+  }
+
+ private:
+  // Many long waits mean that the cores are busy, or that loading is not where the time goes.
+  bool goes_on(Lane lane) const {
+    return !ended_ && (lane == own_lane || long_waits_ < 3 + (turn_ / 256));
+  }
+
+  // A turn usually comes sooner than a sleeping thread could be woken.
+  void await_turn(int64_t step) {
+    using namespace std::chrono;
+    const auto patience = steady_clock::now() + 1ms;
+    while (steady_clock::now() < patience) {
+      if (turn_ == step) return;
+    }
+    ++long_waits_;
+    while (turn_ != step) std::this_thread::sleep_for(50us);
+  }
+
+  int64_t steps_;
+  const Stage &load_, &use_;
+  std::atomic<int64_t> next_step_ = 0, turn_ = 0, long_waits_ = 0;
+  std::atomic<bool> ended_ = false;
+  // Only for the lane whose turn it is.
+  Result<void> outcome_;
+  std::exception_ptr exception_;
+};
+
+/// The thread takes no signal, as a debugger expects them on its own.
+std::thread start_second_lane(Relay& relay) {
+  sigset_t all;
+  sigset_t before;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &before);
+  std::thread thread;
+  try {
+    thread = std::thread([&relay] { relay.run(own_lane + 1); });
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the first lane does it all
+  }
+  pthread_sigmask(SIG_SETMASK, &before, nullptr);
+  return thread;
+}
+
+}  // namespace
+
+Result<void> relay(int64_t steps, bool may_share, const Stage& load, const Stage& use) {
+  Relay relay(steps, load, use);
+  const bool shared = may_share && steps >= fewest_shared_steps && usable_cores() > 1;
+  std::thread second = shared ? start_second_lane(relay) : std::thread();
+  relay.run(own_lane);
+  if (second.joinable()) second.join();
+  return relay.outcome();
+}
+
+}  // namespace tensorpeek

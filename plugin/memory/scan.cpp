@@ -1,0 +1,110 @@
+#include "plugin/memory/scan.h"
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include "formatter/numeric/words.h"
+#include "plugin/core/progress.h"
+#include "plugin/memory/host_memory.h"
+#include "plugin/memory/relay.h"
+
+namespace tensorpeek {
+namespace {
+
+constexpr Address word_size = sizeof(uint64_t);
+constexpr Address block_size = Address{1} << 20;
+constexpr size_t batch_blocks = 32;
+
+/// What need not be searched.
+class Gaps {
+ public:
+  void add(const Extent& gap) {
+    constexpr Address smallest_worth_a_jump = Address{16} << 10;
+    if (gap.end > gap.begin && gap.size() >= smallest_worth_a_jump)
+      begin_by_end_[gap.end / word_size * word_size] = gap.begin / word_size * word_size;
+  }
+
+  /// Takes the next blocks to search off the front of `rest`.
+  std::vector<Extent> take_batch(Extent& rest) const {
+    std::vector<Extent> blocks;
+    while (rest.begin < rest.end && blocks.size() < batch_blocks) {
+      const auto gap = begin_by_end_.upper_bound(rest.begin);
+      const Address stop = gap == begin_by_end_.end() ? rest.end : std::min(gap->second, rest.end);
+      if (stop <= rest.begin) {
+        rest.begin = std::min(gap->first, rest.end);
+      } else {
+        blocks.push_back({rest.begin, rest.begin + std::min(block_size, stop - rest.begin)});
+        rest.begin = blocks.back().end;
+      }
+    }
+    return blocks;
+  }
+
+ private:
+  std::map<Address, Address> begin_by_end_;
+};
+
+class Searcher {
+ public:
+  Searcher(const Program& program, std::span<const uint64_t> wanted)
+      : memory_(program), wanted_(wanted) {}
+
+  Result<std::vector<Address>> search(std::span<const Extent> blocks) {
+    std::array<std::vector<size_t>, most_lanes> indices;
+    const auto load = [&](Lane lane, int64_t block) -> Result<void> {
+      const auto [begin, end] = blocks[block];
+      buffers_[lane].resize(block_size / word_size);
+      const auto words = std::span(buffers_[lane]).first((end - begin) / word_size);
+      const Piece piece{begin, std::as_writable_bytes(words)};
+      memory_.read({&piece, 1});  // a hole leaves stale words, which fail the caller's check
+      indices[lane] = find_words(words, wanted_);
+      return {};
+    };
+    std::vector<Address> found;
+    const auto use = [&](Lane lane, int64_t block) -> Result<void> {
+      for (const size_t index : indices[lane])
+        found.push_back(blocks[block].begin + (index * word_size));
+      return {};
+    };
+    TRY(relay(std::ssize(blocks), memory_.is_direct(), load, use));
+    return found;
+  }
+
+ private:
+  HostMemory memory_;
+  std::span<const uint64_t> wanted_;
+  std::array<std::vector<uint64_t>, most_lanes> buffers_;
+};
+
+int64_t size_of(const Region& region) { return static_cast<int64_t>(region.end - region.begin); }
+
+}  // namespace
+
+Result<void> scan_memory(const Program& program, std::span<const uint64_t> wanted,
+                         const Sighting& on_sighting) {
+  std::vector<Region> regions = program.debugger().writable_regions();
+  // Reading a device's mapping could have effects, and no heap is in one.
+  std::erase_if(regions, [](const Region& region) { return region.file.starts_with("/dev/"); });
+  if (regions.empty()) return fail("the debugger cannot list the program's memory");
+  // What is found in the small ones often rules out most of the large.
+  std::ranges::sort(regions, {}, size_of);
+  int64_t total = 0;
+  for (const Region& region : regions) total += size_of(region);
+
+  Progress progress(program.debugger(), total);
+  Searcher searcher(program, wanted);
+  Gaps gaps;
+  int64_t done = 0;
+  for (const Region& region : regions) {
+    for (Extent rest{region.begin, region.end}; rest.begin < rest.end;) {
+      for (const Address address : TRY(searcher.search(gaps.take_batch(rest))))
+        gaps.add(on_sighting(address));
+      TRY(progress.reach(done + static_cast<int64_t>(rest.begin - region.begin)));
+    }
+    done += size_of(region);
+  }
+  return {};
+}
+
+}  // namespace tensorpeek

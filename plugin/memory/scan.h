@@ -1,0 +1,19 @@
+// Searching the program's writable memory for a few words, such as the addresses of vtables.
+#pragma once
+
+#include <functional>
+#include <span>
+
+#include "plugin/core/program.h"
+#include "plugin/memory/piece.h"
+
+namespace tensorpeek {
+
+/// Is told where a word may be, and must check. Gives memory that need not be searched, if any.
+using Sighting = std::function<Extent(Address)>;
+
+/// Shows progress, and fails at Ctrl-C.
+Result<void> scan_memory(const Program& program, std::span<const uint64_t> wanted,
+                         const Sighting& on_sighting);
+
+}  // namespace tensorpeek
