@@ -1,4 +1,4 @@
-"""Benchmarks. Each module's `rows()` gives a job, our time, what it is compared with and that time."""
+"""Benchmarks. Each group is a module whose `rows()` gives the fields of a `table.Row`."""
 
 import statistics
 import time
@@ -38,13 +38,17 @@ def seconds_in(console, statement):
     return float(output.splitlines()[-1])
 
 
-def at_fresh_stops(console, command, repeats=15):
-    """The median time of a command, or of a statement that is given as `python STATEMENT`."""
-    statement = (
-        command.removeprefix("python ") if command.startswith("python ") else f"run({command!r})"
+def seconds_for(console, command):
+    """The time of a command, or of a statement that is given as `python STATEMENT`."""
+    is_statement = command.startswith("python ")
+    return seconds_in(
+        console, command.removeprefix("python ") if is_statement else f"run({command!r})"
     )
+
+
+def at_fresh_stops(console, command, repeats=15):
     times = []
     for _ in range(repeats + 1):
         console("continue")
-        times.append(seconds_in(console, statement))
+        times.append(seconds_for(console, command))
     return statistics.median(times[1:])

@@ -1,12 +1,11 @@
 import importlib
 import sys
 
-GROUPS = ["printing", "eigen", "whole", "stepping"]
+from .table import Row, markdown
 
-print("| Job | tensorpeek | Compared with | Its time | Its time / ours |\n|---|--:|---|--:|--:|")
+GROUPS = ["loading", "printing", "eigen", "whole", "heap", "scaling", "remote", "stepping"]
+
+print("Each cell is ours / theirs, in milliseconds, and their ratio. Bold misses its target.")
 for group in sys.argv[1:] or GROUPS:
-    for job, ours, other, theirs in importlib.import_module(f"bench.{group}").rows():
-        print(
-            f"| {job} | {ours * 1e3:.4g} ms | {other} | {theirs * 1e3:.4g} ms | {theirs / ours:.3g} |",
-            flush=True,
-        )
+    rows = [Row(*fields) for fields in importlib.import_module(f"bench.{group}").rows()]
+    print(f"\n{group}\n\n{markdown(rows)}", flush=True)

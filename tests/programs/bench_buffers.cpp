@@ -1,4 +1,5 @@
 // For the benchmarks: buffers of 256 MB, and Eigen matrices. Each turn of the loop is a fresh stop.
+// $SCALE multiplies the size of `floats` and `copy`.
 
 #include <unistd.h>
 
@@ -10,10 +11,9 @@
 #include <random>
 #include <vector>
 
-constexpr size_t bytes = size_t{256} << 20;
-
 template <class T>
-[[gnu::optimize("O2")]] T* filled(const auto& convert) {
+[[gnu::optimize("O2")]] T* filled(const auto& convert, size_t scale = 1) {
+  const size_t bytes = scale * (256 << 20);
   std::mt19937 random;
   std::normal_distribution<float> normal;
   constexpr size_t period = 100'003;
@@ -24,8 +24,9 @@ template <class T>
 }
 
 int main(int argc, char**) {
-  float* floats = filled<float>([](float x) { return x; });
-  float* copy = filled<float>([](float x) { return x; });
+  const size_t scale = std::getenv("SCALE") == nullptr ? 1 : std::atoi(std::getenv("SCALE"));
+  float* floats = filled<float>([](float x) { return x; }, scale);
+  float* copy = filled<float>([](float x) { return x; }, scale);
   auto* halves = filled<Eigen::half>([](float x) { return Eigen::half(x); });
   auto* brains = filled<Eigen::bfloat16>([](float x) { return Eigen::bfloat16(x); });
   auto* octets = filled<int8_t>([](float x) { return static_cast<int8_t>(x * 20); });
@@ -33,8 +34,8 @@ int main(int argc, char**) {
   Eigen::MatrixXf medium = Eigen::MatrixXf::Random(30, 30);
   Eigen::MatrixXf large = Eigen::MatrixXf::Random(1000, 1000);
   const pid_t pid = getpid();
-  if (argc > 1) std::abort();
   for (int turn = 0; turn < 1000;) {
+    if (argc > 1) std::abort();
     ++turn;  // break: main
   }
   return 0;  // break: end

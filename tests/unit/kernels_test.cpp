@@ -91,7 +91,7 @@ PROPERTY(Kernels, Comparison) {
   const int64_t count = pick(1, 700);
   RandomChunk actual(any_dtype(), count);
   RandomChunk expected(pick(0, 1) == 0 ? actual.dtype : any_dtype(), count);
-  const Tolerance tolerance{0.375, 2.5};
+  const Tolerance tolerance{0.3183099, 2.7182818};
   Comparison comparison(tolerance);
   comparison.add(actual.numbers(), expected.numbers(), {in_order, 0, true});
 

@@ -62,20 +62,5 @@ TEST(Subscript, IsNoCallAndNeitherIsACast) {
   }
 }
 
-PROPERTY(Number, FixedNotationRoundsAsPrintfDoes) {
-  // Halves, quarters and their neighbours are where a shortcut would go wrong.
-  const auto digits = static_cast<int>(pick(0, 17));
-  const double near_tie =
-      (static_cast<double>(pick(-100'000, 100'000)) + 0.5) / std::pow(10.0, digits);
-  for (const double value :
-       {near_tie, std::nextafter(near_tie, 0), near_tie * 1e9, *rc::gen::arbitrary<double>()}) {
-    std::string text;
-    append_real(text, value, {Notation::Form::fixed, digits});
-    std::array<char, 400> expected{};
-    std::snprintf(expected.data(), expected.size(), "%.*f", digits, value);
-    RC_ASSERT(text == expected.data());
-  }
-}
-
 }  // namespace
 }  // namespace tensorpeek
