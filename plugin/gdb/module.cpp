@@ -50,6 +50,8 @@ Result<Py> library(Call& call) {
   return found == nullptr ? Py::none() : Py::of(found->name);
 }
 
+Result<Py> definitions(Call& /*call*/) { return Py::of(definition_count()); }
+
 Result<Py> show(Call& call) {
   return Py::of(display(call.object(), state().session.options,
                         call.arguments[1].truth() ? Form::full : Form::one_line));
@@ -86,7 +88,8 @@ Result<Py> commands(Call& /*call*/) {
   return Py::tuple(std::string_view(tensor_command_summary),
                    Py::list(all_commands(), [](const Command* command) {
                      return Py::tuple(command->name,
-                                      fmt::format("{}\n{}", command->summary, command->details()));
+                                      fmt::format("{}\n{}", command->summary, command->details()),
+                                      uint64_t{command->operands == Command::Operands::file});
                    }));
 }
 
@@ -134,6 +137,7 @@ extern "C" [[gnu::visibility("default")]] PyObject* PyInit_core() {
       method<start>("start"),
       method<libraries>("libraries"),
       method<library>("library"),
+      method<definitions>("definition_count"),
       method<show>("show"),
       method<open>("open_tree"),
       method<count>("child_count"),

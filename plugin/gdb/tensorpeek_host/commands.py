@@ -35,21 +35,23 @@ def _update_settings() -> None:
 
 
 def _run(command: str, line: str) -> None:
+    definitions = core.definition_count()
     try:
         text = core.run(command, line)
     except KeyboardInterrupt:
         raise gdb.GdbError("interrupted") from None
     finally:
         _update_settings()
-    if command == "define":
+    if core.definition_count() != definitions:
         printers.forget_types()
     if text:
         terminal.show(text + "\n")
 
 
 class _Command(gdb.Command):
-    def __init__(self, name: str, help_text: str) -> None:
+    def __init__(self, name: str, help_text: str, takes_file: int) -> None:
         self._name = name
+        self._operand = gdb.COMPLETE_FILENAME if takes_file else gdb.COMPLETE_EXPRESSION
         self.__doc__ = help_text
         super().__init__(f"tensor {name}", gdb.COMMAND_DATA)
 
@@ -59,7 +61,7 @@ class _Command(gdb.Command):
     def complete(self, text: str, word: str | None) -> list[str] | int:
         words = core.complete(self._name, text)
         if words is None:
-            return gdb.COMPLETE_FILENAME if self._name == "define" else gdb.COMPLETE_EXPRESSION
+            return self._operand
         # GDB's idea of the word being completed may start later than ours, as after `--`.
         typed = len(text.rpartition(" ")[2])
         return [candidate[typed - len(word or "") :] for candidate in words]
@@ -79,8 +81,8 @@ class _Group(gdb.Command):
 def register() -> None:
     summary, commands = core.commands()
     _Group(summary)
-    for name, help_text in commands:
-        _Command(name, help_text)
+    for command in commands:
+        _Command(*command)
     for name, help_text, _, _ in core.options():
         _settings[name] = _Setting(name, help_text)
         if "_" in name:
