@@ -1,42 +1,21 @@
 #include "plugin/lldb/lldb_debugger.h"
 
 #include <fmt/ranges.h>
-#include <lldb/API/SBExpressionOptions.h>
 #include <lldb/API/SBMemoryRegionInfo.h>
 #include <lldb/API/SBModule.h>
 #include <lldb/API/SBSection.h>
 #include <lldb/API/SBSymbolContextList.h>
 #include <lldb/API/SBThread.h>
 
-#include "formatter/text.h"
 #include "plugin/core/syntax.h"
+#include "plugin/lldb/expressions.h"
 #include "plugin/lldb/values.h"
 
 namespace tensorpeek {
 namespace {
 
 bool is_named(const lldb::SBModule& module, const std::string& prefix) {
-  return text_of(module.GetFileSpec().GetFilename()).starts_with(prefix);
-}
-
-lldb::SBExpressionOptions quiet_options() {
-  lldb::SBExpressionOptions options;
-  options.SetSuppressPersistentResult(true);
-  options.SetAutoApplyFixIts(false);
-  options.SetTrapExceptions(false);
-  options.SetTryAllThreads(false);
-  return options;
-}
-
-/// The complaint itself, out of the compiler's diagnostics: `error: <expr 1>:1:1: use of ...`.
-std::string complaint(lldb::SBValue& failed) {
-  const lldb::SBError failure = failed.GetError();
-  std::string_view text = text_of(failure.GetCString());
-  if (const size_t error = text.find("error: "); error != std::string_view::npos)
-    text.remove_prefix(error + 7);
-  text = text.substr(0, text.find('\n'));
-  if (text.starts_with('<')) text.remove_prefix(std::min(text.find(": ") + 2, text.size()));
-  return text.empty() ? "the program is not stopped" : std::string(trim(text));
+  return file_of(module).starts_with(prefix);
 }
 
 }  // namespace
@@ -49,8 +28,7 @@ ProcessInfo LldbDebugger::process() {
   const lldb::StateType state = process_.GetState();
   if (!process_.IsValid() || state == lldb::eStateExited || state == lldb::eStateDetached)
     return info;
-  info.kind = text_of(process_.GetPluginName()) == "gdb-remote" ? ProcessInfo::Kind::live
-                                                                : ProcessInfo::Kind::core;
+  info.kind = is_core(process_) ? ProcessInfo::Kind::core : ProcessInfo::Kind::live;
   info.pid = static_cast<int>(process_.GetProcessID());
   // An exec keeps the process and changes the executable.
   info.run = process_.GetUniqueID() ^
@@ -73,13 +51,12 @@ Result<Value> LldbDebugger::evaluate(const std::string& expression) {
   if (value.IsValid()) return to_value(value, expression);
 
   if (!target_.IsValid()) return fail("there is no program");
-  lldb::SBExpressionOptions options = quiet_options();
-  options.SetAllowJIT(has_call(expression));
-  value = frame_.IsValid() ? frame_.EvaluateExpression(expression.c_str(), options)
-                           : target_.EvaluateExpression(expression.c_str(), options);
+  if (const auto original = find_in_core(target_, frame_, expression)) return to_value(*original);
+  const bool may_run_code = has_call(expression);
+  value = evaluate_in(target_, frame_, expression, quiet_options(may_run_code));
   if (!value.IsValid() || value.GetError().Fail()) {
     const std::string reason = complaint(value);
-    const bool refused = !options.GetAllowJIT() && reason.find("Interpreter") != std::string::npos;
+    const bool refused = !may_run_code && reason.find("Interpreter") != std::string::npos;
     if (!refused) return fail("{}", reason);
     // Only compiled code can reach a static member by its name.
     const lldb::SBValueList statics = target_.FindGlobalVariables(expression.c_str(), 2);
@@ -174,7 +151,7 @@ tl::expected<uint64_t, CallError> LldbDebugger::call(Address function,
   const std::string expression =
       fmt::format("((unsigned long (*)(unsigned long, ...)){:#x})({:#x}UL)", function,
                   fmt::join(arguments, "UL, "));
-  lldb::SBExpressionOptions options = quiet_options();
+  lldb::SBExpressionOptions options = quiet_options(true);
   options.SetLanguage(lldb::eLanguageTypeC99);
   options.SetIgnoreBreakpoints(true);
   options.SetUnwindOnError(true);

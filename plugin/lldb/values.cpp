@@ -6,8 +6,10 @@
 #include <lldb/API/SBError.h>
 #include <lldb/API/SBFunction.h>
 #include <lldb/API/SBLineEntry.h>
+#include <lldb/API/SBModule.h>
 #include <lldb/API/SBProcess.h>
 #include <lldb/API/SBStream.h>
+#include <lldb/API/SBSymbol.h>
 #include <lldb/API/SBTarget.h>
 #include <lldb/API/SBThread.h>
 
@@ -17,6 +19,7 @@
 #include "plugin/core/declaration.h"
 #include "plugin/core/object.h"
 #include "plugin/libraries/library.h"
+#include "plugin/lldb/expressions.h"
 
 namespace tensorpeek {
 namespace {
@@ -93,8 +96,6 @@ class LldbType : public Type {
   mutable lldb::SBType type_;
 };
 
-std::string_view file_of(const auto& place) { return text_of(place.GetFileSpec().GetFilename()); }
-
 /// Whether no earlier instruction of the function is on the frame's line.
 bool is_at_start_of_line(const lldb::SBFrame& frame, lldb::SBTarget target) {
   const lldb::SBLineEntry here = frame.GetLineEntry();
@@ -128,6 +129,22 @@ bool is_unconstructed(lldb::SBValue variable) {
   const auto pending = is_declaration_pending(source, static_cast<int>(declaration.GetLine()),
                                               static_cast<int>(here.GetLine()));
   return pending ? *pending : is_at_start_of_line(frame, variable.GetTarget());
+}
+
+// Where g++ has moved a function's cold code away, LLDB may unwind it by the rules for that part.
+// It then looks for the variables in the wrong place, and for the caller too.
+bool is_misplaced(lldb::SBValue& variable) {
+  const lldb::ValueType kind = variable.GetValueType();
+  if (kind != lldb::eValueTypeVariableLocal && kind != lldb::eValueTypeVariableArgument)
+    return false;
+  const lldb::SBFrame frame = variable.GetFrame();
+  if (frame.GetFunction().GetStartAddress() == frame.GetSymbol().GetStartAddress() ||
+      !text_of(variable.GetLocation()).starts_with("0x")) {
+    return false;
+  }
+  lldb::SBFrame caller = frame;
+  while (caller.IsInlined()) caller = frame.GetThread().GetFrameAtIndex(caller.GetFrameID() + 1);
+  return !frame.GetThread().GetFrameAtIndex(caller.GetFrameID() + 1).GetModule().IsValid();
 }
 
 /// The bytes as LLDB has them.
@@ -221,12 +238,21 @@ std::string expression_path(lldb::SBValue& value) {
 }
 
 Value to_value(lldb::SBValue value, std::string_view path) {
+  if (value.GetValueType() == lldb::eValueTypeConstResult) {
+    if (const auto original = find_in_core(value.GetTarget(), frame_of(value), path))
+      value = *original;
+  }
   value = shown_value(value);
   Value result = locate(value);
-  const bool may_be_local = !path.empty() || value.GetValueType() == lldb::eValueTypeVariableLocal;
-  if (result.life == Value::Life::alive && may_be_local &&
-      is_unconstructed(root_variable(value, path))) {
+  const lldb::ValueType kind = value.GetValueType();
+  const bool may_be_in_frame = !path.empty() || kind == lldb::eValueTypeVariableLocal ||
+                               kind == lldb::eValueTypeVariableArgument;
+  if (result.life != Value::Life::alive || !may_be_in_frame) return result;
+  lldb::SBValue variable = root_variable(value, path);
+  if (is_unconstructed(variable)) {
     result.life = Value::Life::not_constructed;
+  } else if (is_misplaced(variable)) {
+    result.life = Value::Life::optimized_out;
   }
   return result;
 }

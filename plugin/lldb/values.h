@@ -30,4 +30,7 @@ lldb::SBFrame frame_of(lldb::SBValue& value);
 /// LLDB gives null for an empty string.
 inline std::string_view text_of(const char* text) { return text == nullptr ? "" : text; }
 
+/// The name, without its directory, of the file of a line, a declaration or a module.
+std::string_view file_of(const auto& place) { return text_of(place.GetFileSpec().GetFilename()); }
+
 }  // namespace tensorpeek
