@@ -1,3 +1,7 @@
+#include <set>
+
+#include "formatter/table.h"
+#include "formatter/text.h"
 #include "plugin/commands/command.h"
 #include "plugin/commands/find.h"
 #include "plugin/commands/operand.h"
@@ -31,6 +35,15 @@ struct Watch {
   }
 };
 
+/// A debugger moves a breakpoint off a line that has no code, so this may not be what was typed.
+std::string where(const Breakpoint& breakpoint, const std::string& typed) {
+  const std::set distinct(breakpoint.lines.begin(), breakpoint.lines.end());
+  if (distinct.empty()) return typed;
+  const std::string first = printable(breakpoint.lines.front());
+  if (distinct.size() == 1) return first;
+  return fmt::format("{} and {}", first, counted(std::ssize(distinct) - 1, "other line"));
+}
+
 Result<std::string> add_break(const Invocation& call) {
   Arguments rest = call.arguments;
   if (rest.words.size() < 2) {
@@ -47,11 +60,11 @@ Result<std::string> add_break(const Invocation& call) {
   if (expression.empty())
     return fail("expected a tensor between {} and the condition, found nothing", location);
 
-  const auto number = call.program.debugger().add_breakpoint(
+  const auto added = call.program.debugger().add_breakpoint(
       location, Watch{call.session, rest, std::string(expression), condition});
-  if (!number) return fail("cannot break at '{}': {}", location, number.error().message);
-  return fmt::format("Breakpoint {} stops at {} when an element of {} is {}", *number, location,
-                     expression, condition.text);
+  if (!added) return fail("cannot break at '{}': {}", location, added.error().message);
+  return fmt::format("Breakpoint {} stops at {} when an element of {} is {}", added->number,
+                     where(*added, location), expression, condition.text);
 }
 
 }  // namespace

@@ -57,6 +57,11 @@ struct Region {
   std::string file;
 };
 
+struct Breakpoint {
+  int number;
+  std::vector<std::string> lines;  // `FILE:LINE` of each place, as far as they are known
+};
+
 struct CallError {
   std::string message;
   bool abandoned;  // the function began and did not return
@@ -111,8 +116,8 @@ class Debugger {
   virtual std::vector<Variable> frame_variables() = 0;
   /// Where the program's heaps and stacks are.
   virtual std::vector<Region> writable_regions() = 0;
-  /// `location` is as the debugger's own `b` takes it. Gives the breakpoint's number.
-  virtual Result<int> add_breakpoint(const std::string& location, StopTest test) = 0;
+  /// `location` is as the debugger's own `b` takes it.
+  virtual Result<Breakpoint> add_breakpoint(const std::string& location, StopTest test) = 0;
 
   // The rest is used only to copy device memory.
 

@@ -31,7 +31,7 @@ class GdbDebugger : public Debugger, DeviceDebugger {
   bool is_interrupted() override;
   std::vector<Variable> frame_variables() override;
   std::vector<Region> writable_regions() override;
-  Result<int> add_breakpoint(const std::string& location, StopTest test) override;
+  Result<Breakpoint> add_breakpoint(const std::string& location, StopTest test) override;
   DeviceDebugger* device_debugger() override {
     return host_.call("is_cuda_gdb").truth() ? this : nullptr;
   }

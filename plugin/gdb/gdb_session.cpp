@@ -63,10 +63,12 @@ std::vector<Region> GdbDebugger::writable_regions() {
   return regions;
 }
 
-Result<int> GdbDebugger::add_breakpoint(const std::string& location, StopTest test) {
+Result<Breakpoint> GdbDebugger::add_breakpoint(const std::string& location, StopTest test) {
   const Py outcome = host_.call("add_breakpoint", location, as_function(host_, std::move(test)));
   if (outcome.is_text()) return fail("{}", outcome.text());
-  return static_cast<int>(outcome.number());
+  Breakpoint added{static_cast<int>(outcome[0].number())};
+  for (const Py& line : outcome[1].items()) added.lines.push_back(line.text());
+  return added;
 }
 
 }  // namespace tensorpeek

@@ -1,5 +1,6 @@
 // Ordinary breakpoints whose callback asks the core whether to stop.
 
+#include <lldb/API/SBAddress.h>
 #include <lldb/API/SBBreakpoint.h>
 #include <lldb/API/SBBreakpointLocation.h>
 #include <lldb/API/SBThread.h>
@@ -31,9 +32,19 @@ bool should_stop(void* test, lldb::SBProcess& process, lldb::SBThread& thread,
   return reason.has_value();
 }
 
+std::vector<std::string> lines_of(lldb::SBBreakpoint& breakpoint) {
+  std::vector<std::string> lines;
+  for (uint32_t i = 0; i < breakpoint.GetNumLocations(); ++i) {
+    const lldb::SBLineEntry entry = breakpoint.GetLocationAtIndex(i).GetAddress().GetLineEntry();
+    if (entry.GetLine() != 0)
+      lines.push_back(fmt::format("{}:{}", file_of(entry), entry.GetLine()));
+  }
+  return lines;
+}
+
 }  // namespace
 
-Result<int> LldbDebugger::add_breakpoint(const std::string& location, StopTest test) {
+Result<Breakpoint> LldbDebugger::add_breakpoint(const std::string& location, StopTest test) {
   if (!target_.IsValid()) return fail("there is no program");
   const uint32_t before = target_.GetNumBreakpoints();
   run_quietly(debugger_, "_regexp-break " + location);
@@ -43,7 +54,7 @@ Result<int> LldbDebugger::add_breakpoint(const std::string& location, StopTest t
   breakpoint.AddName("tensor");
   if (breakpoint.GetNumLocations() == 0)
     announce("No code that is loaded has this location, so the breakpoint is pending.\n");
-  return breakpoint.GetID();
+  return Breakpoint{breakpoint.GetID(), lines_of(breakpoint)};
 }
 
 }  // namespace tensorpeek

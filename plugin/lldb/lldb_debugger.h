@@ -27,7 +27,7 @@ class LldbDebugger : public Debugger {
   bool is_interrupted() override;
   std::vector<Variable> frame_variables() override;
   std::vector<Region> writable_regions() override;
-  Result<int> add_breakpoint(const std::string& location, StopTest test) override;
+  Result<Breakpoint> add_breakpoint(const std::string& location, StopTest test) override;
   bool is_inside(const std::string& library) override;
   bool write(Address address, std::span<const std::byte> bytes) override;
   tl::expected<uint64_t, CallError> call(Address function, std::span<const uint64_t> arguments,

@@ -54,7 +54,7 @@ class FakeDebugger : public Debugger {
   bool is_interrupted() override { return false; }
   std::vector<Variable> frame_variables() override { return {}; }
   std::vector<Region> writable_regions() override { return {}; }
-  Result<int> add_breakpoint(const std::string& /*location*/, StopTest /*test*/) override {
+  Result<Breakpoint> add_breakpoint(const std::string& /*location*/, StopTest /*test*/) override {
     return fail("there is no program");
   }
   bool is_inside(const std::string& /*library*/) override { return false; }

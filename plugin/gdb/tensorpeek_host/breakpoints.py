@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from typing import Callable
 
 import gdb
 
 from . import timeline
+from .report import report
 
 
 class _Breakpoint(gdb.Breakpoint):
@@ -23,10 +25,11 @@ class _Breakpoint(gdb.Breakpoint):
         return reason is not None
 
 
-def add_breakpoint(location: str, test: Callable[[], str | None]) -> int | str:
+def add_breakpoint(location: str, test: Callable[[], str | None]) -> tuple[int, list[str]] | str:
     try:
         breakpoint_ = _Breakpoint(location)
     except (gdb.error, RuntimeError) as error:
         return str(error).rstrip(".")
     breakpoint_.test = test
-    return breakpoint_.number
+    places = re.findall(r" at (?:.*/)?(.+:\d+)", report(f"info breakpoints {breakpoint_.number}"))
+    return breakpoint_.number, places
