@@ -80,13 +80,22 @@ bool add_python_command(lldb::SBDebugger& debugger, const Command& command) {
       fmt::format("command script add -c tensorpeek_lldb.Command_{}", command.name);
   const bool on_options = command.operands == Command::Operands::options;
   const char* operand = command.operands == Command::Operands::file ? "disk-file" : "variable-path";
-  if (run_quietly(debugger, fmt::format("{} -C {} _tensor {}", add,
+  if (run_quietly(debugger, fmt::format("{} -C {} tensor {}", add,
                                         on_options ? "breakpoint-name" : operand, command.name))) {
     if (on_options) offer_option_names(debugger);
     return true;
   }
   return run_quietly(debugger,
-                     fmt::format("{} _tensor {}", add, command.name));  // -C came with LLDB 17
+                     fmt::format("{} tensor {}", add, command.name));  // -C came with LLDB 17
+}
+
+// lldb-dap's console knows an alias for a command, but takes a plugin's group for an expression.
+// The two cannot share a name, but an alias keeps the group alive, and messages name the group.
+void turn_into_alias(lldb::SBDebugger& debugger) {
+  for (const char* step : {"command alias tensorpeek tensor", "command container delete tensor",
+                           "command alias tensor tensorpeek", "command unalias tensorpeek"}) {
+    run_quietly(debugger, step);
+  }
 }
 
 }  // namespace
@@ -95,9 +104,7 @@ bool is_python_ready() { return python_ready; }
 
 void add_commands(lldb::SBDebugger& debugger, bool with_python) {
   lldb::SBCommand group =
-      debugger.GetCommandInterpreter().AddMultiwordCommand("_tensor", tensor_command_summary);
-  // lldb-dap's console knows an alias for a command, but takes a plugin's group for an expression.
-  run_quietly(debugger, "command alias tensor _tensor");
+      debugger.GetCommandInterpreter().AddMultiwordCommand("tensor", tensor_command_summary);
   std::string listing;
   for (const Command* command : all_commands())
     listing += fmt::format("  {:10}{}\n", command->name, command->summary);
@@ -111,6 +118,7 @@ void add_commands(lldb::SBDebugger& debugger, bool with_python) {
                     std::string(command->summary).c_str())
         .SetHelpLong(command->details().c_str());
   }
+  turn_into_alias(debugger);
 }
 
 #pragma GCC visibility push(default)
