@@ -18,8 +18,9 @@ Result<std::string> info(const Invocation& call) {
     line("offset", layout.offset);
     line("contiguous", layout.is_row_major() ? "yes" : "no");
     if (!tensor.held) line("address", fmt::format("{:#x}", tensor.address_of(layout.offset)));
-    line("bytes", element_count({element_count(layout.shape) / tensor.dtype->block_size,
-                                 tensor.dtype->block_bytes}));
+    const int64_t bytes = element_count(
+        {element_count(layout.shape) / tensor.dtype->block_size, tensor.dtype->block_bytes});
+    line("bytes", bytes == unlimited ? "2^63 or more" : std::to_string(bytes));
     if (tensor.storage_bytes) line("storage bytes", *tensor.storage_bytes);
   }
   if (tensor.conjugated) line("lazily conjugated", "yes");

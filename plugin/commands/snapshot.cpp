@@ -5,6 +5,7 @@
 #include "plugin/commands/command.h"
 #include "plugin/commands/operand.h"
 #include "plugin/commands/stored.h"
+#include "plugin/core/room.h"
 #include "plugin/memory/walk.h"
 
 namespace tensorpeek {
@@ -26,6 +27,7 @@ Result<std::string> take(const Invocation& call) {
   if (name.empty() || !std::ranges::all_of(name, is_identifier_character))
     return fail("expected a name of letters, digits and _, found '{}'", typed_name);
   const Descriptor tensor = TRY(resolve_tensor(call, expression));
+  if (!tensor.absence.empty()) return fail("{}", tensor.absence);
   const DType& dtype = plain_dtype(tensor);
 
   const int64_t size = element_count({element_count(tensor.layout.shape), dtype.block_bytes});
@@ -35,9 +37,14 @@ Result<std::string> take(const Invocation& call) {
   if (size > room) {
     return fail(
         "the copy would take {}, and snapshots have {} left of {}: add a subscript, drop one, or "
-        "use "
-        "'tensor save'",
+        "use 'tensor save'",
         byte_size(size), byte_size(room), byte_size(room_for_snapshots));
+  }
+  if (!has_room_for(size)) {
+    return fail(
+        "the debugger cannot allocate the {} that the copy would take: add a subscript, or use "
+        "'tensor save'",
+        byte_size(size));
   }
   const auto bytes = std::make_shared<Bytes>();
   bytes->reserve(size);

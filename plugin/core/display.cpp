@@ -1,6 +1,7 @@
 #include "plugin/core/display.h"
 
 #include "formatter/one_line.h"
+#include "plugin/core/room.h"
 #include "plugin/core/survey.h"
 #include "plugin/libraries/library.h"
 
@@ -13,6 +14,19 @@ std::string no_values(const Error& reason) {
 
 Result<Reading> read_line(const Program& program, const Descriptor& tensor, DeviceAccess access) {
   return read_selection(program, tensor, select_for_one_line(tensor.layout.shape), access);
+}
+
+Result<Reading> read_edges(const Program& program, const Descriptor& tensor,
+                           const PrintOptions& print, DeviceAccess access) {
+  constexpr int64_t bytes_to_show_one = 96;  // as stored, decoded and written; 30 is usual
+  const Selection selection = TRY(select_edges(tensor.layout.shape, print));
+  if (tensor.absence.empty() && !has_room_for(selection.count() * bytes_to_show_one)) {
+    return fail(
+        "the debugger has too little memory to show {} elements: add a subscript, or lower "
+        "threshold or edgeitems",
+        selection.count());
+  }
+  return read_selection(program, tensor, selection, access);
 }
 
 }  // namespace
@@ -37,10 +51,7 @@ std::string full_form(const Program& program, const Descriptor& tensor, const Op
   const bool follows_terminal = options.linewidth == Options::terminal_linewidth;
   const PrintOptions print =
       options.for_printing(follows_terminal ? program.debugger().terminal_width() : 0);
-  const auto reading =
-      select_edges(tensor.layout.shape, print).and_then([&](const Selection& selection) {
-        return read_selection(program, tensor, selection, access);
-      });
+  const auto reading = read_edges(program, tensor, print, access);
   if (!reading) return tensor.header().line() + '\n' + no_values(reading.error());
 
   const Header header = header_after(tensor, reading->report);
