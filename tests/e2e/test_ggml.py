@@ -26,6 +26,7 @@ def test_values_and_shapes(console):
 
 def test_the_name_is_in_the_header(console):
     assert console.p("view") == 'float32[2, 2] cpu "blk.0.cube (view)"\n[[ 5.,  6.],\n [17., 18.]]'
+    assert console.p("sly") == 'float32[1] cpu "\\x1b[2J\\xc2\\x9b\\x9b\\x0a"\n[0.]'
 
 
 def test_every_type_has_the_name_and_size_that_ggml_gives_it(console):

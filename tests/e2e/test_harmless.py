@@ -12,15 +12,9 @@ from harness.console import Console
 X = "float32[2, 3] cpu\n[[ 0.5000, -1.2500,  3.0000],\n [ 4.1000,     nan,  6.0000]]"
 
 
-def pid_in(console):
-    return int(
-        re.search(r"[Pp]rocess (\d+)", console.either("process status", "info inferiors"))[1]
-    )
-
-
 def state_of(console):
     """The registers, the memory map, and all that is writable."""
-    process = Path(f"/proc/{pid_in(console)}")
+    process = Path(f"/proc/{console.program_pid()}")
     maps, contents = (process / "maps").read_text(), hashlib.sha256()
     with open(process / "mem", "rb") as memory:
         for begin, end in re.findall(r"^(\w+)-(\w+) rw", maps, re.M):

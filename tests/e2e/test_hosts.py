@@ -70,6 +70,23 @@ def test_commands_with_no_program(debugger):
         assert console.tensor("print x").startswith("cannot evaluate 'x': ")
 
 
+def test_a_mistyped_command(any_debugger):
+    with Console(any_debugger) as console:
+        assert re.search(r"pirnt.*tensor|tensor.*pirnt", console.tensor("pirnt x"))
+        for line in ["tensor pirnt x", "tensor s x", "tensor", "help tensor", "help tensor print"]:
+            assert "_tensor" not in console(line), line
+
+
+def test_loading_twice(any_debugger):
+    with Console(any_debugger, buffers()) as console:
+        console.run_to("main").tensor("set precision 2")
+        console.tensor("snapshot matrix before")
+        shown = console.p("matrix")
+        assert console(any_debugger.load_command) in ("", "error: plugin already loaded")
+        assert console.p("matrix") == console.tensor("print @before") == shown
+        assert console.tensor("show precision") == "precision: 2"
+
+
 def test_tab_completes(any_debugger, tmp_path):
     """In a real terminal."""
     tmux = ["tmux", "-S", tmp_path / "socket", "-f", os.devnull]

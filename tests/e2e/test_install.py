@@ -1,6 +1,7 @@
 """The launcher, and each way to install."""
 
 import os
+import resource
 import shutil
 import subprocess
 import sys
@@ -86,6 +87,19 @@ def test_a_damaged_block_is_left_alone(tmp_path):
     done = launch(LAUNCHER, "disable", home=tmp_path)
     assert done.returncode == 1 and "found them unpaired: remove those lines by hand" in done.stdout
     assert (tmp_path / ".lldbinit").read_text() == "# tensorpeek: begin\nmine\n"
+
+
+def test_enable_on_a_full_disk(tmp_path):
+    (tmp_path / ".lldbinit").write_text("mine\n")
+    done = subprocess.run(
+        [sys.executable, LAUNCHER, "enable"], env={"HOME": str(tmp_path)}, capture_output=True, text=True,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (20, 20)),
+    )  # fmt: skip
+    assert (done.returncode, done.stderr) == (
+        1,
+        f"tensorpeek: cannot write {tmp_path}/.lldbinit, which is unchanged: File too large\n",
+    )
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["mine\n"]
 
 
 def test_doctor(tmp_path):

@@ -1,10 +1,9 @@
 """What depends on the host: Ctrl-C, progress, colours, breakpoints and the frame's variables."""
 
 import re
-from pathlib import Path
 
 import pytest
-from harness import programs
+from harness import limits, programs
 from harness.arena import Arena
 from harness.terminal import Terminal
 
@@ -19,14 +18,10 @@ def terminal(any_debugger, tmp_path, request):
         yield terminal
 
 
-def peak_memory(pid):
-    return int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) * 1024
-
-
 def test_progress_and_ctrl_c(terminal, tmp_path):
     terminal.enter("tensor find x nan")
     terminal.read_to("[1, 1]: nan")
-    before = peak_memory(terminal.pid)
+    before = limits.memory(terminal.pid, "VmHWM")
     for command in ["stats vast", f"save vast {tmp_path}/all.csv"]:
         terminal.enter(f"tensor {command} --shape 16000000000")
         terminal.read_to("% done (Ctrl-C stops)")
@@ -34,7 +29,7 @@ def test_progress_and_ctrl_c(terminal, tmp_path):
         terminal.read_to("nterrupted", timeout=10)
         terminal.enter("tensor find x nan")
         terminal.read_to("[1, 1]: nan")
-    assert peak_memory(terminal.pid) - before < 64 << 20
+    assert limits.memory(terminal.pid, "VmHWM") - before < 64 << 20
     assert [path.name for path in tmp_path.iterdir()] == ["arena"]
 
 
@@ -89,6 +84,16 @@ def test_break_stops_when_it_cannot_check(console):
         "expected a tensor between main and the condition, found nothing"
     )
     assert "pending" in console.tensor("break nowhere.cpp:1 v nan")
+
+
+def test_break_says_where_it_will_stop(console):
+    def place(typed):
+        return re.search(r" stops at (.*) when ", console.tensor(f"break {typed} v nan"))[1]
+
+    line = console.program.line("size")
+    assert place("main") == place(line) == f"arena.cpp:{line}"
+    assert place(f"arena.cpp:{line + 1}") == f"arena.cpp:{line + 2}"  # the next line with code
+    assert place("nowhere.cpp:1") == "nowhere.cpp:1"
 
 
 def test_list_without_tensors(console):

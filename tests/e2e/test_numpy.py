@@ -28,12 +28,13 @@ def test_values_and_shapes(console):
 
 
 def test_unusual_arrays(console):
-    assert [console.tensor(f"print objects[{i}]") for i in range(5)] == [
+    assert [console.tensor(f"print objects[{i}]") for i in range(6)] == [
         "int64[2] cpu MaskedArray\n[1, 2]",
         "float32[2] cpu\n<no values: tensorpeek does not read big-endian numbers>",
         "float32[2] cpu\n<no values: its strides are [5] bytes, and tensorpeek needs multiples of 4>",
         "objects[3]: an array of numpy.str_, which tensorpeek does not decode",
         "objects[4]: expected a tensor of PyTorch or Paddle or a NumPy array, found a Python dict",
+        "float64[1] cpu \\x1b[2J\\xc2\\x9b\n[1.]",
     ]
     assert console.p("not_an_array") == "<expected a numpy.ndarray, found list>"
     assert console.tensor("print 16 --as PyObject") == (

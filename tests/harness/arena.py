@@ -51,8 +51,8 @@ class Arena:
 class QuietConsole(Console):
     """Leaves out reports of progress, which depend on how busy the machine is."""
 
-    def __call__(self, command, timeout=120):
-        return re.sub(r"tensorpeek: \d+% done.*\n?", "", super().__call__(command, timeout))
+    def reply(self, timeout):
+        return re.sub(r"tensorpeek: \d+% done.*\n?", "", super().reply(timeout))
 
 
 def fields(text):

@@ -50,8 +50,15 @@ class Console:
 
     def __call__(self, command, timeout=120):
         """The command's output and errors."""
+        self.send(command)
+        return self.reply(timeout)
+
+    def send(self, command):
+        self._command = command
         self.process.stdin.write(f"{command}\n{_END}\n".encode())
         self.process.stdin.flush()
+
+    def reply(self, timeout):
         reply, deadline = bytearray(), time.monotonic() + timeout
         while not re.search(rf"""['"]{_END}['"].*\n$""".encode(), reply[-200:]):
             ready = select.select(
@@ -59,7 +66,7 @@ class Console:
             )[0]
             chunk = os.read(self.process.stdout.fileno(), 1 << 20) if ready else b""
             assert chunk, (
-                f"the debugger hung or died in {command!r}:\n{reply[-3000:].decode(errors='replace')}"
+                f"the debugger hung or died in {self._command!r}:\n{reply[-3000:].decode(errors='replace')}"
             )
             reply += chunk
             if b"DW_TAG_member" in chunk:
@@ -132,6 +139,10 @@ class Console:
     def open_core(self, path):
         self.either(f"target create {self.program.path} --core {path}", f"core-file {path}")
         return self
+
+    def program_pid(self):
+        status = self.either("process status", "inferior")
+        return int(re.search(r"[Pp]rocess (\d+)", status)[1])
 
     def select_frame(self, function):
         """Selects the frame of `function` in the current thread."""

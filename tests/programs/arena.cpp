@@ -7,8 +7,11 @@
 #include <fstream>
 #include <vector>
 
+float* leave() { std::_Exit(0); }
+
 int main(int argc, char** argv) {
-  const auto size = static_cast<long>(std::filesystem::file_size(argv[1]));
+  const auto size = static_cast<long>(std::filesystem::file_size(argv[1]));  // break: size
+
   void* arena = mmap(reinterpret_cast<void*>(0x200000000000), size, PROT_READ | PROT_WRITE,
                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0);
   std::ifstream(argv[1], std::ios::binary).read(static_cast<char*>(arena), size);

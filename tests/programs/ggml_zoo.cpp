@@ -84,6 +84,7 @@ int main() {
   ggml_tensor* repacked_view = ggml_view_1d(context, repacked, 32, 0);
   ggml_tensor* unallocated =
       ggml_new_tensor_1d(ggml_init({1 << 12, nullptr, true}), GGML_TYPE_F32, 2);
+  ggml_tensor* sly = ggml_set_name(ggml_view_1d(context, cube, 1, 0), "\x1b[2J\xc2\x9b\x9b\n");
   ggml_tensor garbage = *cube;
   std::memset(&garbage, 1, sizeof garbage);
   return 0;  // break: main

@@ -29,4 +29,16 @@ struct Model : Base {
   }
 };
 
-int main() { return Model().forward(sample, nullptr); }
+int main() {
+  const DLTensor by_value = sample;
+  const DLTensor by_reference = sample;
+  const auto closure = [by_value, &by_reference](const DLTensor(&inputs)[1]) {
+    int axes = by_value.ndim + by_reference.ndim;
+    for (const DLTensor& input : inputs) {
+      axes += input.ndim;  // break: lambda
+    }
+    return axes;
+  };
+  const DLTensor crowd[2][16][16] = {};
+  return Model().forward(sample, nullptr) + closure({sample});  // break: main
+}

@@ -11,6 +11,7 @@ unusual = [
     np.zeros(2, "f4,u1")["f0"],
     np.array(["text"]),
     {},
+    np.ones(1).view(type("\x1b[2J\x9b", (np.ndarray,), {})),
 ]
 usual = [
     cube.T,
