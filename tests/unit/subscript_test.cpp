@@ -1,8 +1,5 @@
 #include "formatter/subscript.h"
 
-#include <cmath>
-
-#include "formatter/number.h"
 #include "plugin/core/syntax.h"
 #include "tests/unit/fake_debugger.h"
 #include "tests/unit/property.h"
