@@ -3,7 +3,7 @@ project(tensorpeek VERSION 0.1.0 LANGUAGES CXX)
 
 option(TENSORPEEK_LLDB "Build the LLDB plugin" ON)
 option(TENSORPEEK_GDB "Build the GDB module" ON)
-option(TENSORPEEK_SANITIZE "Build with ASan and UBSan, for the unit tests" OFF)
+option(TENSORPEEK_SANITIZE "Build with ASan, UBSan and libFuzzer, for tests; needs Clang" OFF)
 option(BUILD_TESTING "Build the unit tests" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -16,7 +16,8 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
 if(TENSORPEEK_SANITIZE)
-  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
+  add_compile_options(-fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all
+                      -D_GLIBCXX_ASSERTIONS -O1 -gline-tables-only -Wno-pass-failed)
   add_link_options(-fsanitize=address,undefined)
 endif()
 

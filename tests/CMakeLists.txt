@@ -9,6 +9,12 @@ target_compile_options(unit_tests PRIVATE -O0)
 target_precompile_headers(unit_tests PRIVATE <gtest/gtest.h> <rapidcheck.h> <fmt/format.h>)
 add_test(NAME unit_tests COMMAND unit_tests)
 
+# Every build describes the fuzzer, for clang-tidy, but only the sanitized one can link it.
+file(GLOB sources CONFIGURE_DEPENDS fuzz/*.cpp)
+add_executable(fuzzer EXCLUDE_FROM_ALL ${sources})
+target_link_libraries(fuzzer PRIVATE tensorpeek_core -fsanitize=fuzzer)
+target_compile_definitions(fuzzer PRIVATE OWN_TYPES="${PROJECT_SOURCE_DIR}/docs/own-types.toml")
+
 if(NOT TENSORPEEK_SANITIZE)
   add_executable(format_cases unit/format_cases.cpp)
   target_link_libraries(format_cases PRIVATE tensorpeek_core nlohmann_json::nlohmann_json)

@@ -85,16 +85,15 @@ Result<std::string> with_paths_followed(const Program& program, std::string_view
 
 /// The debugger knows of more members: static ones, bit fields, and those of virtual bases.
 Result<Object> member_of(const Object& object, const Step& step, bool is_plain) {
-  const Value& value = object.value();
   const auto field = object.type().field(step.operand);
   const bool is_inside = field && field->type->kind() != Type::Kind::reference;
-  if (!is_inside && value.life == Value::Life::not_constructed) return fail("not constructed yet");
+  if (!is_inside) TRY(object.check_constructed());
   auto own = object.member(step.operand);
   if (field || object.type().family().starts_with("std::")) return own;
 
-  if (object.address()) {
+  if (const auto address = object.address()) {
     const auto at_address =
-        fmt::format("(({} *){:#x})->{}", object.type().name(), value.address, step.operand);
+        fmt::format("(({} *){:#x})->{}", object.type().name(), *address, step.operand);
     auto found = ask_debugger(object.program(), at_address);
     if (!found && found.error().message == would_run_code)  // LLDB, for a static member
       found =
@@ -126,7 +125,7 @@ Result<MapKey> evaluate_key(const Object& map, std::string_view text) {
 }
 
 Result<Object> element_of(const Object& whole, std::string_view index) {
-  if (whole.value().life == Value::Life::not_constructed) return fail("not constructed yet");
+  TRY(whole.check_constructed());
   const Program& program = whole.program();
   const Type& type = whole.type();
   if (trim(index).empty() || find_unnested(index, ",") != npos)

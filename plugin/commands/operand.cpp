@@ -80,10 +80,8 @@ Result<Object> walk_to_tensor(Object object, std::span<const Step>& steps,
 /// `--as`: the value is the address of an object of that type, or is one itself.
 Result<Object> reinterpret(const Object& object, const std::string& name) {
   const Program& program = object.program();
-  // Some readers need only the name, and in a Python process the debugger has nothing more.
-  TypePtr type =
-      std::make_shared<Type>(Type::Kind::record, name == "torch::Tensor" ? "at::Tensor" : name, 0);
-  if (auto known = program.debugger().find_type(name)) type = known;
+  TypePtr type = program.debugger().find_type(name);  // a Python process has none
+  if (!type) type = type_named(name == "torch::Tensor" ? "at::Tensor" : name);
   if (!is_tensor(type) && !is_holder(*type))
     return fail("--as takes a tensor type, such as at::Tensor, found '{}'", name);
   if (is_python_handle(object.type())) return object;  // it knows its own class

@@ -51,10 +51,15 @@ Address Descriptor::address_of(int64_t offset) const {
   return data + (static_cast<Address>(block) * dtype->block_bytes);
 }
 
+Result<void> check_rank(int64_t rank) {
+  if (rank < 0) return fail("it has {} axes: expected 0 to {}", rank, max_rank);
+  if (rank > int64_t{max_rank}) return fail("it has {} axes, and the limit is {}", rank, max_rank);
+  return {};
+}
+
 Result<Descriptor> validate(const Program& program, Descriptor tensor) {
   const Layout& layout = tensor.layout;
-  if (layout.rank() > max_rank)
-    return fail("it has {} axes, and the limit is {}", layout.rank(), max_rank);
+  TRY(check_rank(std::ssize(layout.shape)));
   if (layout.strides.size() != layout.rank()) {
     return fail("shape {} needs {} strides, found {}", bracketed(layout.shape), layout.rank(),
                 layout.strides.size());

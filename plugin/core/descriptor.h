@@ -68,6 +68,9 @@ struct Descriptor {
   Address address_of(int64_t offset) const;
 };
 
+/// For a reader, before it makes room for that many axes.
+Result<void> check_rank(int64_t rank);
+
 /// The one check between the readers and the rest. An impossible shape is an error; elements that
 /// lie outside the storage become an `absence`. After this, no arithmetic on offsets overflows.
 Result<Descriptor> validate(const Program& program, Descriptor tensor);

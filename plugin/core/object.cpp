@@ -52,6 +52,11 @@ Result<Object> Object::element(int64_t index) const {
   return first.part(offset, first.value_.type);
 }
 
+Result<void> Object::check_constructed() const {
+  if (value_.life == Value::Life::not_constructed) return fail("not constructed yet");
+  return {};
+}
+
 Result<Address> Object::address() const {
   if (value_.life == Value::Life::optimized_out) return fail("optimized out");
   if (!value_.held) return value_.address;

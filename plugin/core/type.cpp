@@ -83,6 +83,10 @@ TypePtr Type::template_argument(size_t index) const {
   return template_arguments_[index];
 }
 
+TypePtr type_named(std::string name) {
+  return std::make_shared<Type>(Type::Kind::record, std::move(name), 0);
+}
+
 std::string family_of(std::string_view type_name) {
   std::string family;
   size_t component = 0;

@@ -79,6 +79,9 @@ class Type {
   mutable std::vector<TypePtr> template_arguments_;
 };
 
+/// A class of which only the name is known. That is enough for a reader that goes by offsets.
+TypePtr type_named(std::string name);
+
 std::string family_of(std::string_view type_name);
 
 /// The dtype of elements of this type (`float`, `__half`, `std::complex<double>`), or null.

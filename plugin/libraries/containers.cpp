@@ -1,7 +1,7 @@
-// vector    libstdc++ { T* _M_start, _M_finish; }         libc++ { T* __begin_, __end_; }
-// span      libstdc++ { T* _M_ptr; size_t if dynamic; }   libc++ { T* __data_; size_t __size_; }
-// tuple     libstdc++ bases _Head_base<I, T>             libc++ { bases __tuple_leaf<I, T> __base_;
-// } ArrayRef  { const T* Data; size_t Length; }
+// vector    libstdc++ { T* _M_start, _M_finish; }        libc++ { T* __begin_, __end_; }
+// span      libstdc++ { T* _M_ptr; size_t if dynamic; }  libc++ { T* __data_; size_t __size_; }
+// tuple     libstdc++ bases _Head_base<I, T>             libc++ { bases __tuple_leaf<I, T>; }
+// ArrayRef  { const T* Data; size_t Length; }
 
 #include "plugin/libraries/containers.h"
 
@@ -71,7 +71,7 @@ bool is_fixed_array(const Type& type) {
 }
 
 Result<Sequence> as_sequence(const Object& object) {
-  if (object.value().life == Value::Life::not_constructed) return fail("not constructed yet");
+  TRY(object.check_constructed());
   const Type& type = object.type();
   if (type.kind() == Type::Kind::array) {
     return Sequence{TRY(object.element(0)),
@@ -124,8 +124,7 @@ Result<Object> tuple_element(const Object& tuple, size_t index) {
 }
 
 Result<std::vector<int64_t>> integers_of(const Sequence& sequence) {
-  if (static_cast<size_t>(sequence.size) > max_rank)
-    return fail("it has {} axes: expected 0 to {}", sequence.size, max_rank);
+  TRY(check_rank(sequence.size));
   std::vector<int64_t> integers(sequence.size);
   for (int64_t i = 0; i < sequence.size; ++i) integers[i] = TRY(TRY(sequence.at(i)).integer());
   return integers;

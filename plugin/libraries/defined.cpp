@@ -66,8 +66,7 @@ Result<T> choose(const Choice<T>& choice, const Object& object) {
 Result<Layout> layout_from(const Definition& definition, const Object& object, const DType& dtype) {
   std::optional<int64_t> rank;
   if (definition.rank) rank = TRY(integer_from(*definition.rank, object));
-  if (static_cast<size_t>(rank.value_or(0)) > max_rank)
-    return fail("it has {} axes: expected 0 to {}", rank.value_or(0), max_rank);
+  TRY(check_rank(rank.value_or(0)));
   const Shape shape = TRY(integers_from(definition.shape, object, rank));
   if (rank && *rank != std::ssize(shape))
     return fail("it has {} axes, and its shape has only {} sizes", *rank, shape.size());

@@ -75,8 +75,7 @@ Result<Descriptor> read_at(const Object& object, int64_t offset) {
     return fail("tensorpeek knows no dtype with code {}, {} bits and {} lanes", tensor.code,
                 tensor.bits, tensor.lanes);
   }
-  if (static_cast<size_t>(tensor.ndim) > max_rank)
-    return fail("it has {} axes: expected 0 to {}", tensor.ndim, max_rank);
+  TRY(check_rank(tensor.ndim));
 
   Shape shape(tensor.ndim);
   TRY(object.program().read(tensor.shape, std::as_writable_bytes(std::span(shape))));

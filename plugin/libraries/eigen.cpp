@@ -1,10 +1,14 @@
-// Matrix, Array <T, Rows, Cols, Options> { { T* or { T array[]; } m_data; m_rows, m_cols; }
-// m_storage; } Map, Ref <Plain, _, Stride>  { T* m_data; m_rows, m_cols; { m_outer, m_inner; }
-// m_stride; } Block <Nested, Rows, Cols>   { T* m_data; m_rows, m_cols; Nested m_xpr; } Transpose,
-// Transform { m_matrix; }   Diagonal { m_matrix; m_index; }   Quaternion { m_coeffs; } Tensor <T,
-// Rank, Options>    { { T* m_data; m_dimensions; } m_storage; } TensorMap <Plain>            { T*
-// m_data; m_dimensions; } A size that is known at compile time is only in the name of a type. Bit 0
-// of Options is row-major.
+// Matrix, Array <T, Rows, Cols, Options>
+//                              { { T* or { T array[]; } m_data; m_rows, m_cols; } m_storage; }
+// Map, Ref <Plain, _, Stride>  { T* m_data; m_rows, m_cols; { m_outer, m_inner; } m_stride; }
+// Block <Nested, Rows, Cols>   { T* m_data; m_rows, m_cols; Nested m_xpr; }
+// Transpose, Transform         { m_matrix; }
+// Diagonal                     { m_matrix; m_index; }
+// Quaternion                   { m_coeffs; }
+// Tensor <T, Rank, Options>    { { T* m_data; m_dimensions; } m_storage; }
+// TensorMap <Plain>            { T* m_data; m_dimensions; }
+// A size that is known at compile time is only in the name of a type. Bit 0 of Options is
+// row-major.
 
 #include <algorithm>
 #include <array>

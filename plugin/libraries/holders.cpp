@@ -25,11 +25,6 @@ bool is_one_of(std::span<const std::string_view> families, const Type& type) {
   return std::ranges::count(families, type.family()) > 0;
 }
 
-/// The readers of these types need only the name.
-TypePtr type_named(std::string name) {
-  return std::make_shared<Type>(Type::Kind::record, std::move(name), 0);
-}
-
 Result<Object> unwrap_ivalue(const Object& value) {
   constexpr uint32_t tensor_tag = 1;
   const auto tag = TRY(value.read<uint32_t>(8));
@@ -73,7 +68,7 @@ Result<Object> unwrap_holder(const Object& object) {
   // Unlike the holders, this pointer may be to an array, so its subscripts are C++'s.
   if (points_to_one_of({&ivalue, 1}, type)) return unwrap_holder(TRY(object.dereference()));
   if (!is_holder(type)) return object;
-  if (object.value().life == Value::Life::not_constructed) return fail("not constructed yet");
+  TRY(object.check_constructed());
   if (type.family() == ivalue) return unwrap_ivalue(object);
   if (is_python_handle(type)) return unwrap_python(object.program(), TRY(object.read<Address>()));
   if (type.kind() == Type::Kind::pointer) return object;

@@ -132,7 +132,7 @@ std::optional<Error> refusal_of(const Type& type) {
 
 Result<Descriptor> describe(const Object& object) {
   if (object.value().life == Value::Life::optimized_out) return fail("optimized out");
-  if (object.value().life == Value::Life::not_constructed) return fail("not constructed yet");
+  TRY(object.check_constructed());
   if (object.type().kind() == Type::Kind::pointer) return describe(TRY(object.dereference()));
 
   const Program& program = object.program();

@@ -41,8 +41,7 @@ Result<Layout> read_layout(const Program& program, const TorchGeometry& geometry
   if ((geometry.flags[1] & custom_or_symbolic_sizes) != 0) {
     return fail("a nested, wrapped or symbolic tensor, whose shape only libtorch can compute");
   }
-  if (geometry.rank > max_rank)
-    return fail("it has {} axes, and the limit is {}", geometry.rank, max_rank);
+  TRY(check_rank(geometry.rank));
   Layout layout{Shape(geometry.rank), std::vector<int64_t>(geometry.rank), geometry.storage_offset};
   if (geometry.rank <= TorchGeometry::inline_rank) {
     std::copy_n(geometry.sizes.begin(), geometry.rank, layout.shape.begin());

@@ -1,5 +1,6 @@
-// AutogradMeta           { vptr; string name; Tensor grad; Node* grad_fn; ...; bool requires_grad;
-// } DifferentiableViewMeta { AutogradMeta; optional<ViewInfo { Tensor base; ... }> backward; ... }
+// AutogradMeta           { vptr; string name; Tensor grad; Node* grad_fn; ...;
+//                          bool requires_grad; }
+// DifferentiableViewMeta { AutogradMeta; optional<ViewInfo { Tensor base; ... }> backward; ... }
 
 #include "plugin/libraries/libtorch_impl.h"
 

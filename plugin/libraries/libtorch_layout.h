@@ -11,9 +11,9 @@ namespace tensorpeek {
 
 /// The part of a TensorImpl from `sizes_and_strides_` to its end.
 struct TorchGeometry {
-  static constexpr size_t inline_rank = 5;
+  static constexpr int inline_rank = 5;
 
-  uint64_t rank;
+  int64_t rank;
   /// With a higher rank, the first is the address of all the sizes and then the strides.
   std::array<int64_t, inline_rank> sizes;
   std::array<int64_t, inline_rank> strides;

@@ -42,7 +42,7 @@ Result<Descriptor> read_array_at(const Program& program, Address address) {
   const auto array = TRY(program.read<Array>(address + python_header_bytes));
   const auto descriptor =
       TRY(program.read<ArrayDescriptor>(array.descriptor + python_header_bytes));
-  if (array.rank > max_rank) return fail("it has {} axes: expected 0 to {}", array.rank, max_rank);
+  TRY(check_rank(array.rank));
 
   Descriptor tensor{.dtype = TRY(find_dtype(program, descriptor)),
                     .layout = {Shape(array.rank), Shape(array.rank)},

@@ -1,6 +1,6 @@
-// OrtValue is opaque to its users and the library has no debug information, so it is read by
-// offset. Ort::Value { OrtValue* p; } OrtValue   { shared_ptr<void> content; const DataType* type;
-// }
+// OrtValue is opaque to users and the library has no debug information, so it is read by offset.
+// Ort::Value { OrtValue* p; }
+// OrtValue   { shared_ptr<void> content; const DataType* type; }
 
 #include <algorithm>
 #include <array>

@@ -84,8 +84,7 @@ Result<Descriptor> read_mat(const Object& object) {
   const auto& [flags, dims, rows, cols] = mat.head;
   if (flags >> 16 != 0x42ff)
     return fail("expected a cv::Mat, whose flags start with 0x42ff, found {:#010x}", flags);
-  if (static_cast<size_t>(dims) > max_rank)
-    return fail("it has {} axes: expected 0 to {}", dims, max_rank);
+  TRY(check_rank(dims));
 
   // To 4.x, `size` and `step` point into the Mat itself, or into one allocation.
   if (dims <= 2 && mat.step - mat.size == offsetof(Mat4, step_buffer) - offsetof(Head, rows))

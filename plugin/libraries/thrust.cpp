@@ -1,6 +1,5 @@
-// vector_base { contiguous_storage { normal_iterator { device_ptr { T* } } m_begin; size_t m_size;
-// }
-//               m_storage; size_t m_size; }
+// vector_base        { contiguous_storage m_storage; size_t m_size; }
+// contiguous_storage { normal_iterator { device_ptr { T* } } m_begin; size_t m_size; }
 
 #include "plugin/libraries/library.h"
 #include "plugin/memory/cuda_memory.h"

@@ -1,6 +1,6 @@
 // optional  libstdc++ { { union { T _M_value; } _M_payload; bool _M_engaged; } _M_payload; }
-//           libc++ { T __val_; bool __engaged_; }   c10 { bool init_; union { T value_; } storage_;
-//           }
+//           libc++    { T __val_; bool __engaged_; }
+//           c10       { bool init_; union { T value_; } storage_; }
 
 #include "plugin/libraries/wrappers.h"
 
@@ -48,7 +48,7 @@ bool owns_one_object(const Type& type) {
 }
 
 Result<Object> pointee(const Object& object) {
-  if (object.value().life == Value::Life::not_constructed) return fail("not constructed yet");
+  TRY(object.check_constructed());
   const Type& type = object.type();
   if (type.kind() == Type::Kind::pointer || type.kind() == Type::Kind::array)
     return object.element(0);

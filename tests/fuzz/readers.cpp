@@ -1,0 +1,209 @@
+// The input picks a value of a recorded program, and damages the memory that its reader looks at.
+// So the fuzzer starts past every check, and a few bytes of input reach any member.
+
+#include <algorithm>
+#include <array>
+
+#include "plugin/core/tree.h"
+#include "plugin/libraries/library.h"
+#include "plugin/libraries/libtorch_layout.h"
+#include "tests/fuzz/recording.h"
+#include "tests/fuzz/target.h"
+
+namespace tensorpeek {
+namespace {
+
+/// Gives numbers, and zeros after its end.
+struct Input {
+  std::string_view rest;
+
+  template <class T = uint8_t>
+  T take() {
+    T number = 0;
+    rest.remove_prefix(rest.copy(reinterpret_cast<char*>(&number), sizeof number));
+    return number;
+  }
+  template <class T = uint8_t>
+  const auto& one_of(const auto& choices) {
+    return choices[take<T>() % choices.size()];
+  }
+};
+
+struct Subject {
+  const Recording* recording;
+  std::string operand;
+  std::vector<Address> words;  // to damage
+};
+
+using Subjects = std::vector<Subject>;
+
+/// The words that `look` reads in the undamaged program.
+std::vector<Address> words_read_by(const Recording& recording, const auto& look) {
+  constexpr size_t affordable_bytes = 300'000;
+  Replay replay(recording);
+  replay.words_read.emplace();
+  look(replay);
+  if (replay.bytes_read > affordable_bytes) return {};
+  return {replay.words_read->begin(), replay.words_read->end()};
+}
+
+/// Also says how many values of each library there are to start from.
+Subjects find_readers_subjects() {
+  Subjects subjects;
+  std::map<std::string_view, int> counts;
+  for (const Recording& recording : all_recordings()) {
+    for (const std::string& operand : recording.operands) {
+      auto words = words_read_by(recording, [&](Replay& replay) {
+        const auto tensor = replay.tensor(operand);
+        if (!tensor || !tensor->absence.empty()) return;
+        ++counts[tensor->library];
+        one_line_form(replay.program(), *tensor, {}, DeviceAccess::read);
+      });
+      if (!words.empty()) subjects.push_back({&recording, operand, std::move(words)});
+    }
+  }
+  for (const Library* library : all_libraries()) {
+    const int count = counts[library->name];
+    fmt::print(stderr, "{}: {} has {} recorded values\n", count > 0 ? "INFO" : "SKIPPED",
+               library->name, count);
+  }
+  return subjects;
+}
+
+/// A few of libtorch's tensors, with only the words that its layout is measured from.
+Subjects find_calibration_subjects() {
+  Subjects subjects;
+  for (const Recording& recording : all_recordings()) {
+    const auto words = words_read_by(recording, [](Replay& replay) {
+      if (torch_layout(replay.program())) autograd_layout(replay.program());
+    });
+    for (const char* operand : {"x", "conjugated", "product", "follower", "coo", "channels"}) {
+      if (!words.empty() && recording.values.contains(operand))
+        subjects.push_back({&recording, operand, words});
+    }
+  }
+  return subjects;
+}
+
+template <Subjects (*Find)()>
+const Subjects& subjects() {
+  static const Subjects found = Find();
+  require(!found.empty(), "scripts/test has recorded the programs");
+  return found;
+}
+
+uint64_t damaged(uint64_t word, Input& input) {
+  constexpr uint64_t low_half = 0xffffffff;
+  const auto small = [&] { return static_cast<uint64_t>(int64_t{input.take<int8_t>()}); };
+  const auto power = [&] { return uint64_t{1} << (input.take() % 64); };
+  switch (input.take() % 8) {
+    case 0:
+      return small();
+    case 1:
+      return word + small();
+    case 2:
+      return word ^ power();
+    case 3:
+      return word + power();
+    case 4: {
+      const uint64_t edge = power();
+      return (input.take() % 2 == 0 ? edge : -edge) + (small() % 4) - 2;
+    }
+    case 5:
+      return (word & ~low_half) | (small() & low_half);
+    case 6:
+      return (word & low_half) | (small() << 32);
+    default:
+      return input.take<uint64_t>();
+  }
+}
+
+void damage(Replay& replay, const std::vector<Address>& words, Input& input) {
+  const auto any_word = [&] { return input.one_of<uint16_t>(words); };
+  const Address address = any_word();
+  switch (input.take() % 16) {
+    case 0:
+      return replay.unmap_page_of(address);
+    case 1:
+      replay.filler = replay.word(address);
+      return;
+    case 2:
+      return replay.set_word(address, any_word());
+    case 3:
+      return replay.set_word(address, replay.word(any_word()));
+    default:
+      return replay.set_word(address, damaged(replay.word(address), input));
+  }
+}
+
+/// As a pane does: the one-line form, and rows down to an element.
+void expand(const Program& program, NodeId node, uint8_t place) {
+  require_printable(node_text(program, {}, node));
+  const size_t count = child_count(program, node);
+  require(count <= 400, "a node has a few hundred children at most");
+  const auto child = child_at(program, node, place * count / 256);
+  if (const auto* row = child ? std::get_if<NodeId>(&child->content) : nullptr)
+    expand(program, *row, place);
+}
+
+struct Use {
+  std::string_view command, after_operand;
+};
+
+constexpr auto uses = std::to_array<Use>({{"print", ""},
+                                          {"print", " --style torch"},
+                                          {"print", " --style numpy"},
+                                          {"print", " --style paddle"},
+                                          {"print", "[::-1]"},
+                                          {"print", "[..., 1::2]"},
+                                          {"print", " --grad"},
+                                          {"info", ""},
+                                          {"stats", ""},
+                                          {"find", " >1"},
+                                          {"plot", ""},
+                                          {"save", " out.npy"},
+                                          {"save", " out.png"}});
+
+/// Whether the command would spend long on the elements, and rightly so.
+bool is_slow(const Descriptor& tensor, std::string_view command) {
+  if (command == "info") return false;
+  const Shape& shape = tensor.layout.shape;
+  if (command == "print")
+    return select_edges(shape, {}).map(&Selection::count).value_or(0) > most_fuzzed_elements;
+  // Beyond that it is one tile and then Ctrl-C, which is worth trying where tiles are cheap.
+  return element_count(shape) > most_fuzzed_elements && (tensor.compute || command != "find");
+}
+
+template <Subjects (*Find)()>
+void run(std::string_view bytes) {
+  Input input{bytes};
+  const auto& [recording, operand, words] = input.one_of<uint16_t>(subjects<Find>());
+  const Use& use = input.one_of(uses);
+  const uint8_t place = input.take();
+  Replay replay(*recording);
+  while (!input.rest.empty()) damage(replay, words, input);
+
+  const Program program = replay.program();
+  if (const auto value = replay.evaluate(operand); value && is_tensor(value->type))
+    expand(program, open_tree({program, *value}), place);
+  const auto tensor = replay.tensor(operand);
+  if (!tensor) return require_printable(tensor.error().message);
+  if (!is_slow(*tensor, use.command))
+    require_printable(outcome(replay.command(use.command, operand + std::string(use.after_operand))));
+}
+
+template <Subjects (*Find)()>
+std::vector<std::string> seeds() {
+  std::vector<std::string> inputs;
+  for (size_t i = 0; i < subjects<Find>().size(); ++i)
+    inputs.push_back({static_cast<char>(i), static_cast<char>(i >> 8), static_cast<char>(i), 0});
+  return inputs;
+}
+
+}  // namespace
+
+extern const Target readers{"readers", run<find_readers_subjects>, seeds<find_readers_subjects>};
+extern const Target calibration{"calibration", run<find_calibration_subjects>,
+                                seeds<find_calibration_subjects>};
+
+}  // namespace tensorpeek

@@ -1,0 +1,180 @@
+#include "tests/fuzz/recording.h"
+
+#include <algorithm>
+#include <fstream>
+
+#include "formatter/text.h"
+#include "plugin/commands/operand.h"
+#include "tests/fuzz/target.h"
+
+namespace tensorpeek {
+namespace {
+
+struct RecordedType : Type {
+  using Type::Type;
+
+  std::vector<Field> members;
+  TypePtr pointee;
+  std::map<size_t, TypePtr> arguments;
+
+  std::vector<Field> load_fields() const override { return members; }
+  TypePtr load_target() const override { return pointee; }
+  TypePtr load_template_argument(size_t index) const override {
+    return arguments.contains(index) ? arguments.at(index) : nullptr;
+  }
+};
+
+/// The format is in record_in_gdb.py.
+class Loader {
+ public:
+  explicit Loader(const std::filesystem::path& path) : file_(path, std::ios::binary) {
+    recording_.name = path.filename();
+  }
+
+  Recording load() && {
+    for (std::string tag; file_ >> tag;) load_entry(tag);
+    require(file_.eof(), "a recording is whole");
+    return std::move(recording_);
+  }
+
+ private:
+  uint64_t number() {
+    uint64_t value = 0;
+    file_ >> value;
+    return value;
+  }
+  std::string text() {
+    std::string value(number(), '\0');
+    file_.ignore().read(value.data(), std::ssize(value));
+    return value;
+  }
+  Bytes bytes() {
+    Bytes value(number());
+    file_.ignore().read(reinterpret_cast<char*>(value.data()), std::ssize(value));
+    return value;
+  }
+  std::shared_ptr<RecordedType> type() { return types_.at(number()); }
+
+  // What is in braces is evaluated in order, and after the object whose method takes it.
+  void load_entry(std::string_view tag) {
+    if (tag == "type") {
+      types_.emplace_back(new RecordedType{static_cast<Type::Kind>(number()), text(),
+                                           static_cast<int64_t>(number())});
+    } else if (tag == "field") {
+      type()->members.push_back({text(), static_cast<int64_t>(number()), type()});
+    } else if (tag == "target") {
+      const auto pointer = type();
+      pointer->pointee = type();
+    } else if (tag == "argument") {
+      type()->arguments.insert({number(), type()});
+    } else if (tag == "value") {
+      Value& value = recording_.values[text()];
+      value = {type(), number(), nullptr, static_cast<Value::Life>(number())};
+      if (number() != 0) value.held = std::make_shared<Bytes>(bytes());
+    } else if (tag == "named") {
+      recording_.types.insert({text(), type()});
+    } else if (tag == "symbol") {
+      recording_.symbols[text()].push_back(number());
+    } else if (tag == "page") {
+      recording_.pages.insert({number(), bytes()});
+    } else {
+      require(tag == "operand", "a recording has only known entries");
+      recording_.operands.push_back(text());
+    }
+  }
+
+  std::ifstream file_;
+  std::vector<std::shared_ptr<RecordedType>> types_;
+  Recording recording_;
+};
+
+std::vector<Recording> load_all() {
+  FakeDebugger debugger;
+  require(run_command(debugger.session, debugger, "define", OWN_TYPES).has_value(),
+          "the example definitions load");
+  const std::filesystem::directory_iterator files(fuzz_directory() / "recordings");
+  std::vector<Recording> recordings;
+  for (const auto& path : std::set<std::filesystem::path>(begin(files), end(files)))
+    recordings.push_back(Loader(path).load());
+  return recordings;
+}
+
+}  // namespace
+
+const std::vector<Recording>& all_recordings() {
+  // Never destroyed: types refer to each other, and would look like leaks.
+  static const auto& recordings = *new std::vector(load_all());
+  return recordings;
+}
+
+Bytes& Replay::page_of(Address address) {
+  constexpr Address nearby = 16 * page_size;
+  const Address start = address - (address % page_size);
+  const auto [copy, is_new] = memory.try_emplace(start);
+  if (!is_new) return copy->second;
+  const auto& pages = recording_.pages;
+  if (pages.contains(start)) {
+    copy->second = pages.at(start);
+  } else if (filler && pages.lower_bound(start - nearby) != pages.lower_bound(start + nearby)) {
+    store(start, std::vector(page_size / sizeof *filler, *filler));
+  }
+  return copy->second;
+}
+
+uint64_t Replay::word(Address address) {
+  uint64_t value = 0;
+  if (const Bytes& page = page_of(address); !page.empty())
+    std::memcpy(&value, &page[address % page_size], sizeof value);
+  return value;
+}
+
+void Replay::set_word(Address address, uint64_t word) {
+  if (Bytes& page = page_of(address); !page.empty())
+    std::memcpy(&page[address % page_size], &word, sizeof word);
+}
+
+void Replay::unmap_page_of(Address address) { page_of(address).clear(); }
+
+Result<Descriptor> Replay::tensor(std::string_view line) {
+  const Arguments arguments = TRY(parse_arguments(line, tensor_flags(), true, session.options));
+  return resolve_tensor({session, program(), arguments}, arguments.joined());
+}
+
+Result<Value> Replay::evaluate(const std::string& expression) {
+  if (recording_.values.contains(expression)) return recording_.values.at(expression);
+  if (const auto number = parse_integer(expression))
+    return scalar_value(std::make_shared<Type>(Type::Kind::signed_integer, "long", 8), *number);
+  return fail("no such variable");
+}
+
+TypePtr Replay::find_type(const std::string& name) {
+  return recording_.types.contains(name) ? recording_.types.at(name) : nullptr;
+}
+
+std::vector<Address> Replay::find_symbol(const std::string& name, const std::string& /*library*/) {
+  return recording_.symbols.contains(name) ? recording_.symbols.at(name) : std::vector<Address>();
+}
+
+bool Replay::read(Address address, std::span<std::byte> into) {
+  constexpr size_t longest_struct = 256;
+  for (size_t at = 0; words_read && at < std::min(into.size(), longest_struct); at += 4)
+    words_read->insert((address + at) / 8 * 8);
+  bytes_read += into.size();
+  while (!into.empty()) {
+    const Bytes& page = page_of(address);
+    if (page.empty()) return false;
+    const size_t size = std::min(into.size(), page_size - (address % page_size));
+    std::memcpy(into.data(), &page[address % page_size], size);
+    into = into.subspan(size);
+    address += size;
+  }
+  return true;
+}
+
+std::vector<Variable> Replay::frame_variables() {
+  std::vector<Variable> all;
+  for (const auto& [name, value] : recording_.values) all.push_back({name, value});
+  return all;
+}
+
+}  // namespace tensorpeek

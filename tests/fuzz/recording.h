@@ -1,0 +1,65 @@
+// Real programs, as recorder.py saw them in GDB: their types, and the memory that was read.
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "plugin/commands/command.h"
+#include "tests/unit/fake_debugger.h"
+
+namespace tensorpeek {
+
+struct Recording {
+  std::string name;
+  std::map<std::string, Value> values;  // by expression
+  std::map<std::string, TypePtr> types;
+  std::map<std::string, std::vector<Address>> symbols;
+  std::map<Address, Bytes> pages;
+  std::vector<std::string> operands;  // what `tensor print` was given
+};
+
+/// Sorted by name. The types of docs/own-types.toml are defined once they are loaded.
+const std::vector<Recording>& all_recordings();
+
+/// A recorded program, whose memory can be changed.
+class Replay : public FakeDebugger {
+ public:
+  static constexpr Address page_size = 4096;
+
+  explicit Replay(const Recording& recording) : recording_(recording) {}
+
+  /// If set, it gathers the words that are read, but for the later ones of a long read.
+  std::optional<std::set<Address>> words_read;
+  /// If set, the pages near the recorded ones are mapped too, and hold only this word.
+  std::optional<uint64_t> filler;
+
+  /// The word at this aligned address, or 0.
+  uint64_t word(Address address);
+  void set_word(Address address, uint64_t word);
+  void unmap_page_of(Address address);
+
+  Result<std::string> command(std::string_view name, std::string_view line) {
+    return run_command(session, *this, name, line);
+  }
+  /// As `tensor print` would take the line.
+  Result<Descriptor> tensor(std::string_view line);
+
+  Result<Value> evaluate(const std::string& expression) override;
+  TypePtr find_type(const std::string& name) override;
+  std::vector<Address> find_symbol(const std::string& name, const std::string& library) override;
+  bool read(Address address, std::span<std::byte> into) override;
+  std::vector<Variable> frame_variables() override;
+  /// A command that could only end by Ctrl-C gets one.
+  bool is_interrupted() override { return true; }
+
+ private:
+  /// Our own copy of the page that holds the address. It is empty if the page is not mapped.
+  Bytes& page_of(Address address);
+
+  const Recording& recording_;
+};
+
+/// Showing or copying more elements is within tensorpeek's limits, and only takes the fuzzer's time.
+inline constexpr int64_t most_fuzzed_elements = 2000;
+
+}  // namespace tensorpeek
