@@ -1,5 +1,6 @@
 #include "formatter/files/file.h"
 
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -71,6 +72,7 @@ Result<OutputFile> OutputFile::create(const std::string& name, bool may_replace)
   output.file_.reset(std::fopen(output.draft_.c_str(), "wbxe"));
   if (!output.file_) return cannot("write", name);
   if (fs::exists(old)) fs::permissions(output.draft_, old.permissions(), error);
+  if (rlimit limit{}; getrlimit(RLIMIT_FSIZE, &limit) == 0) output.largest_size_ = limit.rlim_cur;
   output.buffer_ = std::make_unique<char[]>(buffer_size);
   std::setvbuf(output.file_.get(), output.buffer_.get(), _IOFBF, buffer_size);
   return output;
@@ -81,6 +83,7 @@ OutputFile::~OutputFile() {
 }
 
 Result<void> OutputFile::write(std::span<const std::byte> bytes) {
+  if (offset_ + bytes.size() > largest_size_) return cannot("write", name_, EFBIG);
   if (std::fwrite(bytes.data(), 1, bytes.size(), file_.get()) != bytes.size())
     return cannot("write", name_);
   offset_ += std::ssize(bytes);

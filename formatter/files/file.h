@@ -53,6 +53,7 @@ class OutputFile {
   FileHandle file_;
   bool may_replace_ = false;
   int64_t offset_ = 0, size_ = 0;
+  uint64_t largest_size_ = UINT64_MAX;  // past `ulimit -f`, the system would kill the debugger
 };
 
 }  // namespace tensorpeek

@@ -26,7 +26,9 @@ class PointerTo : public Type {
 };
 
 Result<Object> ask_debugger(const Program& program, std::string_view expression) {
-  return Object(program, TRY(program.debugger().evaluate(std::string(expression))));
+  const auto value = program.debugger().evaluate(std::string(expression));
+  if (!value) return fail("{}", printable(value.error().message));  // it may name a type
+  return Object(program, *value);
 }
 
 Result<Object> follow_all(Object object, const Path& path) {

@@ -20,7 +20,8 @@ constexpr size_t most_frame_rows = 500;
 bool may_hold_tensor(const TypePtr& type, int depth) {
   if (!type || depth > deepest_member) return false;
   if (is_tensor(type)) return true;
-  if (type->kind() == Type::Kind::pointer) return is_tensor(type->target());
+  if (type->kind() == Type::Kind::pointer || type->kind() == Type::Kind::reference)
+    return is_tensor(type->target());
   if (type->kind() == Type::Kind::array) return may_hold_tensor(type->target(), depth + 1);
   if (is_sequence(*type)) return may_hold_tensor(type->template_argument(0), depth + 1);
   if (type->family().ends_with("_ptr")) return is_tensor(type->template_argument(0));
@@ -43,7 +44,10 @@ std::vector<std::string> row_of(const std::string& name, const Result<Descriptor
 void add_rows(Table& table, const Object& object, const std::string& path, int depth,
               std::string_view separator = ".") {
   if (table.size() > most_frame_rows || !may_hold_tensor(object.value().type, depth)) return;
-  const Object inner = unwrap_pointer(object).value_or(object);
+  const bool follows_reference =
+      object.type().kind() == Type::Kind::reference && object.value().life == Value::Life::alive;
+  const Object inner =
+      (follows_reference ? object.dereference() : unwrap_pointer(object)).value_or(object);
   if (is_tensor(inner.value().type) || inner.type().kind() == Type::Kind::pointer ||
       inner.value().life != Value::Life::alive) {
     table.push_back(row_of(path, describe(inner)));
@@ -51,7 +55,7 @@ void add_rows(Table& table, const Object& object, const std::string& path, int d
     for (const Field& field : object.type().fields()) {
       const bool is_base = field.name.empty();
       add_rows(table, object.part(field.offset, field.type),
-               is_base ? path : path + std::string(separator) + field.name, depth + 1,
+               is_base ? path : path + std::string(separator) + printable(field.name), depth + 1,
                is_base ? separator : ".");
     }
   } else if (const auto sequence = as_sequence(object)) {
@@ -70,6 +74,7 @@ void add_rows(Table& table, const Object& object, const std::string& path, int d
 std::string list_frame(const Program& program) {
   Table table{{"name", "tensor", "device", "size", "library"}};
   for (const auto& [name, value] : program.debugger().frame_variables()) {
+    if (name.starts_with("__")) continue;  // the compiler's own, as in a range-based loop
     const Object object(program, value);
     const auto self = name == "this" ? object.dereference() : fail("not this");
     if (self && !is_tensor(self->value().type)) {

@@ -27,8 +27,12 @@ int64_t size_of(const Type& type) { return type.name() == "at::Tensor" ? 8 : typ
 Result<Sequence> read_vector(const Object& vector) {
   if (template_argument_of(vector.type().name(), 0) == "bool")
     return fail("a std::vector<bool> packs its elements into bits, which tensorpeek does not read");
-  return sequence_between(TRY(any_member(vector, {"_M_impl._M_start", "__begin_"})),
-                          TRY(any_member(vector, {"_M_impl._M_finish", "__end_"})));
+  const Object end = TRY(any_member(vector, {"_M_impl._M_finish", "__end_"}));
+  // In both libraries, the end of the capacity comes next.
+  const auto [used, held] = TRY(end.read<std::array<Address, 2>>());
+  if (used > held || held >> 57 != 0)
+    return fail("corrupt vector: its elements end at {:#x}, and its storage at {:#x}", used, held);
+  return sequence_between(TRY(any_member(vector, {"_M_impl._M_start", "__begin_"})), end);
 }
 
 Result<Sequence> read_span(const Object& span) {

@@ -8,6 +8,7 @@
 #include "plugin/libraries/libtorch_enums.h"
 #include "plugin/libraries/libtorch_impl.h"
 #include "plugin/libraries/libtorch_views.h"
+#include "plugin/memory/elements.h"
 
 namespace tensorpeek {
 namespace {
@@ -116,6 +117,8 @@ Result<TorchImpl> load_torch_impl(const Program& program, Address address) {
     uint32_t references;
   };
   const auto head = program.read<Head>(address);
+  if (!head && program.info().kind == ProcessInfo::Kind::core)
+    return tl::unexpected(unreadable_memory(program, address));
   if (!head || head->references == 0) return not_alive(address);
   const auto dynamic_class = class_of_vtable(program, head->vtable);
   if (!dynamic_class || !dynamic_class->is_a("c10::TensorImpl")) return not_alive(address);

@@ -5,6 +5,8 @@
 #include <bit>
 #include <cstring>
 
+#include "plugin/libraries/rtti.h"
+
 namespace tensorpeek {
 namespace {
 
@@ -87,6 +89,10 @@ Result<TorchLayout> torch_layout(const Program& program) {
   for (const Address undefined :
        program.debugger().find_symbol("_ZN3c1019UndefinedTensorImpl10_singletonE", "")) {
     if (program.read<Address>(undefined).value_or(0) == 0) continue;
+    // The names of classes are read-only, so a core leaves them to the libraries' files.
+    if (program.info().kind == ProcessInfo::Kind::core && !class_of_object(program, undefined))
+      return fail(
+          "the debugger has not found the libc10.so of this core: add it to its search path");
     measured.tensor = TRY(calibrate(program, undefined));
     return *measured.tensor;
   }

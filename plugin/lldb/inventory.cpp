@@ -3,6 +3,7 @@
 #include <lldb/API/SBMemoryRegionInfo.h>
 #include <lldb/API/SBMemoryRegionInfoList.h>
 #include <lldb/API/SBValueList.h>
+#include <lldb/API/SBVariablesOptions.h>
 
 #include "plugin/lldb/lldb_debugger.h"
 #include "plugin/lldb/values.h"
@@ -10,9 +11,12 @@
 namespace tensorpeek {
 
 std::vector<Variable> LldbDebugger::frame_variables() {
-  const lldb::SBValueList values = frame_.GetVariables(
-      /*arguments=*/true, /*locals=*/true, /*statics=*/false, /*in_scope_only=*/true,
-      lldb::eNoDynamicValues);
+  lldb::SBVariablesOptions wanted;
+  wanted.SetIncludeArguments(true);
+  wanted.SetIncludeLocals(true);
+  wanted.SetInScopeOnly(true);
+  wanted.SetIncludeRuntimeSupportValues(true);  // as g++ marks a lambda's captures
+  const lldb::SBValueList values = frame_.GetVariables(wanted);
   std::vector<Variable> variables;
   for (uint32_t i = 0; i < values.GetSize(); ++i) {
     lldb::SBValue value = values.GetValueAtIndex(i);

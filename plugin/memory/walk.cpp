@@ -10,6 +10,9 @@
 namespace tensorpeek {
 namespace {
 
+// Each page of them costs a read that fails, and a garbage shape can have billions.
+constexpr int64_t most_unreadable = 1'000'000;
+
 /// The tensors' layouts with their axes in the order of the walk.
 struct Route {
   std::vector<Layout> layouts;
@@ -121,6 +124,9 @@ Result<WalkReport> walk(const Program& program, std::initializer_list<const Desc
   };
 
   Progress progress(program.debugger(), tiles.count());
+  const int64_t tolerated = how.holes == Walk::Holes::fail
+                                ? 0
+                                : std::min(most_unreadable, element_count(route.places.shape) - 1);
   int64_t unreadable = 0;
   Address lost_at = 0;
   const auto use = [&](Lane lane, int64_t tile) -> Result<void> {
@@ -129,8 +135,7 @@ Result<WalkReport> walk(const Program& program, std::initializer_list<const Desc
     if (hole && unreadable == 0) lost_at = *hole;
     unreadable += TRY(visit_tile({lanes[lane], {places, 0, route.ascending}}, how.order,
                                  hole.has_value(), visit));
-    if (unreadable >= (how.holes == Walk::Holes::fail ? 1 : element_count(route.places.shape)))
-      return tl::unexpected(unreadable_memory(program, lost_at));
+    if (unreadable > tolerated) return tl::unexpected(unreadable_memory(program, lost_at));
     return lane == own_lane ? progress.reach(tile + 1) : Result<void>();
   };
 

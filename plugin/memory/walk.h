@@ -24,7 +24,8 @@ struct Walk {
     runs,     // each chunk is a stretch of the logical order, and they come in any order
     logical   // slow for a large transposed tensor
   };
-  /// What to do about elements that cannot be read. If none can be, the walk always fails.
+  /// What to do about elements that cannot be read. If none can be, or over a million cannot,
+  /// the walk always fails.
   enum class Holes : uint8_t { fail, skip };
 
   DeviceAccess access;

@@ -12,7 +12,7 @@ from .breakpoints import add_breakpoint
 from .calls import call
 from .cuda import has_devices, has_unfinished_kernel, is_cuda_gdb, is_in_kernel, read_device
 from .inventory import frame_variables, writable_regions
-from .regions import region_at
+from .regions import is_lost, region_at
 from .report import report
 from .terminal import announce, has_terminal
 from .timeline import process
@@ -90,6 +90,8 @@ def is_inside(library: str) -> bool:
 
 
 def read(address: int, into: memoryview) -> bool:
+    if is_lost(address, len(into)):
+        return False
     try:
         into[:] = memoryview(gdb.selected_inferior().read_memory(address, len(into))).cast("B")
     except gdb.error:

@@ -16,10 +16,10 @@ class _Place(NamedTuple):
     is_reference: bool  # the extent is then that of what it seems to refer to
 
 
-_known_for: tuple[int, gdb.Frame] | None = None
+_known_for: tuple[int, int, gdb.Frame] | None = None
 _unconstructed: list[_Place] = []
 
-_pending_at: dict[tuple[int, str | None], list[tuple[gdb.Symbol, bool]]] = {}
+_pending_at: dict[tuple[int, int, str | None], list[tuple[gdb.Symbol, bool]]] = {}
 gdb.events.new_objfile.connect(lambda _event: _pending_at.clear())
 gdb.events.clear_objfiles.connect(lambda _event: _pending_at.clear())
 
@@ -74,7 +74,7 @@ def _pending_variables(frame: gdb.Frame) -> list[tuple[gdb.Symbol, bool]]:
 
 
 def _find_unconstructed(frame: gdb.Frame) -> list[_Place]:
-    point = frame.pc(), frame.name()  # inlined frames share an address
+    point = gdb.selected_inferior().num, frame.pc(), frame.name()  # inlined frames share a pc
     if point not in _pending_at:
         _pending_at[point] = _pending_variables(frame)
     symbols = _pending_at[point]
@@ -91,8 +91,9 @@ def is_unconstructed(address: int, by_reference: bool) -> bool:
     global _known_for, _unconstructed
     try:
         frame = gdb.selected_frame()
-        if _known_for != (timeline.moment, frame):
-            _known_for, _unconstructed = (timeline.moment, frame), []
+        now = timeline.moment, gdb.selected_inferior().num, frame  # two can have equal frames
+        if _known_for != now:
+            _known_for, _unconstructed = now, []
             _unconstructed = _find_unconstructed(frame)
     except RuntimeError:  # no frame, or no debug information for it
         return False

@@ -6,7 +6,7 @@ from typing import Optional, Tuple
 
 import gdb
 
-from . import cuda, lifetime
+from . import cuda, lifetime, regions
 from .contents import REFERENCE_CODES, address_of, bytes_of, is_outdated
 
 TypeInfo = Tuple[int, str, int, gdb.Type]  # kind, name, size, the type itself
@@ -89,6 +89,8 @@ def value_info(value: gdb.Value) -> ValueInfo:
             else ALIVE
         )
         if kind in (BOOLEAN, SIGNED, UNSIGNED, POINTER):
+            if address and regions.is_lost(address, info[2]):
+                return info, address, None, life  # for the core to report
             return info, 0, (int(value) % 2**64).to_bytes(8, "little"), life
         if address is None:
             return info, 0, bytes_of(value) if kind in (ARRAY, RECORD) else b"", life
