@@ -75,8 +75,8 @@ std::string Command::details() const {
   std::string text = fmt::format("Usage: tensor {} {}\n\n", name, syntax);
   if (operands == Operands::tensors) {
     text +=
-        "T is an expression that gives a tensor, a @snapshot or a .npy file, with or without a\n"
-        "NumPy subscript.\n"
+        "T is an expression that gives a tensor, a @snapshot or a .npy file.\n"
+        "It may end in a NumPy subscript.\n"
         "Any option of 'tensor set' can be given as a flag, for this call alone.\n\n";
   }
   for (const Flag& flag : flags())

@@ -75,26 +75,43 @@ void offer_option_names(lldb::SBDebugger& debugger) {
   }
 }
 
-bool add_python_command(lldb::SBDebugger& debugger, const Command& command) {
-  const std::string add =
-      fmt::format("command script add -c tensorpeek_lldb.Command_{}", command.name);
-  const bool on_options = command.operands == Command::Operands::options;
-  const char* operand = command.operands == Command::Operands::file ? "disk-file" : "variable-path";
-  if (run_quietly(debugger, fmt::format("{} -C {} tensor {}", add,
-                                        on_options ? "breakpoint-name" : operand, command.name))) {
-    if (on_options) offer_option_names(debugger);
-    return true;
-  }
-  return run_quietly(debugger,
-                     fmt::format("{} tensor {}", add, command.name));  // -C came with LLDB 17
+std::string group_help() {
+  std::string listing;
+  for (const Command* command : all_commands())
+    listing += fmt::format("  {:10}{}\n", command->name, command->summary);
+  return listing + "\nFor more on one of them: help tensor COMMAND";
 }
 
-// lldb-dap's console knows an alias for a command, but takes a plugin's group for an expression.
-// The two cannot share a name, but an alias keeps the group alive, and messages name the group.
-void turn_into_alias(lldb::SBDebugger& debugger) {
-  for (const char* step : {"command alias tensorpeek tensor", "command container delete tensor",
-                           "command alias tensor tensorpeek", "command unalias tensorpeek"}) {
-    run_quietly(debugger, step);
+const char* completion_of(const Command& command) {
+  if (command.operands == Command::Operands::options) return "breakpoint-name";
+  return command.operands == Command::Operands::file ? "disk-file" : "variable-path";
+}
+
+void add_python_group(lldb::SBDebugger& debugger) {
+  run_quietly(debugger, fmt::format("command container add -h {} _tensor tensor",
+                                    single_quoted(tensor_command_summary)));
+  bool completes = false;  // from LLDB 17
+  for (const Command* command : all_commands()) {
+    const auto add = [&](std::string_view flags) {
+      return run_quietly(
+          debugger,
+          fmt::format("command script add -c tensorpeek_lldb.Command_{0} {1} _tensor tensor {0}",
+                      command->name, flags));
+    };
+    completes = add(fmt::format("-C {}", completion_of(*command)));
+    if (!completes) add("");
+  }
+  if (completes) offer_option_names(debugger);
+}
+
+void add_native_group(lldb::SBCommand& parent) {
+  lldb::SBCommand group = parent.AddMultiwordCommand("tensor", tensor_command_summary);
+  for (const Command* command : all_commands()) {
+    auto* runner = new NativeCommand(command->name);  // LLDB owns it
+    group
+        .AddCommand(std::string(command->name).c_str(), runner,
+                    std::string(command->summary).c_str())
+        .SetHelpLong(command->details().c_str());
   }
 }
 
@@ -102,23 +119,18 @@ void turn_into_alias(lldb::SBDebugger& debugger) {
 
 bool is_python_ready() { return python_ready; }
 
+// lldb-dap's console knows an alias for a command, but takes a group for an expression. An alias
+// cannot have the name of a group at the top level, so ours is made inside a temporary one.
 void add_commands(lldb::SBDebugger& debugger, bool with_python) {
-  lldb::SBCommand group =
-      debugger.GetCommandInterpreter().AddMultiwordCommand("tensor", tensor_command_summary);
-  std::string listing;
-  for (const Command* command : all_commands())
-    listing += fmt::format("  {:10}{}\n", command->name, command->summary);
-  group.SetHelpLong((listing + "\nFor more on one of them: help tensor COMMAND").c_str());
-  for (const Command* command : all_commands()) {
-    if (with_python && add_python_command(debugger, *command)) continue;
-    const std::string name(command->name);
-    // LLDB owns the command.
-    group
-        .AddCommand(name.c_str(), new NativeCommand(command->name),
-                    std::string(command->summary).c_str())
-        .SetHelpLong(command->details().c_str());
+  lldb::SBCommand parent = debugger.GetCommandInterpreter().AddMultiwordCommand("_tensor", "");
+  if (with_python) {
+    add_python_group(debugger);
+  } else {
+    add_native_group(parent);
   }
-  turn_into_alias(debugger);
+  run_quietly(debugger, fmt::format("command alias -H {} -- tensor _tensor tensor",
+                                    single_quoted(group_help())));
+  run_quietly(debugger, "command container delete _tensor");
 }
 
 #pragma GCC visibility push(default)

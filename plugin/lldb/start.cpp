@@ -8,12 +8,6 @@
 namespace tensorpeek {
 namespace {
 
-std::string single_quoted(std::string_view text) {
-  std::string quoted = "'";
-  for (const char c : text) quoted += c == '\'' ? std::string(R"('"'"')") : std::string(1, c);
-  return quoted + '\'';
-}
-
 bool import_python(lldb::SBDebugger& debugger, std::string_view directory) {
   return debugger.GetScriptLanguage() == lldb::eScriptLanguagePython &&
          run_quietly(debugger,

@@ -24,4 +24,10 @@ bool run_quietly(lldb::SBDebugger& debugger, const std::string& command) {
   return result.Succeeded();
 }
 
+std::string single_quoted(std::string_view text) {
+  std::string quoted = "'";
+  for (const char c : text) quoted += c == '\'' ? std::string(R"('"'"')") : std::string(1, c);
+  return quoted + '\'';
+}
+
 }  // namespace tensorpeek

@@ -51,4 +51,7 @@ auto entered_for(lldb::SBValue& value, const Work& work) noexcept {
 /// Runs one of LLDB's commands, and drops its output.
 bool run_quietly(lldb::SBDebugger& debugger, const std::string& command);
 
+/// As one word of a command.
+std::string single_quoted(std::string_view text);
+
 }  // namespace tensorpeek

@@ -75,6 +75,7 @@ def test_a_mistyped_command(any_debugger):
         assert re.search(r"pirnt.*tensor|tensor.*pirnt", console.tensor("pirnt x"))
         for line in ["tensor pirnt x", "tensor s x", "tensor", "help tensor", "help tensor print"]:
             assert "_tensor" not in console(line), line
+        assert "Example: tensor print" in console("help tensor print")
 
 
 def test_loading_twice(any_debugger):
