@@ -124,6 +124,10 @@ class Dap(_Client):
         self.request("next", threadId=self._thread)
         self._stopped()
 
+    def resume(self):
+        self.request("continue", threadId=self._thread)
+        self._stopped()
+
     def _rows(self, reference):
         variables = self.request("variables", variablesReference=reference)["variables"]
         return {
@@ -182,6 +186,9 @@ class Mi(_Client):
     def step(self):
         self.request("-exec-next", until=rb"\*stopped")
 
+    def resume(self):
+        self.request("-exec-continue", until=rb"\*stopped")
+
     def _row(self, name, record):
         expandable = (
             record["numchild"] != "0"
@@ -201,7 +208,7 @@ class Mi(_Client):
         }
 
     def children(self, row):
-        reply = self.request(f"-var-list-children --all-values {row.handle}")
+        reply = self.request(f"-var-list-children --all-values {json.dumps(row.handle)}")
         records = _mi_records(reply.rpartition("^done")[2])
         return {record["exp"]: self._row(record["exp"], record) for record in records}
 

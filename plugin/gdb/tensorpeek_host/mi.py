@@ -18,7 +18,9 @@ Place = Tuple[Union[int, str], ...]  # a tensor's address, then the names that l
 row_places: dict[int, Place] = {}
 gdb.events.stop.connect(lambda _event: row_places.clear())
 
-# For each place: a moment, the names listed before it, and those listed by now.
+# For each place: a moment, the names listed before it, and those listed by now. GDB does not say
+# when an IDE is done with a place, so those that have gone longest without a listing are dropped.
+_MOST_PLACES = 1000
 _listed: dict[Place, tuple[int, list[str], list[str]]] = {}
 
 
@@ -34,4 +36,7 @@ def without_renaming(
             break
         yield name, value
         names.append(name)
+    _listed.pop(place, None)
     _listed[place] = timeline.moment, before, names
+    if len(_listed) > _MOST_PLACES:
+        del _listed[next(iter(_listed))]
