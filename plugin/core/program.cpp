@@ -3,7 +3,7 @@
 #include <array>
 #include <map>
 
-#include "plugin/memory/host_memory.h"
+#include "plugin/memory/line_cache.h"
 
 namespace tensorpeek {
 namespace {
@@ -36,6 +36,7 @@ TypePtr Program::intern(const TypePtr& type) const {
 }
 
 Result<void> Program::read(Address address, std::span<std::byte> into) const {
+  if (line_cache() != nullptr && line_cache()->read(address, into)) return {};
   const Piece piece{address, into};
   if (HostMemory(*this).read({&piece, 1}).empty()) return {};
   return fail("the {} bytes at {:#x} cannot be read", into.size(), address);

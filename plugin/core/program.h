@@ -2,8 +2,7 @@
 
 #include <memory>
 #include <string>
-#include <typeindex>
-#include <unordered_map>
+#include <vector>
 
 #include "plugin/core/debugger.h"
 
@@ -14,20 +13,26 @@ class Cache {
  public:
   template <class T>
   T& get() {
-    auto& slot = slots_[typeid(T)];
-    if (!slot) slot = std::make_shared<T>();
-    return *static_cast<T*>(slot.get());
+    static const size_t index = slot_count++;
+    if (slots_.size() <= index) slots_.resize(index + 1);
+    if (!slots_[index]) slots_[index] = std::make_shared<T>();
+    return *static_cast<T*>(slots_[index].get());
   }
   void clear() { slots_.clear(); }
 
  private:
-  std::unordered_map<std::type_index, std::shared_ptr<void>> slots_;
+  static inline size_t slot_count = 0;
+
+  std::vector<std::shared_ptr<void>> slots_;
 };
+
+class LineCache;
 
 /// What is remembered of one process, by how long it holds (see ProcessInfo).
 struct ProcessMemo {
   ProcessInfo info;
   Cache for_run, for_stop, for_moment;
+  LineCache* line_cache = nullptr;
 };
 
 /// The debugged program, for the length of one request.
@@ -41,6 +46,7 @@ class Program {
   Cache& for_run() const { return memo_->for_run; }
   Cache& for_stop() const { return memo_->for_stop; }
   Cache& for_moment() const { return memo_->for_moment; }
+  LineCache*& line_cache() const { return memo_->line_cache; }
 
   /// Our own calls change nothing that we remember, so the moment goes on.
   tl::expected<uint64_t, CallError> call(Address function, std::span<const uint64_t> arguments,

@@ -6,6 +6,7 @@
 #include "formatter/text.h"
 #include "plugin/core/bases.h"
 #include "plugin/core/type_name.h"
+#include "plugin/memory/line_cache.h"
 
 namespace tensorpeek {
 
@@ -136,6 +137,7 @@ Result<Descriptor> describe(const Object& object) {
   if (object.type().kind() == Type::Kind::pointer) return describe(TRY(object.dereference()));
 
   const Program& program = object.program();
+  LineCache lines(program);
   const TypePtr type = program.intern(object.value().type);
   const auto found = TRY(match(*type));
   if (!found) return fail("expected a tensor, found {}", printable(type->name()));

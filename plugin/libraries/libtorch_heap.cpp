@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "plugin/libraries/libtorch_impl.h"
+#include "plugin/memory/line_cache.h"
 #include "plugin/memory/scan.h"
 
 namespace tensorpeek {
@@ -21,6 +22,7 @@ std::vector<Address> vtables(const Program& program) {
 
 /// Nothing for a freed tensor, or for a stray copy of the vtable's address.
 std::optional<HeapTensor> live_tensor(const Program& program, Address address) {
+  LineCache lines(program);
   const auto impl = load_torch_impl(program, address);
   if (!impl) return std::nullopt;
   const auto tensor = read_torch_impl(program, address).and_then([&](const Descriptor& read) {

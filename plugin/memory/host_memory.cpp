@@ -5,8 +5,6 @@
 namespace tensorpeek {
 namespace {
 
-constexpr Address page_size = 4096;
-
 struct DirectRoute {
   bool tried = false;
   std::optional<LocalProcess> process;

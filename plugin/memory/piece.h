@@ -8,6 +8,9 @@
 
 namespace tensorpeek {
 
+/// Memory is readable, or not, in units of at least this size.
+inline constexpr Address page_size = 4096;
+
 /// Bytes to read, and where to put them.
 struct Piece {
   Address address;

@@ -115,7 +115,7 @@ class Console:
         return self
 
     @contextlib.contextmanager
-    def served(self):
+    def served(self, *arguments):
         """Starts the program under a debug server on loopback, and connects to that."""
         with socket.socket() as probe:
             probe.bind(("127.0.0.1", 0))
@@ -125,7 +125,7 @@ class Console:
             if self.is_lldb
             else ["gdbserver"]
         )
-        command = [*server, address, self.program.path]
+        command = [*server, address, self.program.path, *arguments]
         with subprocess.Popen(
             command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
         ) as process:

@@ -19,7 +19,7 @@ class _Place(NamedTuple):
 _known_for: tuple[int, int, gdb.Frame] | None = None
 _unconstructed: list[_Place] = []
 
-_pending_at: dict[tuple[int, int, str | None], list[tuple[gdb.Symbol, bool]]] = {}
+_pending_at: dict[tuple[int, int, str], list[tuple[gdb.Symbol, bool]]] = {}
 gdb.events.new_objfile.connect(lambda _event: _pending_at.clear())
 gdb.events.clear_objfiles.connect(lambda _event: _pending_at.clear())
 
@@ -74,7 +74,8 @@ def _pending_variables(frame: gdb.Frame) -> list[tuple[gdb.Symbol, bool]]:
 
 
 def _find_unconstructed(frame: gdb.Frame) -> list[_Place]:
-    point = gdb.selected_inferior().num, frame.pc(), frame.name()  # inlined frames share a pc
+    # Inlined frames share a pc.
+    point = gdb.selected_inferior().num, frame.pc(), str(frame.function())
     if point not in _pending_at:
         _pending_at[point] = _pending_variables(frame)
     symbols = _pending_at[point]
@@ -97,7 +98,7 @@ def is_unconstructed(address: int, by_reference: bool) -> bool:
             _unconstructed = _find_unconstructed(frame)
     except RuntimeError:  # no frame, or no debug information for it
         return False
-    return any(
+    return bool(_unconstructed) and any(
         address in extent and by_reference >= is_reference
         for extent, is_reference in _unconstructed
     )

@@ -156,19 +156,22 @@ class _Lookup(gdb.printing.PrettyPrinter):
         return library is not None and self._libraries[library].enabled
 
     def __call__(self, value: gdb.Value) -> _Printer | None:
-        type_ = value.type
-        outer = type_.strip_typedefs()
-        if outer.code in REFERENCE_CODES:
-            type_ = outer.target()
-        elif outer.code == gdb.TYPE_CODE_PTR:
-            type_ = outer.target()
-            is_void = type_.strip_typedefs().code == gdb.TYPE_CODE_VOID
-            word = _pointer_value(value) if is_void or self._shows(type_) else 0
-            if is_void and word >> 48 == _ROW_TAG >> 48 and value.address is None:
-                return _RowPrinter(word)
-            if not word:
-                return None
-        return _TensorPrinter(value) if self._shows(type_) else None
+        # GDB asks about every value that it prints, so the others leave at once.
+        outer = value.type.strip_typedefs()
+        code = outer.code
+        if code == gdb.TYPE_CODE_PTR:
+            return self._for_pointer(value, outer.target())
+        if code == gdb.TYPE_CODE_STRUCT or code in REFERENCE_CODES:
+            type_ = value.type if code == gdb.TYPE_CODE_STRUCT else outer.target()
+            return _TensorPrinter(value) if self._shows(type_) else None
+        return None
+
+    def _for_pointer(self, value: gdb.Value, target: gdb.Type) -> _Printer | None:
+        if target.strip_typedefs().code != gdb.TYPE_CODE_VOID:
+            return _TensorPrinter(value) if self._shows(target) and _pointer_value(value) else None
+        word = _pointer_value(value)
+        is_row = word >> 48 == _ROW_TAG >> 48 and value.address is None
+        return _RowPrinter(word) if is_row else None
 
 
 def _pointer_value(value: gdb.Value) -> int:

@@ -1,0 +1,68 @@
+"""Each way to the program's memory gives the same results: directly, and through the debugger."""
+
+import dataclasses
+import os
+
+import numpy as np
+import pytest
+from harness import libtorch, programs
+from harness.arena import Arena, QuietConsole
+from harness.console import Console
+from harness.remote import round_trips
+
+ARENA = Arena()
+BASE = np.random.default_rng(0).normal(size=(1500, 1100)).astype("f4")
+BASE[::97, ::89] = np.nan
+VIEWS = [
+    ARENA.add(BASE),
+    ARENA.add(BASE, lambda a: a.T),
+    ARENA.add(BASE, lambda a: a[::-1, 5::2]),
+    ARENA.add(BASE, lambda a: a.reshape(3, 500, 1100).transpose(2, 0, 1)),
+]
+
+
+def results(console, directory):
+    texts = []
+    for array, operand in VIEWS:
+        path = directory / "saved.npy"
+        assert console.tensor(f"save {operand} {path} --force").startswith("saved")
+        np.testing.assert_array_equal(np.load(path), array, strict=True)
+        assert console.tensor(f"diff {operand} {path}").startswith(
+            f"mismatched: {np.isnan(array).sum()} of {array.size}"
+        )
+        console.tensor(f"snapshot {operand} copy")
+        assert console.tensor(f"diff @copy {path} --equal-nan").startswith("mismatched: 0 ")
+        for command in ["print {}", "stats {}", "find {} >4", "plot {}"]:
+            texts.append(console.tensor(command.format(operand)))
+    return texts
+
+
+def test_directly_and_through_the_debugger(debugger, tmp_path):
+    shim = programs.build("watched_reads.cpp", "-shared", "-fPIC").path
+    variables = {**debugger.variables, "LD_PRELOAD": str(shim), "READS": str(tmp_path)}
+    with ARENA.live(dataclasses.replace(debugger, variables=variables), tmp_path) as console:
+        direct = results(console, tmp_path)
+        reads = tmp_path / str(console.process.pid)
+        assert len(set(reads.read_text().split())) >= min(len(os.sched_getaffinity(0)), 2)
+
+        (tmp_path / "refuse").touch()
+        assert results(console.continue_to("loop"), tmp_path) == direct
+
+    with (
+        QuietConsole(debugger, programs.build("arena.cpp")) as console,
+        console.served(tmp_path / "arena"),
+    ):
+        assert results(console.continue_to("main"), tmp_path) == direct
+    with ARENA.core(debugger, tmp_path) as console:
+        assert results(console, tmp_path) == direct
+
+
+@pytest.mark.parametrize("command", ["p small", "p million", "p huge"])
+def test_a_summary_takes_about_ten_round_trips(remote, command):
+    assert 0 < round_trips(remote, command) <= 13
+
+
+@pytest.fixture(scope="module")
+def remote(debugger):
+    with Console(debugger, libtorch.build("bench_torch.cpp")) as console, console.served():
+        yield console.continue_to("main")
