@@ -23,6 +23,7 @@ extern "C" CUresult cuStreamQuery(CUstream) { std::abort(); }
 FakeControls* driver;
 std::atomic<long> ticks;
 float* plain;
+float*& d_weights = plain;  // as the manual names it
 
 template <class T>
 T* upload(const std::vector<T>& values, Memory kind = Memory::plain, int device = 0) {
