@@ -3,7 +3,17 @@ import sys
 
 from .table import Row, markdown
 
-GROUPS = ["loading", "printing", "eigen", "whole", "heap", "scaling", "remote", "stepping"]
+GROUPS = [
+    "loading",
+    "printing",
+    "eigen",
+    "whole",
+    "heap",
+    "scaling",
+    "remote",
+    "stepping",
+    "broken",
+]
 
 print("Each cell is ours / theirs, in milliseconds, and their ratio. Bold misses its target.")
 for group in sys.argv[1:] or GROUPS:

@@ -4,11 +4,10 @@ import os
 import re
 import resource
 import select
-import shutil
 import signal
 
 import pytest
-from harness import broken, cores, debuggers, libtorch, limits, programs
+from harness import broken, cores, debuggers, limits, programs
 from harness.arena import QuietConsole
 
 SEVENS = "float32[4096] cpu\n[7., 7., 7., ..., 7., 7., 7.]"
@@ -77,9 +76,7 @@ def test_a_cut_core_does_not_give_the_first_value_of_a_number(cut_at):
 
 
 def test_a_core_without_its_libraries(debugger, tmp_path):
-    library = shutil.copy(libtorch.BUILDS["pypi-newest"]() / "lib/libc10.so", tmp_path)
-    core = cores.dump(broken.build(), tmp_path, "abort", LD_LIBRARY_PATH=str(tmp_path))
-    os.remove(library)
+    core = broken.core_without_a_library(tmp_path)
     with QuietConsole(debugger, broken.build()) as console:
         limits.cap_memory(console.open_core(core).select_frame("main").process.pid)
         reason = "the debugger has not found the libc10.so of this core: add it to its search path"

@@ -143,3 +143,16 @@ def test_optimized_code(debugger, compiler):
                 assert shown.endswith(text), (operand, shown)
         if not console.is_lldb or compiler == programs.CLANG:
             assert console.p("sound_matrix") == SOUND
+
+
+@pytest.mark.matrix
+def test_a_core_cut_in_the_heap(debugger, tmp_path):
+    with QuietConsole(debugger, broken.build()) as console:
+        console.open_core(broken.core_cut_in_the_heap(tmp_path)).select_frame("main")
+        limits.cap_memory(console.process.pid)
+        for operand in broken.operands():
+            text = printed(console, operand)
+            is_lost = re.search(r"0x\w+ (cannot be read|is not in the core file)>?$", text)
+            assert is_lost or matches(text, expected(operand)), (operand, text)
+        assert printed(console, "sound_mat").endswith("is not in the core file>")
+        assert printed(console, "halved_tensor").endswith("is not in the core file")

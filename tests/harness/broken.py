@@ -1,8 +1,11 @@
 """tests/programs/broken.cpp, whose tensors are named STATE_KIND."""
 
+import os
 import re
+import shutil
 
-from . import libtorch, packages, programs
+from . import cores, debuggers, libtorch, packages, programs
+from .console import Console
 
 
 def build(*flags, compiler=programs.GCC):
@@ -11,6 +14,21 @@ def build(*flags, compiler=programs.GCC):
     return libtorch.build(
         "broken.cpp", *includes, *flags, then=["-lopencv_core"], compiler=compiler
     )
+
+
+def core_without_a_library(directory):
+    library = shutil.copy(libtorch.BUILDS["pypi-newest"]() / "lib/libc10.so", directory)
+    core = cores.dump(build(), directory, "abort", LD_LIBRARY_PATH=str(directory))
+    os.remove(library)
+    return core
+
+
+def core_cut_in_the_heap(directory):
+    """Only what was allocated before the elements of `sound_mat` is left of it."""
+    core = cores.dump(build(), directory, "abort")
+    with Console(debuggers.find("gdb"), build()) as console:
+        info = console.open_core(core).select_frame("main").tensor("info sound_mat")
+    return cores.cut(core, int(re.search(r"address: (\w+)", info)[1], 16), only_there=True)
 
 
 def operands():
