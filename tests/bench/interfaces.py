@@ -54,8 +54,7 @@ def _in_ide(name, program, environment):
         def time(command, repeats):
             times = []
             for _ in range(repeats + 1):
-                ide.request("continue", threadId=ide._thread)
-                ide._stopped()
+                ide.resume()
                 times.append(median_of(lambda: ide.command(command), 1))
             return statistics.median(times[1:])
 

@@ -9,6 +9,7 @@ from harness.panes import Dap, Mi
 from harness.vscode import stopped_in_vscode
 
 from . import median_of
+from .table import Within
 
 
 def step_and_refresh(pane):
@@ -46,10 +47,11 @@ def step_in_vscode(name, plugin):
 def rows():
     for label, name in [("lldb-dap", "lldb"), ("GDB's DAP", "gdb-18.1")]:
         yield (
-            f"VS Code on {label}: a step, with 50 tensors",
+            f"{label}: a step in VS Code",
             step_in_vscode(name, True),
             "no plugin",
             step_in_vscode(name, False),
+            Within(1.2),
         )
     program = libtorch.build("bench_torch.cpp")
     for label, name, protocol in [
@@ -69,8 +71,9 @@ def rows():
                 for pane, samples in times.items():
                     samples.append(median_of(lambda pane=pane: step_and_refresh(pane), 5))
         yield (
-            f"{label} alone: the same step",
+            f"{label}: a step, on the protocol alone",
             statistics.median(times[ours]),
             "no plugin",
             statistics.median(times[bare]),
+            Within(1.2),
         )

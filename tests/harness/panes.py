@@ -25,7 +25,7 @@ class _Client:
             command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL,
             env=debugger.environment, start_new_session=True, bufsize=0,
         )  # fmt: skip
-        self._unread = b""
+        self._unread = bytearray()
 
     def _read_until(self, found):
         while not (result := found(self._unread)):
