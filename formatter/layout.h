@@ -38,4 +38,7 @@ int64_t element_count(const Shape& shape);
 /// `[2, 3]`.
 std::string bracketed(const std::vector<int64_t>& numbers);
 
+/// As Python writes it: `(2, 3)`, `(2,)`.
+std::string python_tuple(const Shape& shape);
+
 }  // namespace tensorpeek

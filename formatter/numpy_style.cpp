@@ -166,11 +166,8 @@ void append_values(std::string& out, const Sample& sample, const PrintOptions& o
 std::vector<std::string> keywords(const Header& header, const Selection& selection) {
   std::vector<std::string> result;
   const bool empty = element_count(header.shape) == 0;
-  const size_t rank = header.shape.size();
-  if (empty ? rank != 1 : selection.summarised) {
-    result.push_back(
-        fmt::format("shape=({}{})", fmt::join(header.shape, ", "), rank == 1 ? "," : ""));
-  }
+  if (empty ? header.shape.size() != 1 : selection.summarised)
+    result.push_back("shape=" + python_tuple(header.shape));
   const std::string_view dtype = header.dtype->name;
   const bool shown_by_values =
       dtype == "float64" || dtype == "complex128" || dtype == "int64" || dtype == "bool";

@@ -1,7 +1,5 @@
 // PyTorch's `repr`, byte for byte. What looks inconsistent here is so in PyTorch.
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -95,11 +93,8 @@ std::vector<std::string> keywords(const Header& header, const PrintOptions& opti
   if (header.device != "cpu") result.push_back(fmt::format("device='{}'", header.device));
 
   const bool empty = element_count(header.shape) == 0;
-  const size_t rank = header.shape.size();
-  if (empty ? rank != 1 : options.edgeitems == 0) {
-    result.push_back(
-        fmt::format("size=({}{})", fmt::join(header.shape, ", "), rank == 1 ? "," : ""));
-  }
+  if (empty ? header.shape.size() != 1 : options.edgeitems == 0)
+    result.push_back("size=" + python_tuple(header.shape));
   const std::string_view dtype = header.dtype->name;
   const bool shown_by_values = dtype == "complex64" || dtype == "int64" || dtype == "bool";
   if (dtype != "float32" && (empty || !shown_by_values))

@@ -1,7 +1,5 @@
 #include "formatter/files/npy.h"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <array>
 
@@ -123,9 +121,8 @@ Result<void> NpyFile::read(int64_t offset, std::span<std::byte> into) const {
 std::optional<std::string> npy_header(const DType& dtype, const Shape& shape) {
   const auto code = type_code(dtype);
   if (!code) return std::nullopt;
-  std::string dict = fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}{}), }}",
-                                 dtype.block_bytes == 1 ? '|' : '<', *code, fmt::join(shape, ", "),
-                                 shape.size() == 1 ? "," : "");
+  std::string dict = fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': {}, }}",
+                                 dtype.block_bytes == 1 ? '|' : '<', *code, python_tuple(shape));
   constexpr size_t alignment = 64;
   dict.append(alignment - 1 - ((magic.size() + 4 + dict.size()) % alignment), ' ') += '\n';
   const std::array<char, 4> version_and_length = {1, 0, static_cast<char>(dict.size()),

@@ -52,17 +52,28 @@ Result<Device> parse_device(std::string_view text) {
   return fail("--device takes cpu or cuda, found '{}'", text);
 }
 
+std::string first_of(std::string_view name) {
+  const std::string plain = fmt::format("{}[0]", name);
+  const Path path = parse_path(plain);
+  const bool binds = !path.steps.empty() && path.steps.back().kind == Step::Kind::subscript;
+  return binds ? plain : fmt::format("({})[0]", name);
+}
+
 }  // namespace
 
-Result<Descriptor> describe_buffer(const Object& object, const Arguments& arguments) {
+Result<void> refuse_buffer_flags(const Arguments& arguments, std::string_view found) {
+  for (const std::string_view flag : {"shape", "dtype", "strides", "device"}) {
+    if (arguments.flag(flag))
+      return fail("--{} is for pointers and flat containers, found {}", flag, found);
+  }
+  return {};
+}
+
+Result<Descriptor> describe_buffer(const Object& object, std::string_view name,
+                                   const Arguments& arguments) {
   const Program& program = object.program();
   if (has_separate_rows(object)) {
-    for (const std::string_view flag : {"shape", "dtype", "strides", "device"}) {
-      if (arguments.flag(flag))
-        return fail(
-            "--{} is for pointers and flat containers, found a nested one: pick a row, as in v[0]",
-            flag);
-    }
+    TRY(refuse_buffer_flags(arguments, "a nested one: pick a row, as in " + first_of(name)));
     return describe_nested(object);
   }
   auto [tensor, element, shape] =
@@ -76,14 +87,14 @@ Result<Descriptor> describe_buffer(const Object& object, const Arguments& argume
   }
 
   const DType* own_dtype = element ? dtype_of(*element) : nullptr;
-  if (const auto name = arguments.flag("dtype")) {
-    tensor.dtype = TRY(parse_dtype(*name));
+  if (const auto given_dtype = arguments.flag("dtype")) {
+    tensor.dtype = TRY(parse_dtype(*given_dtype));
     if (shape && element->size() != tensor.dtype->block_bytes)
       shape = {*tensor.storage_bytes / tensor.dtype->block_bytes};
   } else if (own_dtype != nullptr) {
     tensor.dtype = own_dtype;
   } else if (shape && is_tensor(element)) {
-    return fail("expected a tensor, found a container of them: pick one, as in v[0]");
+    return fail("expected a tensor, found a container of them: pick one, as in {}", first_of(name));
   } else {
     return fail("expected elements that are numbers, found {}: give a dtype, as in --dtype float32",
                 element ? printable(element->name()) : "a bare address");

@@ -8,6 +8,11 @@
 namespace tensorpeek {
 
 /// Applies `--shape`, `--dtype`, `--strides` and `--device`. A container needs none of them.
-Result<Descriptor> describe_buffer(const Object& object, const Arguments& arguments);
+/// `name` is the object's expression, for a hint to put a subscript on.
+Result<Descriptor> describe_buffer(const Object& object, std::string_view name,
+                                   const Arguments& arguments);
+
+/// Fails if one of those flags is given. `found` says what the operand is instead.
+Result<void> refuse_buffer_flags(const Arguments& arguments, std::string_view found);
 
 }  // namespace tensorpeek

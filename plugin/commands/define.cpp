@@ -1,7 +1,5 @@
 #include <fmt/ranges.h>
 
-#include <cstdlib>
-
 #include "plugin/commands/command.h"
 #include "plugin/libraries/definition.h"
 #include "plugin/libraries/library.h"
@@ -10,10 +8,8 @@ namespace tensorpeek {
 namespace {
 
 Result<std::string> define(const Invocation& call) {
-  std::string file = call.arguments.joined();
+  const std::string file = call.arguments.joined();
   if (file.empty()) return fail("expected a file, found nothing: tensor define FILE.toml");
-  if (const char* home = std::getenv("HOME"); home != nullptr && file.starts_with("~/"))
-    file.replace(0, 1, home);
 
   const std::vector<Definition> definitions = TRY(read_definitions(file));
   for (const Definition& definition : definitions) {

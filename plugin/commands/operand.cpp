@@ -18,6 +18,10 @@
 namespace tensorpeek {
 namespace {
 
+/// These are never in arrays, so `pointer[1]` is a subscript on the tensor.
+constexpr auto always_by_pointer = std::to_array<std::string_view>(
+    {"ggml_tensor", "tagPyArrayObject", "tagPyArrayObject_fields", "OrtValue"});
+
 bool is_single_index(std::string_view subscript) {
   return find_unnested(subscript, ",:") == std::string_view::npos && trim(subscript) != "..." &&
          trim(subscript) != "None";
@@ -41,7 +45,8 @@ bool takes_our_subscript(const Object& object, const Arguments& arguments) {
   }
   const TypePtr target = object.type().target();
   return target &&
-         (is_number(target) || target->name() == "void" || target->kind() == Type::Kind::array);
+         (is_number(target) || target->name() == "void" || target->kind() == Type::Kind::array ||
+          std::ranges::count(always_by_pointer, target->family()) > 0);
 }
 
 bool is_subscript(const Step& step) { return step.kind == Step::Kind::subscript; }
@@ -89,8 +94,8 @@ Result<Object> reinterpret(const Object& object, const std::string& name) {
   return Object(program, {type, static_cast<Address>(TRY(object.integer()))});
 }
 
-Result<Descriptor> describe_operand(const Object& operand, const Arguments& arguments,
-                                    SpareFlags spare) {
+Result<Descriptor> describe_operand(const Object& operand, std::string_view name,
+                                    const Arguments& arguments, SpareFlags spare) {
   if (const auto type = arguments.flag("as");
       type && (spare == SpareFlags::refused || !is_tensor(operand.value().type)))
     return describe(TRY(unwrap_holder(TRY(reinterpret(operand, *type)))));
@@ -102,13 +107,9 @@ Result<Descriptor> describe_operand(const Object& operand, const Arguments& argu
       object.type().kind() == Type::Kind::pointer && is_tensor(object.type().target());
   if (const auto refusal = refusal_of(object.type())) return tl::unexpected(*refusal);
   if (!is_tensor(object.value().type) && !points_to_tensor)
-    return describe_buffer(object, arguments);
-  for (const std::string_view flag : {"shape", "dtype", "strides", "device"}) {
-    if (spare == SpareFlags::refused && arguments.flag(flag)) {
-      return fail("--{} is for pointers and flat containers, found {}, which knows its own", flag,
-                  printable(object.type().name()));
-    }
-  }
+    return describe_buffer(object, name, arguments);
+  if (spare == SpareFlags::refused)
+    TRY(refuse_buffer_flags(arguments, printable(object.type().name()) + ", which knows its own"));
   return describe(object);
 }
 
@@ -165,7 +166,9 @@ Result<Descriptor> resolve_tensor(const Invocation& call, std::string_view expre
   std::span<const Step> steps = path.steps;
   auto described = walk_to_tensor(TRY(evaluate_head(program, path)), steps, arguments)
                        .and_then([&](const Object& object) {
-                         return describe_operand(object, arguments, spare);
+                         const size_t taken = path.steps.size() - steps.size();
+                         const auto name = taken > 0 ? path.steps[taken - 1].text : path.head;
+                         return describe_operand(object, name, arguments, spare);
                        });
   if (!described) return fail("{}: {}", trim(expression), described.error().message);
   Descriptor tensor =

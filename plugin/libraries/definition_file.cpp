@@ -8,8 +8,8 @@
 #include <toml++/toml.h>
 
 #include <algorithm>
-#include <filesystem>
 
+#include "formatter/files/file.h"
 #include "formatter/text.h"
 #include "plugin/libraries/definition.h"
 
@@ -189,13 +189,24 @@ Result<void> check_format(const toml::table& root) {
   return {};
 }
 
+/// toml++ 3.3 has undefined behaviour at most other characters, and only a comment can need them.
+Result<std::string> read_as_ascii(const std::string& name) {
+  constexpr int64_t largest_file = 1 << 20;
+  const InputFile file = TRY(InputFile::open(name));
+  if (file.size() > largest_file)
+    return fail("{} has {} bytes: expected TOML of at most {}", name, file.size(), largest_file);
+  std::string text(file.size(), '\0');
+  TRY(file.read(0, std::as_writable_bytes(std::span(text))));
+  constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
+  if (text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());
+  std::ranges::replace_if(text, [](unsigned char byte) { return byte > 0x7f; }, '?');
+  return text;
+}
+
 }  // namespace
 
 Result<std::vector<Definition>> read_definitions(const std::string& file) {
-  std::error_code error;
-  if (!std::filesystem::is_regular_file(file, error))
-    return fail("cannot read {}: {}", file, error ? error.message() : "it is not a regular file");
-  const toml::parse_result parsed = toml::parse_file(file);
+  const toml::parse_result parsed = toml::parse(TRY(read_as_ascii(file)), file);
   if (!parsed) {
     return fail("{}: expected TOML in UTF-8: {}", place_of(parsed.error().source()),
                 printable(parsed.error().description()));

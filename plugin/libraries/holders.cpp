@@ -17,9 +17,6 @@ constexpr auto python_objects =
     std::to_array<std::string_view>({"PyObject", "_object", "THPVariable"});
 constexpr auto python_handles =
     std::to_array<std::string_view>({"pybind11::handle", "pybind11::object"});
-/// These are never in arrays, so `pointer[1]` is a subscript on the tensor.
-constexpr auto always_by_pointer = std::to_array<std::string_view>(
-    {"ggml_tensor", "tagPyArrayObject", "tagPyArrayObject_fields", "OrtValue"});
 
 bool is_one_of(std::span<const std::string_view> families, const Type& type) {
   return std::ranges::count(families, type.family()) > 0;
@@ -59,8 +56,7 @@ bool is_python_handle(const Type& type) {
 }
 
 bool is_holder(const Type& type) {
-  return type.family() == ivalue || is_one_of(python_objects, type) || is_python_handle(type) ||
-         points_to_one_of(always_by_pointer, type);
+  return type.family() == ivalue || is_one_of(python_objects, type) || is_python_handle(type);
 }
 
 Result<Object> unwrap_holder(const Object& object) {
@@ -71,7 +67,6 @@ Result<Object> unwrap_holder(const Object& object) {
   TRY(object.check_constructed());
   if (type.family() == ivalue) return unwrap_ivalue(object);
   if (is_python_handle(type)) return unwrap_python(object.program(), TRY(object.read<Address>()));
-  if (type.kind() == Type::Kind::pointer) return object;
   return unwrap_python(object.program(), TRY(object.address()));
 }
 

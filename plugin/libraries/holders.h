@@ -1,5 +1,5 @@
-// Values that may hold anything, such as an IValue or a Python object. The debugger's own printers
-// show them; commands look inside.
+// Values that may hold anything, such as an IValue or a Python object: memory says what, where a
+// wrapper's type does. The debugger's own printers show them; commands look inside.
 #pragma once
 
 #include "plugin/core/object.h"
@@ -9,7 +9,6 @@ namespace tensorpeek {
 /// Whether it is a `PyObject*`, or pybind11's wrapper for one.
 bool is_python_handle(const Type& type);
 
-/// Whether it is such a value, or a pointer to a tensor that is never an element of an array.
 bool is_holder(const Type& type);
 
 /// The tensor that such a value holds, or what it holds instead. Any other object is given back.

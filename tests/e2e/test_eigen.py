@@ -62,7 +62,7 @@ def test_derived_classes_and_members(console):
     assert console.p("position") == "float64[3] cpu\n[1., 2., 3.]"
     assert console.p("position.frame") == "4"
     assert console.tensor("print path") == (
-        "path: expected a tensor, found a container of them: pick one, as in v[0]"
+        "path: expected a tensor, found a container of them: pick one, as in path[0]"
     )
     assert "speed = float32[2] [1, 2]" in console.p("body")
 

@@ -37,5 +37,5 @@ def test_what_is_no_tensor(console):
     )
     assert console.tensor("print grid --shape 6") == (
         "grid: --shape is for pointers and flat containers, found a nested one: "
-        "pick a row, as in v[0]"
+        "pick a row, as in grid[0]"
     )

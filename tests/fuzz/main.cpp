@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <cstdlib>
 #include <fstream>
 
@@ -63,8 +64,8 @@ void require(bool holds, std::string_view promise) {
 }
 
 void require_printable(std::string_view text) {
-  const auto is_safe = [](char c) { return c == '\n' || (c >= ' ' && c <= '~'); };
-  require(!text.empty() && std::ranges::all_of(text, is_safe), "the text is printable");
+  const auto is_control = [](unsigned char c) { return c != '\n' && std::iscntrl(c) != 0; };
+  require(!text.empty() && std::ranges::none_of(text, is_control), "the text is printable");
 }
 
 std::string outcome(const Result<std::string>& result) {
@@ -82,4 +83,15 @@ extern "C" int LLVMFuzzerInitialize(const int* count, char*** arguments) {
 extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
   tensorpeek::run({data, size});
   return 0;
+}
+
+extern "C" size_t LLVMFuzzerMutate(char* data, size_t size, size_t room);
+
+extern "C" size_t LLVMFuzzerCustomMutator(char* data, size_t size, size_t room, unsigned seed) {
+  const auto mutate = tensorpeek::chosen->mutate;
+  if (mutate == nullptr || seed % 4 == 0) return LLVMFuzzerMutate(data, size, room);
+  std::string input(data, size);
+  std::minstd_rand random(seed);
+  mutate(input, random);
+  return input.copy(data, room);
 }

@@ -13,6 +13,9 @@
 namespace tensorpeek {
 namespace {
 
+// An input is a head, then any number of damages.
+constexpr size_t subject_bytes = 2, head_bytes = 4, damage_bytes = 12;
+
 /// Gives numbers, and zeros after its end.
 struct Input {
   std::string_view rest;
@@ -118,7 +121,7 @@ uint64_t damaged(uint64_t word, Input& input) {
   }
 }
 
-void damage(Replay& replay, const std::vector<Address>& words, Input& input) {
+void damage(Replay& replay, const std::vector<Address>& words, Input input) {
   const auto any_word = [&] { return input.one_of<uint16_t>(words); };
   const Address address = any_word();
   switch (input.take() % 16) {
@@ -181,7 +184,8 @@ void run(std::string_view bytes) {
   const Use& use = input.one_of(uses);
   const uint8_t place = input.take();
   Replay replay(*recording);
-  while (!input.rest.empty()) damage(replay, words, input);
+  for (size_t at = head_bytes; at < bytes.size(); at += damage_bytes)
+    damage(replay, words, {bytes.substr(at, damage_bytes)});
 
   const Program program = replay.program();
   if (const auto value = replay.evaluate(operand); value && is_tensor(value->type))
@@ -200,10 +204,20 @@ std::vector<std::string> seeds() {
   return inputs;
 }
 
+/// Keeps the subject, and draws anew its use, one of its damages, or one more.
+void mutate(std::string& input, std::minstd_rand& random) {
+  const size_t damages = (std::max(input.size(), head_bytes) - head_bytes) / damage_bytes;
+  const size_t part = random() % (damages + 3);
+  const size_t end = head_bytes + (std::min(part, damages + 1) * damage_bytes);
+  input.resize(std::max(input.size(), end));
+  std::generate(input.begin() + (part == 0 ? subject_bytes : end - damage_bytes),
+                input.begin() + end, [&] { return static_cast<char>(random() >> 8); });
+}
+
 }  // namespace
 
-extern const Target readers{"readers", run<find_readers_subjects>, seeds<find_readers_subjects>};
+extern const Target readers{"readers", run<find_readers_subjects>, seeds<find_readers_subjects>, mutate};
 extern const Target calibration{"calibration", run<find_calibration_subjects>,
-                                seeds<find_calibration_subjects>};
+                                seeds<find_calibration_subjects>, mutate};
 
 }  // namespace tensorpeek

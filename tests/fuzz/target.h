@@ -3,6 +3,7 @@
 #pragma once
 
 #include <filesystem>
+#include <random>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,6 +16,8 @@ struct Target {
   std::string_view name;
   void (*run)(std::string_view input);
   std::vector<std::string> (*seeds)();
+  /// If set, it takes turns with libFuzzer's own ways to change an input.
+  void (*mutate)(std::string& input, std::minstd_rand& random) = nullptr;
 };
 
 /// `fuzz` in the build directory.
