@@ -14,18 +14,18 @@ constexpr int64_t largest_offset = int64_t{1} << 52;
 std::string storage_fault(const Descriptor& tensor) {
   if (tensor.dtype->decode == nullptr && !tensor.compute)
     return fmt::format("tensorpeek does not decode {}", tensor.dtype->name);
-  if (tensor.zeroed || tensor.compute || element_count(tensor.layout.shape) == 0) return {};
-  if (tensor.device.kind == Device::Kind::other) {
-    return fmt::format("tensorpeek does not read {} memory", tensor.device.other_name);
-  }
-  if (tensor.data == 0 && !tensor.held)
-    return "its data pointer is null: the storage was freed or never allocated";
-
+  if (tensor.compute || element_count(tensor.layout.shape) == 0) return {};
   const auto span = reach(tensor.layout);
   if (!span || span->lowest < -largest_offset || span->highest > largest_offset) {
     return fmt::format("strides {} from offset {} reach beyond any address",
                        bracketed(tensor.layout.strides), tensor.layout.offset);
   }
+  if (tensor.zeroed) return {};
+  if (tensor.device.kind == Device::Kind::other)
+    return fmt::format("tensorpeek does not read {} memory", tensor.device.other_name);
+  if (tensor.data == 0 && !tensor.held)
+    return "its data pointer is null: the storage was freed or never allocated";
+
   const auto first = static_cast<int64_t>(tensor.address_of(span->lowest) - tensor.data);
   const auto end = static_cast<int64_t>(tensor.address_of(span->highest) - tensor.data) +
                    tensor.dtype->block_bytes;

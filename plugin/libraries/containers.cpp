@@ -112,9 +112,10 @@ Result<Sequence> sequence_between(const Object& begin, const Object& end) {
 Result<Sequence> sequence_at(const Object& pointer, int64_t size) {
   if (pointer.type().kind() != Type::Kind::pointer)
     return fail("expected a pointer, found {}", printable(pointer.type().name()));
-  if (size < 0) return fail("corrupt container: its size is {}", size);
-  return Sequence{{pointer.program(), {pointer.type().target(), TRY(pointer.read<Address>())}},
-                  size};
+  const TypePtr element = pointer.type().target();
+  if (size < 0 || element_count({size, size_of(*element)}) == unlimited)
+    return fail("corrupt container: its size is {}", size);
+  return Sequence{{pointer.program(), {element, TRY(pointer.read<Address>())}}, size};
 }
 
 Result<Object> tuple_element(const Object& tuple, size_t index) {

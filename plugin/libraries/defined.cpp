@@ -119,10 +119,11 @@ Result<Descriptor> read_defined(const Definition& definition, const Object& obje
 
   const int64_t offset = definition.offset ? TRY(integer_from(*definition.offset, object)) : 0;
   const int unit = definition.offset_in_bytes ? tensor.dtype->block_bytes : 1;
-  tensor.layout.offset = offset / unit;
-  if (const int64_t spare_bytes = offset % unit; tensor.data != 0 || tensor.held) {
+  const int64_t spare_bytes = ((offset % unit) + unit) % unit;
+  tensor.layout.offset = (offset / unit) - (offset % unit < 0 ? 1 : 0);
+  if (tensor.data != 0 || tensor.held) {
     tensor.data += spare_bytes;
-    if (tensor.storage_bytes) *tensor.storage_bytes -= std::abs(spare_bytes);
+    if (tensor.storage_bytes) *tensor.storage_bytes -= spare_bytes;
   }
   tensor.details.emplace_back("definition", definition.place);
   return tensor;

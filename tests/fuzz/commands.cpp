@@ -55,6 +55,7 @@ std::vector<std::string> seeds() {
   for (const char* file : {"a.npy", "a.csv", "a.png", "a.safetensors"})
     add(0, "save", fmt::format("@kept[::-1] {}", file));
   add(0, "find", "@kept >= 1e-3");
+  add(0, "diff", "8 -8 --shape 2,0x4000000000 --strides -9223372036854775807,0 --dtype int");
 
   for (size_t i = 0; i < all_recordings().size(); ++i) {
     const Recording& recording = all_recordings()[i];

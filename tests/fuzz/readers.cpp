@@ -157,6 +157,7 @@ constexpr auto uses = std::to_array<Use>({{"print", ""},
                                           {"print", " --style torch"},
                                           {"print", " --style numpy"},
                                           {"print", " --style paddle"},
+                                          {"print", "[-1]"},
                                           {"print", "[::-1]"},
                                           {"print", "[..., 1::2]"},
                                           {"print", " --grad"},
@@ -193,7 +194,8 @@ void run(std::string_view bytes) {
   const auto tensor = replay.tensor(operand);
   if (!tensor) return require_printable(tensor.error().message);
   if (!is_slow(*tensor, use.command))
-    require_printable(outcome(replay.command(use.command, operand + std::string(use.after_operand))));
+    require_printable(
+        outcome(replay.command(use.command, operand + std::string(use.after_operand))));
 }
 
 template <Subjects (*Find)()>
@@ -216,7 +218,8 @@ void mutate(std::string& input, std::minstd_rand& random) {
 
 }  // namespace
 
-extern const Target readers{"readers", run<find_readers_subjects>, seeds<find_readers_subjects>, mutate};
+extern const Target readers{"readers", run<find_readers_subjects>, seeds<find_readers_subjects>,
+                            mutate};
 extern const Target calibration{"calibration", run<find_calibration_subjects>,
                                 seeds<find_calibration_subjects>, mutate};
 

@@ -10,20 +10,6 @@
 namespace tensorpeek {
 namespace {
 
-struct RecordedType : Type {
-  using Type::Type;
-
-  std::vector<Field> members;
-  TypePtr pointee;
-  std::map<size_t, TypePtr> arguments;
-
-  std::vector<Field> load_fields() const override { return members; }
-  TypePtr load_target() const override { return pointee; }
-  TypePtr load_template_argument(size_t index) const override {
-    return arguments.contains(index) ? arguments.at(index) : nullptr;
-  }
-};
-
 /// The format is in record_in_gdb.py.
 class Loader {
  public:
@@ -53,13 +39,13 @@ class Loader {
     file_.ignore().read(reinterpret_cast<char*>(value.data()), std::ssize(value));
     return value;
   }
-  std::shared_ptr<RecordedType> type() { return types_.at(number()); }
+  std::shared_ptr<FakeType> type() { return types_.at(number()); }
 
   // What is in braces is evaluated in order, and after the object whose method takes it.
   void load_entry(std::string_view tag) {
     if (tag == "type") {
-      types_.emplace_back(new RecordedType{static_cast<Type::Kind>(number()), text(),
-                                           static_cast<int64_t>(number())});
+      types_.emplace_back(
+          new FakeType{static_cast<Type::Kind>(number()), text(), static_cast<int64_t>(number())});
     } else if (tag == "field") {
       type()->members.push_back({text(), static_cast<int64_t>(number()), type()});
     } else if (tag == "target") {
@@ -84,7 +70,7 @@ class Loader {
   }
 
   std::ifstream file_;
-  std::vector<std::shared_ptr<RecordedType>> types_;
+  std::vector<std::shared_ptr<FakeType>> types_;
   Recording recording_;
 };
 

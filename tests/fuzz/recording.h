@@ -59,7 +59,8 @@ class Replay : public FakeDebugger {
   const Recording& recording_;
 };
 
-/// Showing or copying more elements is within tensorpeek's limits, and only takes the fuzzer's time.
+/// Showing or copying more elements is within tensorpeek's limits, and only takes the fuzzer's
+/// time.
 inline constexpr int64_t most_fuzzed_elements = 2000;
 
 }  // namespace tensorpeek

@@ -9,6 +9,20 @@
 
 namespace tensorpeek {
 
+struct FakeType : Type {
+  using Type::Type;
+
+  std::vector<Field> members;
+  TypePtr pointee;
+  std::map<size_t, TypePtr> arguments;
+
+  std::vector<Field> load_fields() const override { return members; }
+  TypePtr load_target() const override { return pointee; }
+  TypePtr load_template_argument(size_t index) const override {
+    return arguments.contains(index) ? arguments.at(index) : nullptr;
+  }
+};
+
 class FakeDebugger : public Debugger {
  public:
   std::map<Address, Bytes> memory;

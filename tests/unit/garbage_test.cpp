@@ -1,163 +1,100 @@
-// Garbage must give text or an error: no crash, exception, endless loop or huge allocation. These
-// find most under the sanitizers; RC_PARAMS="seed=N max_success=M" runs them for longer.
+// Input that once gave undefined behaviour or a wrong value. tests/fuzz looks for more.
 
-#include <array>
-#include <random>
+#include <gtest/gtest.h>
+
+#include <fstream>
 
 #include "plugin/commands/command.h"
-#include "plugin/core/tree.h"
-#include "plugin/libraries/library.h"
+#include "plugin/libraries/definition.h"
 #include "tests/unit/fake_debugger.h"
-#include "tests/unit/property.h"
 
 namespace tensorpeek {
 namespace {
 
-constexpr Address arena = 0x10000;
+using Kind = Type::Kind;
 
-class Garbage : public FakeDebugger {
- public:
-  Garbage() {
-    std::vector<int64_t> words(2048);
-    for (int64_t& word : words) word = next();
-    store(arena, words);
-  }
+const TypePtr long_type = std::make_shared<Type>(Kind::signed_integer, "long", 8);
 
-  /// Mostly what a member could hold, so that readers get past their first check.
-  int64_t next() {
-    constexpr std::array extremes{INT64_MIN,        INT64_MAX,        int64_t{-1},
-                                  int64_t{1} << 32, int64_t{1} << 61, int64_t{0x12002}};
-    switch (random_() % 8) {
-      case 0:
-        return extremes[random_() % extremes.size()];
-      case 1:
-        return static_cast<int64_t>(random_());
-      case 2:
-      case 3:
-        return static_cast<int64_t>(arena + (8 * (random_() % 2048)));
-      default:
-        return static_cast<int64_t>(random_() % 5);
-    }
-  }
-
-  template <class Range>
-  const auto& one_of(const Range& range) {
-    return range[random_() % range.size()];
-  }
-
-  // A command that could only end by Ctrl-C gets one.
-  bool is_interrupted() override { return true; }
-
- private:
-  std::mt19937_64 random_{static_cast<uint64_t>(pick(0, 1'000'000'000))};
-};
-
-TypePtr named(Type::Kind kind, const std::string& name, int64_t size) {
-  return std::make_shared<Type>(kind, name, size);
+TypePtr made_of(Kind kind, const std::string& name, int64_t size, TypePtr element) {
+  const auto type = std::make_shared<FakeType>(kind, name, size);
+  type->pointee = std::move(element);
+  return type;
 }
 
-void walk_down(Garbage& garbage, NodeId node) {
-  const Program program = garbage.program();
-  RC_ASSERT(!node_text(program, {}, node).empty());
-  const size_t count = child_count(program, node);
-  RC_ASSERT(count <= 300U);
-  const auto child =
-      child_at(program, node, count == 0 ? 0 : static_cast<uint64_t>(garbage.next()) % count);
-  if (const auto* row = child ? std::get_if<NodeId>(&child->content) : nullptr)
-    walk_down(garbage, *row);
+TypePtr pointer_to(const TypePtr& type) {
+  return made_of(Kind::pointer, type->name() + " *", 8, type);
 }
 
-PROPERTY(Garbage, InEachTypeThatNeedsNoDebugInformation) {
-  Garbage garbage;
-  for (const Library* library : all_libraries()) {
-    for (const TensorType& type : library->types) {
-      const Object object(garbage.program(),
-                          {named(Type::Kind::record, type.family, 0), arena + (8 * pick(0, 2000))});
-      RC_ASSERT(!display(object, {}, Form::full).empty());
-      walk_down(garbage, open_tree(object));
-    }
+TypePtr class_of(const std::string& name, std::vector<Field> members) {
+  const auto type = std::make_shared<FakeType>(Kind::record, name, 64);
+  type->members = std::move(members);
+  return type;
+}
+
+std::string printed(FakeDebugger& debugger, std::string_view line) {
+  const auto text = run_command(debugger.session, debugger, "print", line);
+  return text ? *text : text.error().message;
+}
+
+Result<std::vector<Definition>> definitions_in(const std::string& text) {
+  const std::string name = fmt::format("{}types-{}.toml", testing::TempDir(), getpid());
+  std::ofstream(name) << text;
+  auto definitions = read_definitions(name);
+  std::remove(name.c_str());
+  if (definitions) return definitions;
+  return fail("FILE{}", definitions.error().message.substr(name.size()));
+}
+
+const std::string block = "[[type]]\nname = 'Block'\ndata = 'values'\nshape = [1]\n";
+
+TEST(Definitions, TakeCharactersOutsideAsciiInCommentsAlone) {
+  EXPECT_TRUE(definitions_in("\ufeff# größe\n" + block));
+  for (const char* line : {"\ufedf = 1", "é = 1", "rank = 2 × 3"}) {
+    const auto definitions = definitions_in(block + line);
+    ASSERT_FALSE(definitions);
+    EXPECT_TRUE(definitions.error().message.starts_with("FILE:5: expected TOML in UTF-8: "));
   }
 }
 
-PROPERTY(Garbage, AsShapesAndStridesInEachCommand) {
-  Garbage garbage;
-  garbage.variables["p"] =
-      scalar_value(named(Type::Kind::unsigned_integer, "unsigned long", 8), garbage.next());
-  garbage.variables["q"] =
-      scalar_value(named(Type::Kind::unsigned_integer, "unsigned long", 8), arena + 8000);
-  std::string shape = "(";
-  std::string strides = "(";
-  for (int64_t axis = pick(0, 3); axis > 0; --axis) {
-    shape += fmt::format("{},", garbage.next());
-    strides += fmt::format("{},", garbage.next() ^ 1);
-  }
-  const std::string flags =
-      fmt::format("--shape {}) --strides {}) --dtype {} --style {}", shape, strides,
-                  garbage.one_of(all_dtypes()).name, garbage.one_of(all_styles()).name);
-  for (const auto& [command, words] : {std::pair("print", "p"),
-                                       {"print", "q[::-1]"},
-                                       {"info", "p"},
-                                       {"stats", "q"},
-                                       {"find", "q >0"},
-                                       {"diff", "p q"},
-                                       {"plot", "q"}}) {
-    const auto text =
-        run_command(garbage.session, garbage, command, fmt::format("{} {}", words, flags));
-    RC_ASSERT(!(text ? *text : text.error().message).empty());
-  }
+TEST(Definitions, AreNotReadFromAHugeFile) {
+  EXPECT_EQ(definitions_in(std::string(2'000'000, '#')).error().message,
+            "FILE has 2000000 bytes: expected TOML of at most 1048576");
 }
 
-PROPERTY(Garbage, AsACommandLine) {
-  constexpr auto pieces = std::to_array<std::string_view>({"p",
-                                                           "p",
-                                                           "[",
-                                                           "]",
-                                                           "(",
-                                                           ")",
-                                                           ":",
-                                                           "::",
-                                                           ",",
-                                                           "...",
-                                                           "None",
-                                                           " ",
-                                                           " ",
-                                                           "\"",
-                                                           "'",
-                                                           "\\",
-                                                           "=",
-                                                           "-",
-                                                           "--",
-                                                           "1",
-                                                           "0",
-                                                           "-9223372036854775807",
-                                                           "0x",
-                                                           "x",
-                                                           "@",
-                                                           "*",
-                                                           ">",
-                                                           "nan",
-                                                           " --shape ",
-                                                           " --strides ",
-                                                           " --dtype f32 ",
-                                                           " --as ",
-                                                           "DLTensor",
-                                                           "linewidth",
-                                                           " --edgeitems ",
-                                                           " --precision ",
-                                                           "\xff"});
-  Garbage garbage;
-  garbage.variables["p"] =
-      scalar_value(named(Type::Kind::unsigned_integer, "unsigned long", 8), arena);
-  for (int attempt = 0; attempt < 10; ++attempt) {
-    std::string line;
-    for (int64_t count = pick(0, 12); count > 0; --count) line += garbage.one_of(pieces);
-    for (const char* command : {"print", "find", "diff", "set", "snapshot"}) {
-      const auto text = run_command(garbage.session, garbage, command,
-                                    line + (attempt % 2 == 0 ? "" : " --shape 2,3 --dtype int"));
-      RC_ASSERT(text || !text.error().message.empty());
-      complete_command(command, line);
-    }
-  }
+TEST(Definitions, DoNotReachBeforeTheStorageByPartOfAnElement) {
+  FakeDebugger debugger;
+  debugger.store<int64_t>(0x1000, {1, 2, 3, 4});
+  const TypePtr type = class_of("Block", {{"values", 8, made_of(Kind::array, "", 24, long_type)}});
+  const auto definitions = definitions_in(block + "offset = -1\noffset_unit = 'bytes'");
+  const auto tensor = read_defined(definitions->front(), {debugger.program(), {type, 0x1000}});
+  EXPECT_EQ(validate(debugger.program(), *tensor)->absence,
+            "its elements take bytes -8 to 0 of a storage that has 17");
+}
+
+TEST(Garbage, InTheStridesOfALazyZero) {
+  EXPECT_EQ(body({.dtype = &dtype("int8"), .layout = {{3, 2}, {INT64_MAX, 1}}, .zeroed = true}),
+            "<no values: strides [9223372036854775807, 1] from offset 0 reach beyond any address>");
+}
+
+TEST(Garbage, InTheLengthOfAList) {
+  FakeDebugger debugger;
+  debugger.store<int64_t>(0x1000, {0x2000, int64_t{1} << 62});
+  const TypePtr members = pointer_to(type_named("at::Tensor"));
+  debugger.variables["list"] = {
+      class_of("c10::ArrayRef<at::Tensor>", {{"Data", 0, members}, {"Length", 8, long_type}}),
+      0x1000};
+  EXPECT_EQ(printed(debugger, "list[-1].impl_"),
+            "list[-1].impl_: corrupt container: its size is 4611686018427387904");
+}
+
+TEST(Hint, PutsASubscriptOnTheOperandItself) {
+  FakeDebugger debugger;
+  const TypePtr pair = made_of(Kind::array, "at::Tensor[2]", 16, type_named("at::Tensor"));
+  debugger.variables["pair"] = {pair, 0x1000};
+  debugger.variables["p"] = scalar_value(pointer_to(pair), 0x1000);
+  const std::string hint = ": expected a tensor, found a container of them: pick one, as in ";
+  EXPECT_EQ(printed(debugger, "pair[0, 1]"), "pair[0, 1]" + hint + "pair[0]");
+  EXPECT_EQ(printed(debugger, "*p"), "*p" + hint + "(*p)[0]");
 }
 
 }  // namespace
