@@ -21,7 +21,9 @@ std::vector<uint64_t> undefined_tensor(size_t geometry) {
 }
 
 Result<TorchLayout> measure(const std::vector<uint64_t>& words) {
-  FakeDebugger debugger;
+  struct : FakeDebugger {
+    ProcessInfo process() override { return {ProcessInfo::Kind::live}; }
+  } debugger;
   debugger.symbols["_ZN3c1019UndefinedTensorImpl10_singletonE"] = 0x1000;
   debugger.store(0x1000, words);
   return torch_layout(debugger.program());
