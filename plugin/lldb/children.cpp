@@ -10,6 +10,7 @@
 #include "plugin/core/tree.h"
 #include "plugin/lldb/formatters.h"
 #include "plugin/lldb/state.h"
+#include "plugin/lldb/unowned.h"
 
 namespace tensorpeek {
 namespace {
@@ -58,37 +59,48 @@ lldb::SBValue to_lldb(const Program& program, lldb::SBValue& parent, const Child
 #pragma GCC visibility push(default)
 extern "C" {
 
-NodeId tensorpeek_python_open(lldb::SBValue* value) {
-  return entered_for(*value,
+void* tensorpeek_python_handle(lldb::SBValue* value) { return unowned_handle(*value); }
+
+NodeId tensorpeek_python_open(void* handle) {
+  lldb::SBValue value = value_of_handle(handle);
+  return entered_for(value,
                      [&](LldbState& /*state*/, const Program& program) -> Result<NodeId> {
-                       const Object object(program, to_value(*value));
+                       const Object object(program, to_value(value));
                        return object.type().name() == row_type_name ? object.read<NodeId>()
                                                                     : open_tree(object);
                      })
       .value_or(0);
 }
 
-size_t tensorpeek_python_count(lldb::SBValue* value, NodeId id) {
-  return entered_for(*value,
+size_t tensorpeek_python_count(void* handle, NodeId id) {
+  lldb::SBValue value = value_of_handle(handle);
+  return entered_for(value,
                      [&](LldbState& /*state*/, const Program& program) -> Result<size_t> {
                        return child_count(program, id);
                      })
       .value_or(0);
 }
 
-int64_t tensorpeek_python_index(lldb::SBValue* value, NodeId id, const char* name) {
-  return entered_for(*value,
+int64_t tensorpeek_python_index(void* handle, NodeId id, const char* name) {
+  lldb::SBValue value = value_of_handle(handle);
+  return entered_for(value,
                      [&](LldbState& /*state*/, const Program& program) -> Result<int64_t> {
                        return static_cast<int64_t>(named_child(program, id, name).value_or(-1));
                      })
       .value_or(-1);
 }
 
-void tensorpeek_python_child(lldb::SBValue* value, NodeId id, size_t index, lldb::SBValue* child) {
+void tensorpeek_python_child(void* handle, NodeId id, size_t index, lldb::SBValue* child) {
+  lldb::SBValue value = value_of_handle(handle);
+  child->Clear();
   std::ignore =
-      entered_for(*value, [&](LldbState& /*state*/, const Program& program) -> Result<void> {
-        *child = to_lldb(program, *value, TRY(child_at(program, id, index)));
+      entered_for(value, [&](LldbState& /*state*/, const Program& program) -> Result<void> {
+        const Child found = TRY(child_at(program, id, index));
+        *child = to_lldb(program, value, found);
         child->SetPreferSyntheticValue(false);  // or `v t[1][2]` cannot index the row
+        // LLDB keeps a child alive for its parent only if it has this mark.
+        if (!std::holds_alternative<RawMember>(found.content))
+          child->SetSyntheticChildrenGenerated(true);
         return {};
       });
 }

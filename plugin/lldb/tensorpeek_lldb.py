@@ -6,6 +6,7 @@ The plugin imports this file itself. Each method hands LLDB's objects to the C++
 from __future__ import annotations
 
 import os
+import threading
 from ctypes import CDLL, CFUNCTYPE, c_bool, c_char_p, c_int64, c_uint64, c_void_p
 from typing import Any, Callable
 
@@ -13,6 +14,7 @@ import lldb
 
 _host = CDLL(os.path.join(os.path.dirname(__file__), "libtensorpeek_host.so"))
 _Visitor = CFUNCTYPE(None, c_char_p, c_char_p, c_char_p)
+_returned = threading.local()
 
 
 def _function(name: str, result: Any, *parameters: Any) -> Callable[..., Any]:
@@ -20,6 +22,7 @@ def _function(name: str, result: Any, *parameters: Any) -> Callable[..., Any]:
 
 
 _is_tensor = _function("is_tensor", c_bool, c_void_p)
+_handle_of = _function("handle", c_void_p, c_void_p)
 _open = _function("open", c_uint64, c_void_p)
 _count = _function("count", c_uint64, c_void_p, c_uint64)
 _index = _function("index", c_int64, c_void_p, c_uint64, c_char_p)
@@ -33,13 +36,13 @@ def is_tensor(type_: lldb.SBType, _session: object) -> bool:
 
 class Children:
     def __init__(self, value: lldb.SBValue, _session: object) -> None:
-        self._value = value
+        self._value = _handle_of(int(value.this))
+        self._kept = value if self._value == int(value.this) else None  # see unowned.h
         self._node = 0
 
     def _handle(self) -> tuple[int, int]:
-        address = int(self._value.this)
-        self._node = self._node or _open(address)
-        return address, self._node
+        self._node = self._node or _open(self._value)
+        return self._value, self._node
 
     def update(self) -> bool:
         self._node = 0
@@ -55,9 +58,11 @@ class Children:
         return int(_index(*self._handle(), name.encode()))
 
     def get_child_at_index(self, index: int) -> lldb.SBValue:
-        child = lldb.SBValue()
-        _child(*self._handle(), index, int(child.this))
-        return child
+        # LLDB never frees the object that it is given, so each thread has one to fill again.
+        if not hasattr(_returned, "child"):
+            _returned.child = lldb.SBValue()
+        _child(*self._handle(), index, int(_returned.child.this))
+        return _returned.child
 
 
 def _define_command(name: bytes, summary: bytes, details: bytes) -> None:
