@@ -1,6 +1,5 @@
 file(GLOB sources CONFIGURE_DEPENDS commands/*.cpp core/*.cpp libraries/*.cpp memory/*.cpp)
-string(TOLOWER ${CMAKE_SYSTEM_NAME} system)
-add_library(tensorpeek_core STATIC ${sources} system/${system}.cpp)
+add_library(tensorpeek_core STATIC ${sources})
 find_package(Threads REQUIRED)
 target_link_libraries(tensorpeek_core PUBLIC tensorpeek_formatter PRIVATE Threads::Threads)
 # Header-only: the package's own CMake target would link its shared library.
@@ -8,10 +7,12 @@ find_path(TOMLPLUSPLUS_INCLUDE_DIR toml++/toml.h REQUIRED)
 target_include_directories(tensorpeek_core SYSTEM PRIVATE ${TOMLPLUSPLUS_INCLUDE_DIR})
 target_precompile_headers(tensorpeek_core REUSE_FROM tensorpeek_formatter)
 
-# The agent's machine code is copied into the debugged program, so it may refer to nothing else.
-set_source_files_properties(memory/cuda_agent.cpp PROPERTIES
-  SKIP_PRECOMPILE_HEADERS ON
-  COMPILE_OPTIONS "-O1;-fno-builtin;-fno-exceptions;-fno-jump-tables;-fno-lto;-fno-sanitize=all;-fno-stack-protector;-mgeneral-regs-only")
+string(TOLOWER ${CMAKE_SYSTEM_NAME} system)
+if(NOT EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/system/${system})
+  message(FATAL_ERROR "tensorpeek runs on Linux, not on ${CMAKE_SYSTEM_NAME}: "
+                      "docs/architecture.md says what a port takes")
+endif()
+include(system/${system}/system.cmake)
 
 # The build directory is laid out as the installed tree, so that either can be loaded.
 function(ship_files destination)
@@ -22,10 +23,10 @@ function(ship_files destination)
   install(FILES ${ARGN} DESTINATION ${destination})
 endfunction()
 
-# `exports` is a version script: nothing else may clash with the debugger's own symbols.
+# Nothing but `exports` may clash with the debugger's own symbols.
 function(ship_module target destination exports)
   set_target_properties(${target} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${destination})
-  target_link_options(${target} PRIVATE -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/${exports})
+  export_only(${target} ${exports})
   install(TARGETS ${target} LIBRARY DESTINATION ${destination})
 endfunction()
 
@@ -39,14 +40,14 @@ if(TENSORPEEK_LLDB)
 
   add_library(tensorpeek MODULE lldb/loader.cpp)
   target_link_libraries(tensorpeek PRIVATE ${CMAKE_DL_LIBS})
-  ship_module(tensorpeek lib/tensorpeek lldb/loader.map)
+  ship_module(tensorpeek lib/tensorpeek _ZN4lldb16PluginInitializeENS_10SBDebuggerE)
 
   file(GLOB sources CONFIGURE_DEPENDS lldb/*.cpp)
   list(FILTER sources EXCLUDE REGEX "/loader.cpp$")
   add_library(tensorpeek_host MODULE ${sources})
   target_include_directories(tensorpeek_host SYSTEM PRIVATE ${LLDB_INCLUDE_DIR})
   target_link_libraries(tensorpeek_host PRIVATE tensorpeek_core ${CMAKE_DL_LIBS})
-  ship_module(tensorpeek_host lib/tensorpeek lldb/host.map)
+  ship_module(tensorpeek_host lib/tensorpeek tensorpeek_*)
   ship_files(lib/tensorpeek lldb/tensorpeek_lldb.py)
 endif()
 
@@ -57,7 +58,7 @@ if(TENSORPEEK_GDB)
   set_target_properties(tensorpeek_gdb PROPERTIES PREFIX "" OUTPUT_NAME core SUFFIX .abi3.so)
   target_compile_definitions(tensorpeek_gdb PRIVATE Py_LIMITED_API=0x03080000)
   target_link_libraries(tensorpeek_gdb PRIVATE tensorpeek_core Python3::Module)
-  ship_module(tensorpeek_gdb lib/tensorpeek/tensorpeek_host gdb/core.map)
+  ship_module(tensorpeek_gdb lib/tensorpeek/tensorpeek_host PyInit_core)
   file(GLOB package CONFIGURE_DEPENDS gdb/tensorpeek_host/*.py)
   ship_files(lib/tensorpeek/tensorpeek_host ${package})
   ship_files(share/tensorpeek gdb/tensorpeek_gdb.py)

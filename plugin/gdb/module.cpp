@@ -10,6 +10,7 @@
 #include "plugin/core/tree.h"
 #include "plugin/gdb/gdb_debugger.h"
 #include "plugin/libraries/library.h"
+#include "plugin/system/system.h"
 
 namespace tensorpeek {
 namespace {
@@ -84,6 +85,10 @@ Result<Py> is_pending(Call& call) {
   return pending ? Py::of(uint64_t{*pending}) : Py::none();
 }
 
+Result<Py> arguments(Call& /*call*/) { return Py::list(own_arguments(), std::identity()); }
+
+Result<Py> amx(Call& /*call*/) { return Py::of(uint64_t{has_amx()}); }
+
 Result<Py> commands(Call& /*call*/) {
   return Py::tuple(std::string_view(tensor_command_summary),
                    Py::list(all_commands(), [](const Command* command) {
@@ -148,6 +153,8 @@ extern "C" [[gnu::visibility("default")]] PyObject* PyInit_core() {
       method<complete>("complete"),
       method<options>("options"),
       method<is_pending>("is_declaration_pending"),
+      method<arguments>("own_arguments"),
+      method<amx>("has_amx"),
       PyMethodDef{},
   };
   static PyModuleDef definition{PyModuleDef_HEAD_INIT, "core", nullptr, -1, methods.data()};

@@ -4,13 +4,11 @@
 #include <cstring>
 #include <map>
 
-#include "plugin/memory/cuda_driver.h"
 #include "plugin/memory/host_memory.h"
+#include "plugin/system/cuda_driver.h"
 
 namespace tensorpeek {
 namespace {
-
-using cuda_agent::Placement;
 
 struct DriverPresence {
   std::optional<bool> loaded;
@@ -63,15 +61,14 @@ Result<Placement> copy_cached(const Program& program, const Descriptor& tensor,
 }
 
 // A shape that the user typed can run on into another allocation, which would read without error.
-Result<void> check_bounds(const Descriptor& tensor, const Placement& placement) {
+Result<void> check_bounds(const Descriptor& tensor, const Extent& allocation) {
   const auto span = reach(tensor.layout);
-  if (tensor.storage_bytes || !span || placement.range_size == 0) return {};
+  if (tensor.storage_bytes || !span || allocation.size() == 0) return {};
   const Address begin = tensor.address_of(span->lowest);
   const Address end = tensor.address_of(span->highest) + tensor.dtype->block_bytes;
-  if (begin >= placement.range_start && end <= placement.range_start + placement.range_size)
-    return {};
+  if (begin >= allocation.begin && end <= allocation.end) return {};
   return fail("its {} bytes at {:#x} do not fit the allocation of {} bytes at {:#x}", end - begin,
-              begin, placement.range_size, placement.range_start);
+              begin, allocation.size(), allocation.begin);
 }
 
 Result<ReadReport> read_in_cuda_gdb(DeviceDebugger& debugger, std::span<const Piece> pieces) {
@@ -124,8 +121,8 @@ Result<ReadReport> read_cuda_memory(const Program& program, const Descriptor& te
 
   const Placement placement =
       TRY(copy_cached(program, tensor, pieces, access == DeviceAccess::sync_and_read));
-  TRY(check_bounds(tensor, placement));
-  return ReadReport{{}, placement.ordinal, placement.capturing};
+  TRY(check_bounds(tensor, placement.allocation));
+  return ReadReport{{}, placement.device_index, placement.capturing};
 }
 
 }  // namespace tensorpeek

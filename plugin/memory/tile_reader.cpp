@@ -13,7 +13,9 @@ using Kind = DType::Kind;
 
 // Smaller tiles would make two lanes contend for one page table.
 constexpr int64_t cached_tile_bytes = int64_t{1} << 20;
-constexpr int64_t roomy_tile_bytes = int64_t{16} << 20;
+constexpr int64_t roomy_tile_bytes = int64_t{8} << 20;
+// Each read from a device is a call into the program.
+constexpr int64_t device_tile_bytes = int64_t{16} << 20;
 
 /// Null unless the storage holds the values as they are.
 const DType* stored_dtype(const Descriptor& tensor) {
@@ -109,8 +111,8 @@ TileReader::TileReader(const Program& program, const Descriptor& tensor, DeviceA
 }
 
 int64_t TileReader::budget(bool roomy) const {
-  const bool takes_a_call = !host_ && !tensor_.held;
-  return roomy || takes_a_call ? roomy_tile_bytes : cached_tile_bytes;
+  if (!host_ && !tensor_.held) return device_tile_bytes;
+  return roomy ? roomy_tile_bytes : cached_tile_bytes;
 }
 
 int64_t TileReader::capacity(bool roomy) const {

@@ -1,10 +1,12 @@
-// All that the plugin asks of the operating system beyond POSIX. Each system has one file that
-// implements it, and none of it is needed for a right answer: a port may start by saying no.
+// All that the plugin asks of the operating system beyond POSIX. A directory for each system
+// implements this and cuda_driver.h. A port may start by saying no to everything.
 #pragma once
 
 #include <array>
 #include <optional>
 #include <span>
+#include <string>
+#include <vector>
 
 #include "plugin/memory/piece.h"
 
@@ -31,5 +33,11 @@ class LocalProcess {
 
 /// The cores that this process is allowed to run on.
 int usable_cores();
+
+/// The words that started this process.
+std::vector<std::string> own_arguments();
+
+/// Whether programs here may use the registers of Intel's AMX.
+bool has_amx();
 
 }  // namespace tensorpeek

@@ -1,6 +1,7 @@
 """The launcher, and each way to install."""
 
 import os
+import re
 import resource
 import shutil
 import subprocess
@@ -144,3 +145,10 @@ def test_wheel_from_a_git_url(tmp_path):
     run(pip, "install", "--no-index", next(tmp_path.glob("tensorpeek-*-py3-none-*.whl")))
     assert os.access(tmp_path / "venv/bin/tensorpeek", os.X_OK)
     assert_prints_in_both_debuggers(tmp_path / "venv/bin/tensorpeek", tmp_path)
+
+
+def test_only_one_directory_knows_linux():
+    sign = re.compile(r"/proc/|<elf\.h>|<linux/|<sys/(mman|uio)\.h>|<sched\.h>|version-script")
+    sources = [*ROOT.glob("plugin/**/*.*"), *ROOT.glob("formatter/**/*.*")]
+    knowing = {path.parent for path in sources if sign.search(path.read_text(errors="replace"))}
+    assert knowing == {ROOT / "plugin/system/linux"}

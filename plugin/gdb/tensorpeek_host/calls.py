@@ -11,7 +11,7 @@ from typing import Iterator
 
 import gdb
 
-from . import timeline
+from . import core, timeline
 
 # When the program resumes, even for a call, GDB's DAP server forgets every variable and frame,
 # and tells the IDE to.
@@ -75,9 +75,8 @@ def _obstacle() -> str | None:
     connection = gdb.selected_inferior().connection
     if connection is None or connection.type != "native":
         return "GDB before 15 cannot limit the time of a call on a remote target: use a newer GDB"
-    with open("/proc/cpuinfo") as processors:
-        if timeline.GDB_VERSION < 14 and "amx_tile" in processors.read():
-            return "GDB before 14 cannot restore the registers of a processor with AMX: use a newer GDB"
+    if timeline.GDB_VERSION < 14 and core.has_amx():
+        return "GDB before 14 cannot restore the registers of a processor with AMX: use a newer GDB"
     return None
 
 

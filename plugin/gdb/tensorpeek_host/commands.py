@@ -45,7 +45,7 @@ def _run(command: str, line: str) -> None:
     if core.definition_count() != definitions:
         printers.forget_types()
     if text:
-        terminal.show(text + "\n")
+        terminal.show_lines(text)
 
 
 class _Command(gdb.Command):

@@ -7,14 +7,17 @@ import re
 
 import gdb
 
+from . import core
 
-def show(text: str) -> None:
+
+def show_lines(text: str) -> None:
     # GDB's pager counts bytes as columns, so it would take each line of a picture for several.
     width = None if text.isascii() else gdb.parameter("width")
     try:
         if width:
             gdb.execute("set width 0")
         gdb.write(text)
+        gdb.write("\n")
     finally:
         if width:
             gdb.execute(f"set width {width}")
@@ -27,8 +30,7 @@ def announce(text: str) -> None:
 
 def has_terminal() -> bool:
     # An IDE may start GDB on a terminal, and then talks to it in another language.
-    with open("/proc/self/cmdline", "rb") as words:
-        in_ide = re.search(rb"\0--?i\w*[=\0](mi|dap)", words.read())
+    in_ide = re.search(r"\0--?i\w*[=\0](mi|dap)", "\0".join(core.own_arguments()))
     return (
         os.isatty(1)
         and not in_ide

@@ -58,7 +58,7 @@ enum class Outcome : uint8_t {
 };
 
 /// What the driver knows of a pointer.
-struct Placement {
+struct PointerFacts {
   int ordinal;
   uint64_t range_start, range_size;
   bool capturing;
@@ -74,7 +74,7 @@ struct Request {
 
   // Results.
   Outcome outcome;
-  Placement placement;
+  PointerFacts placement;
   const char* error_name;
   int* errno_address;
   int saved_errno;

@@ -4,7 +4,6 @@
 #include <span>
 
 #include "plugin/core/program.h"
-#include "plugin/memory/cuda_agent.h"
 #include "plugin/memory/piece.h"
 
 namespace tensorpeek {
@@ -14,8 +13,15 @@ inline constexpr const char* cuda_driver_library = "libcuda.so";
 /// The work to wait for before copying.
 enum class CudaWait : uint8_t { default_stream, torch_stream_too, whole_device };
 
+/// What the driver knows of the memory.
+struct Placement {
+  int device_index;
+  Extent allocation;  // empty if unknown
+  bool capturing;
+};
+
 /// The pieces must lie in one allocation.
-Result<cuda_agent::Placement> copy_with_driver(const Program& program,
-                                               std::span<const Piece> pieces, CudaWait wait);
+Result<Placement> copy_with_driver(const Program& program, std::span<const Piece> pieces,
+                                   CudaWait wait);
 
 }  // namespace tensorpeek

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <array>
 #include <fstream>
+#include <iterator>
 
 #include "formatter/text.h"
 
@@ -82,6 +83,19 @@ size_t LocalProcess::read(std::span<const Piece> pieces) const {
 int usable_cores() {
   cpu_set_t allowed;
   return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+}
+
+std::vector<std::string> own_arguments() {
+  std::vector<std::string> words;
+  std::ifstream line("/proc/self/cmdline");
+  for (std::string word; std::getline(line, word, '\0');) words.push_back(word);
+  return words;
+}
+
+bool has_amx() {
+  std::ifstream processors("/proc/cpuinfo");
+  const std::istream_iterator<std::string> end;
+  return std::find(std::istream_iterator<std::string>(processors), end, "amx_tile") != end;
 }
 
 }  // namespace tensorpeek

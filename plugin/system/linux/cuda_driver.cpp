@@ -1,4 +1,4 @@
-#include "plugin/memory/cuda_driver.h"
+#include "plugin/system/cuda_driver.h"
 
 #include <sys/mman.h>
 
@@ -8,6 +8,7 @@
 
 #include "formatter/text.h"
 #include "plugin/memory/host_memory.h"
+#include "plugin/system/linux/cuda_agent.h"
 
 namespace tensorpeek {
 namespace {
@@ -199,7 +200,8 @@ Result<Placement> copy_batch(const Program& program, const Installation& install
   TRY(explain(program, done));
   if (!HostMemory(program).read(pieces).empty())
     return fail("the copy from the GPU cannot be read back");
-  return done.placement;
+  const auto [ordinal, start, size, capturing] = done.placement;
+  return Placement{ordinal, {start, start + size}, capturing};
 }
 
 std::vector<std::vector<Piece>> batches_of(std::span<const Piece> pieces) {

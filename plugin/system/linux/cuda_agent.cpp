@@ -1,7 +1,7 @@
 // This must compile to one block of code that refers to nothing outside it: no library function,
 // string or table. CMakeLists.txt gives the flags, and a test checks for relocations.
 
-#include "plugin/memory/cuda_agent.h"
+#include "plugin/system/linux/cuda_agent.h"
 
 #define INLINE [[gnu::always_inline]] inline
 
@@ -102,7 +102,7 @@ INLINE bool retain_primary(Request& request, int& device, Handle& context) {
 
 INLINE bool locate(Request& request, Handle& context) {
   unsigned memory_type = 0;
-  Placement& placement = request.placement;
+  PointerFacts& placement = request.placement;
   int attributes[5];
   void* answers[5];
   unsigned count = 0;
