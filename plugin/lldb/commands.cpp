@@ -6,8 +6,6 @@
 #include <lldb/API/SBExecutionContext.h>
 #include <lldb/API/SBThread.h>
 
-#include <algorithm>
-
 #include "plugin/commands/command.h"
 #include "plugin/libraries/library.h"
 #include "plugin/lldb/formatters.h"
@@ -18,14 +16,16 @@ namespace {
 
 bool python_ready = false;
 
-bool execute(lldb::SBDebugger& debugger, lldb::SBFrame frame, std::string_view name,
+LldbDebugger in_frame_or_selected(lldb::SBDebugger& debugger, const lldb::SBFrame& frame) {
+  if (frame.IsValid()) return {frame.GetThread().GetProcess().GetTarget(), frame};
+  lldb::SBTarget target = debugger.GetSelectedTarget();
+  return {target, target.GetProcess().GetSelectedThread().GetSelectedFrame()};
+}
+
+bool execute(lldb::SBDebugger& debugger, const lldb::SBFrame& frame, std::string_view name,
              std::string_view line, lldb::SBCommandReturnObject& result) {
   const auto text = entered([&] {
-    lldb::SBTarget target =
-        frame.IsValid() ? frame.GetThread().GetProcess().GetTarget() : debugger.GetSelectedTarget();
-    LldbDebugger host(target, frame.IsValid()
-                                  ? frame
-                                  : target.GetProcess().GetSelectedThread().GetSelectedFrame());
+    LldbDebugger host = in_frame_or_selected(debugger, frame);
     Session& session = state_of(debugger).session;
     const Options before = session.options;
     const size_t definitions = definition_count();

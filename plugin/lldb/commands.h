@@ -4,8 +4,7 @@
 
 namespace tensorpeek {
 
-/// Whether tensorpeek_lldb.py has run. LLDB reports success for an import that its Python cannot
-/// do.
+/// Whether tensorpeek_lldb.py has run. LLDB reports success for an import that has failed.
 bool is_python_ready();
 
 /// With Python, a command gets its line as typed, and can complete its words.

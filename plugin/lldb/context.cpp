@@ -1,6 +1,5 @@
 #include "plugin/lldb/context.h"
 
-#include <dlfcn.h>
 #include <lldb/API/SBCommandInterpreter.h>
 #include <lldb/API/SBStream.h>
 #include <lldb/API/SBThread.h>
@@ -23,7 +22,7 @@ struct Caller {
 
 Caller find_caller() {
   static const auto start_of = [](const char* name) {
-    return reinterpret_cast<uintptr_t>(dlsym(RTLD_DEFAULT, name));
+    return reinterpret_cast<uintptr_t>(lldb_function<void()>(name));
   };
   static const uintptr_t summary = start_of("_ZN4lldb7SBValue10GetSummaryEv");
   static const uintptr_t summary_to_stream =
@@ -57,8 +56,8 @@ struct RootDepth {
   bool measuring = false;
   int depth = 0;
 };
-RootDepth root_depth;  // NOLINT(*-non-const-global-variables): a fact about liblldb, under the
-                       // plugin's lock
+// NOLINTNEXTLINE(*-non-const-global-variables): a fact about liblldb, under the plugin's lock
+RootDepth root_depth;
 
 bool is_described_itself(lldb::SBValue& value, const Caller& caller) {
   if (root_depth.depth == 0) {

@@ -6,7 +6,8 @@
 #include <algorithm>
 
 #include "formatter/text.h"
-#include "plugin/lldb/values.h"
+#include "plugin/core/debugger.h"
+#include "plugin/lldb/api.h"
 
 namespace tensorpeek {
 

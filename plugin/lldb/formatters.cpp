@@ -1,6 +1,5 @@
 #include "plugin/lldb/formatters.h"
 
-#include <dlfcn.h>
 #include <lldb/API/SBCommandInterpreter.h>
 #include <lldb/API/SBStream.h>
 #include <lldb/API/SBTypeCategory.h>
@@ -94,8 +93,8 @@ void add_tensor_formatters(lldb::SBTypeCategory category, const lldb::SBTypeName
 /// From LLDB 16, a Python function can say which types match. LLDB remembers each answer.
 std::optional<lldb::SBTypeNameSpecifier> callback_specifier() {
   constexpr int match_by_callback = 2;
-  const auto construct = reinterpret_cast<void (*)(lldb::SBTypeNameSpecifier*, const char*, int)>(
-      dlsym(RTLD_DEFAULT, "_ZN4lldb19SBTypeNameSpecifierC1EPKcNS_18FormatterMatchTypeE"));
+  const auto construct = lldb_function<void(lldb::SBTypeNameSpecifier*, const char*, int)>(
+      "_ZN4lldb19SBTypeNameSpecifierC1EPKcNS_18FormatterMatchTypeE");
   if (construct == nullptr) return std::nullopt;
   lldb::SBTypeNameSpecifier specifier;  // owns nothing, so it can be constructed again
   construct(&specifier, "tensorpeek_lldb.is_tensor", match_by_callback);

@@ -1,20 +1,20 @@
 // The user's end of a long command: Ctrl-C, and output that does not wait for the result.
 
-#include <dlfcn.h>
 #include <lldb/API/SBCommandInterpreter.h>
 #include <lldb/API/SBFile.h>
 #include <unistd.h>
 
 #include <cstdio>
 
+#include "plugin/lldb/api.h"
 #include "plugin/lldb/lldb_debugger.h"
 
 namespace tensorpeek {
 
 bool LldbDebugger::is_interrupted() {
   // An IDE's cancel button sets this one, which came with LLDB 17.
-  static const auto requested = reinterpret_cast<bool (*)(lldb::SBDebugger*)>(
-      dlsym(RTLD_DEFAULT, "_ZN4lldb10SBDebugger18InterruptRequestedEv"));
+  static const auto requested =
+      lldb_function<bool(lldb::SBDebugger*)>("_ZN4lldb10SBDebugger18InterruptRequestedEv");
   return debugger_.GetCommandInterpreter().WasInterrupted() ||
          (requested != nullptr && requested(&debugger_));
 }

@@ -1,17 +1,17 @@
 #include "plugin/lldb/unowned.h"
 
-#include <dlfcn.h>
-
 #include <memory>
+
+#include "plugin/lldb/api.h"
 
 namespace tensorpeek {
 namespace {
 
 // Both are protected members of SBValue. The second is found only if LLDB's shared_ptr is ours.
-const auto get_pointer = reinterpret_cast<lldb::ValueObjectSP (*)(const lldb::SBValue*)>(
-    dlsym(RTLD_DEFAULT, "_ZNK4lldb7SBValue5GetSPEv"));
-const auto set_pointer = reinterpret_cast<void (*)(lldb::SBValue*, const lldb::ValueObjectSP&)>(
-    dlsym(RTLD_DEFAULT, "_ZN4lldb7SBValue5SetSPERKSt10shared_ptrIN12lldb_private11ValueObjectEE"));
+const auto get_pointer =
+    lldb_function<lldb::ValueObjectSP(const lldb::SBValue*)>("_ZNK4lldb7SBValue5GetSPEv");
+const auto set_pointer = lldb_function<void(lldb::SBValue*, const lldb::ValueObjectSP&)>(
+    "_ZN4lldb7SBValue5SetSPERKSt10shared_ptrIN12lldb_private11ValueObjectEE");
 
 bool is_available() { return get_pointer != nullptr && set_pointer != nullptr; }
 

@@ -1,151 +1,23 @@
 #include "plugin/lldb/values.h"
 
-#include <lldb/API/SBAddress.h>
 #include <lldb/API/SBData.h>
-#include <lldb/API/SBDeclaration.h>
 #include <lldb/API/SBError.h>
-#include <lldb/API/SBFunction.h>
-#include <lldb/API/SBLineEntry.h>
-#include <lldb/API/SBModule.h>
 #include <lldb/API/SBProcess.h>
 #include <lldb/API/SBStream.h>
-#include <lldb/API/SBSymbol.h>
 #include <lldb/API/SBTarget.h>
 #include <lldb/API/SBThread.h>
 
 #include <algorithm>
 
-#include "formatter/text.h"
-#include "plugin/core/declaration.h"
 #include "plugin/core/object.h"
 #include "plugin/libraries/library.h"
 #include "plugin/lldb/expressions.h"
+#include "plugin/lldb/variables.h"
 
 namespace tensorpeek {
 namespace {
 
 using Kind = Type::Kind;
-
-// The numbers of eBasicType differ between versions of LLDB; these flags do not.
-Kind kind_of(lldb::SBType& type) {
-  const uint32_t flags = type.GetTypeFlags();
-  const auto is = [&](uint32_t flag) { return (flags & flag) != 0; };
-  if (is(lldb::eTypeIsReference)) return Kind::reference;
-  if (is(lldb::eTypeIsPointer)) return Kind::pointer;
-  if (is(lldb::eTypeIsArray) || is(lldb::eTypeIsVector)) return Kind::array;
-  if (is(lldb::eTypeIsEnumeration)) {
-    lldb::SBType underlying = type.GetEnumerationIntegerType().GetCanonicalType();
-    return kind_of(underlying);
-  }
-  if (is(lldb::eTypeIsComplex)) return is(lldb::eTypeIsFloat) ? Kind::complex : Kind::other;
-  if (is(lldb::eTypeIsFloat)) return Kind::real;
-  if (text_of(type.GetName()) == "bool") return Kind::boolean;
-  if (is(lldb::eTypeIsInteger))
-    return is(lldb::eTypeIsSigned) ? Kind::signed_integer : Kind::unsigned_integer;
-  return is(lldb::eTypeIsClass) || is(lldb::eTypeIsStructUnion) ? Kind::record : Kind::other;
-}
-
-class LldbType : public Type {
- public:
-  explicit LldbType(lldb::SBType type)
-      : Type(kind_of(type), std::string(text_of(type.GetName())),
-             type.IsTypeComplete() ? static_cast<int64_t>(type.GetByteSize()) : 0),
-        type_(type) {}
-
- private:
-  std::vector<Field> load_fields() const override {
-    std::vector<Field> fields;
-    for (uint32_t i = 0; i < type_.GetNumberOfDirectBaseClasses(); ++i) {
-      lldb::SBTypeMember base = type_.GetDirectBaseClassAtIndex(i);
-      if (!is_virtual_base(base)) fields.push_back({"", offset_of(base), to_type(base.GetType())});
-    }
-    for (uint32_t i = 0; i < type_.GetNumberOfFields(); ++i) {
-      lldb::SBTypeMember member = type_.GetFieldAtIndex(i);
-      if (member.IsBitfield()) continue;
-      fields.push_back(
-          {std::string(text_of(member.GetName())), offset_of(member), to_type(member.GetType())});
-    }
-    return fields;
-  }
-
-  TypePtr load_target() const override {
-    if (kind() == Kind::reference) return to_type(type_.GetDereferencedType());
-    if (kind() == Kind::pointer) return to_type(type_.GetPointeeType());
-    return to_type(type_.IsVectorType() ? type_.GetVectorElementType()
-                                        : type_.GetArrayElementType());
-  }
-
-  TypePtr load_template_argument(size_t index) const override {
-    if (type_.GetTemplateArgumentKind(index) != lldb::eTemplateArgumentKindType) return nullptr;
-    return to_type(type_.GetTemplateArgumentType(index));
-  }
-
-  static int64_t offset_of(lldb::SBTypeMember& member) {
-    return static_cast<int64_t>(member.GetOffsetInBytes());
-  }
-
-  // Its offset depends on the object.
-  bool is_virtual_base(lldb::SBTypeMember& base) const {
-    for (uint32_t i = 0; i < type_.GetNumberOfVirtualBaseClasses(); ++i) {
-      if (text_of(type_.GetVirtualBaseClassAtIndex(i).GetName()) == text_of(base.GetName()))
-        return true;
-    }
-    return false;
-  }
-
-  mutable lldb::SBType type_;
-};
-
-/// Whether no earlier instruction of the function is on the frame's line.
-bool is_at_start_of_line(const lldb::SBFrame& frame, lldb::SBTarget target) {
-  const lldb::SBLineEntry here = frame.GetLineEntry();
-  const Address first = frame.GetFunction().GetStartAddress().GetLoadAddress(target);
-  for (Address pc = frame.GetPC(); pc > first;) {
-    const lldb::SBLineEntry before = target.ResolveLoadAddress(pc - 1).GetLineEntry();
-    if (before.GetLine() == here.GetLine() && file_of(before) == file_of(here)) return false;
-    pc = std::min(before.GetStartAddress().GetLoadAddress(target), pc - 1);
-  }
-  return true;
-}
-
-/// The variable that the value is, or else the one that `path` starts with.
-lldb::SBValue root_variable(lldb::SBValue& value, std::string_view path) {
-  if (value.GetDeclaration().IsValid()) return value;
-  const std::string own_path = path.empty() ? expression_path(value) : std::string(path);
-  const auto first = std::ranges::find_if(own_path, is_identifier_character);
-  const std::string name(first, std::find_if_not(first, own_path.end(), is_identifier_character));
-  if (name.empty() || own_path.starts_with("::")) return {};
-  return frame_of(value).FindVariable(name.c_str(), lldb::eNoDynamicValues);
-}
-
-bool is_unconstructed(lldb::SBValue variable) {
-  if (variable.GetValueType() != lldb::eValueTypeVariableLocal) return false;
-  const lldb::SBFrame frame = variable.GetFrame();
-  const lldb::SBDeclaration declaration = variable.GetDeclaration();
-  const lldb::SBLineEntry here = frame.GetLineEntry();
-  if (here.GetLine() == 0 || file_of(here) != file_of(declaration)) return false;
-  const std::string source =
-      fmt::format("{}/{}", text_of(here.GetFileSpec().GetDirectory()), file_of(here));
-  const auto pending = is_declaration_pending(source, static_cast<int>(declaration.GetLine()),
-                                              static_cast<int>(here.GetLine()));
-  return pending ? *pending : is_at_start_of_line(frame, variable.GetTarget());
-}
-
-// Where g++ has moved a function's cold code away, LLDB may unwind it by the rules for that part.
-// It then looks for the variables in the wrong place, and for the caller too.
-bool is_misplaced(lldb::SBValue& variable) {
-  const lldb::ValueType kind = variable.GetValueType();
-  if (kind != lldb::eValueTypeVariableLocal && kind != lldb::eValueTypeVariableArgument)
-    return false;
-  const lldb::SBFrame frame = variable.GetFrame();
-  if (frame.GetFunction().GetStartAddress() == frame.GetSymbol().GetStartAddress() ||
-      !text_of(variable.GetLocation()).starts_with("0x")) {
-    return false;
-  }
-  lldb::SBFrame caller = frame;
-  while (caller.IsInlined()) caller = frame.GetThread().GetFrameAtIndex(caller.GetFrameID() + 1);
-  return !frame.GetThread().GetFrameAtIndex(caller.GetFrameID() + 1).GetModule().IsValid();
-}
 
 /// The bytes as LLDB has them.
 std::optional<Bytes> bytes_of(lldb::SBValue& value) {
@@ -211,10 +83,6 @@ Value locate(lldb::SBValue& value) {
 
 }  // namespace
 
-TypePtr to_type(lldb::SBType type) {
-  return std::make_shared<LldbType>(type.GetCanonicalType().GetUnqualifiedType());
-}
-
 lldb::SBValue raw_value(lldb::SBValue value) {
   value = value.GetNonSyntheticValue().GetStaticValue();
   value.SetPreferSyntheticValue(false);
@@ -244,16 +112,7 @@ Value to_value(lldb::SBValue value, std::string_view path) {
   }
   value = shown_value(value);
   Value result = locate(value);
-  const lldb::ValueType kind = value.GetValueType();
-  const bool may_be_in_frame = !path.empty() || kind == lldb::eValueTypeVariableLocal ||
-                               kind == lldb::eValueTypeVariableArgument;
-  if (result.life != Value::Life::alive || !may_be_in_frame) return result;
-  lldb::SBValue variable = root_variable(value, path);
-  if (is_unconstructed(variable)) {
-    result.life = Value::Life::not_constructed;
-  } else if (is_misplaced(variable)) {
-    result.life = Value::Life::optimized_out;
-  }
+  if (result.life == Value::Life::alive) result.life = life_in_frame(value, path);
   return result;
 }
 
