@@ -85,11 +85,18 @@ def test_a_core_without_its_libraries(debugger, tmp_path):
         assert console.p("sound_mat") == "float32[2, 3] cpu\n[[0., 1., 2.],\n [3., 4., 5.]]"
 
 
+class MortalConsole(QuietConsole):
+    """LLDB says that a process has ended at a time of its own choosing."""
+
+    def reply(self, timeout):
+        return re.sub(r"Process \d+ exited with .*\n?", "", super().reply(timeout)).strip()
+
+
 @pytest.fixture
 def arena(debugger, tmp_path_factory):
     contents = tmp_path_factory.mktemp("arena") / "contents"
     contents.write_bytes(bytes(4096))
-    with QuietConsole(debugger, programs.build("arena.cpp")) as console:
+    with MortalConsole(debugger, programs.build("arena.cpp")) as console:
         console.start = lambda: console.run_to("main", contents)
         limits.cap_memory(console.start().process.pid)
         yield console
