@@ -10,11 +10,15 @@
 namespace tensorpeek {
 
 struct Places {
-  const Layout& tile;  // whose offsets are positions in the tensor's logical order
-  int64_t first;       // of the chunk, in the tile
-  bool ascending;      // whether the tile is in logical order too
+  const Layout& tile;              // whose offsets are positions in the tensor's logical order
+  int64_t first;                   // of the chunk, in the tile
+  bool ascending;                  // whether the tile is in logical order too
+  std::span<const int64_t> table;  // if not empty, the offsets are indices into these positions
 
-  int64_t operator[](int i) const { return offset_at(tile, first + i); }
+  int64_t operator[](int i) const {
+    const int64_t offset = offset_at(tile, first + i);
+    return table.empty() ? offset : table[offset];
+  }
 
   /// Calls `visit(i, place)` for the matches whose place is under `bound`, which it may lower.
   void each_before(const int64_t& bound, int count, const auto& is_match, const auto& visit) const {

@@ -133,7 +133,7 @@ void Search::add_real(std::span<const T> values, const Numbers& numbers, const P
   }
   const auto low = inward<T, 1>(lowest_);
   const auto high = inward<T, -1>(highest_);
-  const bool outside = test_ == Test::nan || test_ == Test::nonfinite || test_ == Test::unequal;
+  const bool outside = wants_outside();
   add_matches(numbers, places,
               [values, outside, from = low && high ? *low : 1, to = low && high ? *high : 0](
                   int i) { return ((values[i] >= from) & (values[i] <= to)) != outside; });
@@ -155,6 +155,14 @@ void Search::add(const Numbers& numbers, const Places& places) {
         }
       },
       numbers);
+}
+
+bool Search::wants_outside() const {
+  return test_ == Test::nan || test_ == Test::nonfinite || test_ == Test::unequal;
+}
+
+void Search::add_zeros(int64_t zeros) {
+  if (test_ != Test::inf && (lowest_ <= 0 && highest_ >= 0) != wants_outside()) count += zeros;
 }
 
 void Search::repeat(const Layout& distances) {

@@ -38,6 +38,8 @@ class Search {
   Search(const Condition& condition, const DType& dtype, size_t kept);
 
   void add(const Numbers& numbers, const Places& places);
+  /// More zeros, which follow at least `kept` that have been added.
+  void add_zeros(int64_t zeros);
   /// Each element so far stands for several, at these distances in logical order.
   void repeat(const Layout& distances);
 
@@ -45,6 +47,7 @@ class Search {
   template <class T>
   void add_real(std::span<const T> values, const Numbers& numbers, const Places& places);
   void add_matches(const Numbers& numbers, const Places& places, const auto& is_match);
+  bool wants_outside() const;
   void keep(const Match& match);
 
   Condition::Test test_;

@@ -110,7 +110,14 @@ void Statistics::add_real(std::span<const T> values, const Places& places) {
   sample(values);
 }
 
-void Statistics::merge(int count, long double pivot, long double sum, long double squares) {
+void Statistics::add_zeros(int64_t count) {
+  if (count == 0) return;
+  zeros += count;
+  unsampled_zeros_ += count;
+  merge(count, 0, 0, 0);
+}
+
+void Statistics::merge(int64_t count, long double pivot, long double sum, long double squares) {
   if (finite == 0) origin_ = pivot;
   const long double shift = (pivot - origin_) + (sum / count) - mean_;
   const long double share = static_cast<long double>(count) / (finite + count);
@@ -145,9 +152,12 @@ long double Statistics::deviation() const { return std::sqrt(std::max(squares_, 
 std::vector<int64_t> Statistics::histogram(int bins) const {
   std::vector<int64_t> counts(bins);
   const long double width = max.value > min.value ? (max.value - min.value) / bins : 1;
-  for (const long double value : sample_)
-    ++counts[std::min(static_cast<int>(static_cast<double>((value - min.value) / width)),
-                      bins - 1)];
+  const auto bin_of = [&](long double value) -> int64_t& {
+    return counts[std::min(static_cast<int>(static_cast<double>((value - min.value) / width)),
+                           bins - 1)];
+  };
+  for (const long double value : sample_) ++bin_of(value);
+  if (unsampled_zeros_ > 0) bin_of(0) += unsampled_zeros_ / sample_gap_;
   // A sample may miss the extremes, which are known to be there.
   for (int64_t* end : {&counts.front(), &counts.back()}) *end = std::max<int64_t>(*end, 1);
   return counts;

@@ -21,6 +21,8 @@ class Statistics {
   Extreme min{std::numeric_limits<long double>::infinity()}, max{-min.value};
 
   void add(const Numbers& numbers, const Places& places);
+  /// More zeros, after one that has been added.
+  void add_zeros(int64_t count);
 
   long double mean() const { return origin_ + mean_; }
   /// Of the population.
@@ -34,7 +36,7 @@ class Statistics {
  private:
   template <class T>
   void add_real(std::span<const T> values, const Places& places);
-  void merge(int count, long double pivot, long double sum, long double squares);
+  void merge(int64_t count, long double pivot, long double sum, long double squares);
   template <class T>
   void sample(std::span<const T> values);
   uint32_t random();
@@ -43,7 +45,7 @@ class Statistics {
   long double origin_ = 0, mean_ = 0, squares_ = 0;
   bool expects_finite_ = true;  // as the last chunk was
   std::vector<long double> sample_;
-  int64_t sample_gap_ = 1, next_sample_ = 0;
+  int64_t sample_gap_ = 1, next_sample_ = 0, unsampled_zeros_ = 0;
   uint64_t random_state_ = 0;
 };
 

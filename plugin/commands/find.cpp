@@ -40,6 +40,7 @@ Result<Findings> find_elements(const Program& program, const Descriptor& tensor,
                  search.add(chunk.numbers(), chunk.places);
                  return {};
                }));
+  search.add_zeros(report.zeros);
   search.repeat(report.repeats);
   return Findings{condition, std::move(search), std::move(report)};
 }

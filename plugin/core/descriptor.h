@@ -31,6 +31,17 @@ struct Device {
   std::string name() const;
 };
 
+struct ListedElement {
+  int64_t offset;
+  Element value;
+};
+
+/// The elements of a sparse tensor that it stores, by rising offset. The others are zeros.
+struct Listing {
+  std::vector<ListedElement> elements;
+  ReadReport report;
+};
+
 struct Descriptor {
   std::string_view library;
   const DType* dtype = nullptr;
@@ -47,6 +58,8 @@ struct Descriptor {
   std::function<Result<ReadReport>(const Program&, std::span<const Run>, DeviceAccess,
                                    Element* out)>
       compute;
+  /// May be set with `compute`, as a quicker way to all of the elements.
+  std::function<Result<Listing>(const Program&, DeviceAccess)> list;
 
   // Changes that the library has promised and not yet made to the stored elements.
   bool conjugated = false, negated = false, zeroed = false;

@@ -23,7 +23,8 @@ std::string histogram_text(const Statistics& statistics, const DType& dtype) {
       statistics.histogram(bin_for_each ? static_cast<int>(spread) + 1 : histogram_bins);
   const int64_t tallest = std::ranges::max(counts);
   std::string text = extreme_text(statistics.min, dtype) + " |";
-  for (const int64_t count : counts) text += bars[((count * 8) + tallest - 1) / tallest];
+  for (const int64_t count : counts)
+    text += bars[static_cast<size_t>(std::ceil(8.0L * count / tallest))];
   return text + "| " + extreme_text(statistics.max, dtype) +
          (statistics.is_sampled() ? " (sampled)" : "");
 }
@@ -84,6 +85,7 @@ Result<Survey> survey(const Program& program, const Descriptor& tensor, DeviceAc
                  statistics.add(chunk.numbers(), chunk.places);
                  return {};
                }));
+  statistics.add_zeros(report.zeros);
   return Survey{std::move(statistics), std::move(report)};
 }
 

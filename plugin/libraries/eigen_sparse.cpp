@@ -39,7 +39,7 @@ Result<Descriptor> read_eigen_sparse(const Object& matrix) {
   Descriptor tensor{.layout =
                         Layout::row_major(by_rows ? Shape{lines, length} : Shape{length, lines})};
   tensor.marks.others.emplace_back(by_rows ? "sparse_csr" : "sparse_csc");
-  set_sparse_elements(matrix.program(), tensor, std::move(parts));
+  set_sparse_elements(matrix.program(), tensor, parts);
   return tensor;
 }
 

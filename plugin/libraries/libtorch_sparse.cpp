@@ -42,7 +42,7 @@ Result<void> add_coordinates(const Program& program, Address members, Descriptor
                          TRY(read_torch_part(program, own.values)), own.coalesced == 1};
   add_entry_count(tensor, parts.indices);
   tensor.details.emplace_back("coalesced", parts.sorted ? "yes" : "no");
-  set_sparse_elements(program, tensor, std::move(parts));
+  set_sparse_elements(program, tensor, parts);
   return {};
 }
 
@@ -67,7 +67,7 @@ Result<void> add_compressed(const Program& program, Address members, Descriptor&
     parts.block_columns = parts.values.layout.shape[block_axis + 1];
   }
   add_entry_count(tensor, parts.inner);
-  set_sparse_elements(program, tensor, std::move(parts));
+  set_sparse_elements(program, tensor, parts);
   return {};
 }
 

@@ -34,7 +34,7 @@ struct CoordinateSparse {
 /// Makes these the elements of `tensor`, of which only the shape need be set, and gives it the
 /// values' dtype and device. The parts need not be validated; if they are at fault, the tensor's
 /// `absence` says how. Indices are signed integers of any width.
-void set_sparse_elements(const Program& program, Descriptor& tensor, CompressedSparse parts);
-void set_sparse_elements(const Program& program, Descriptor& tensor, CoordinateSparse parts);
+void set_sparse_elements(const Program& program, Descriptor& tensor, const CompressedSparse& parts);
+void set_sparse_elements(const Program& program, Descriptor& tensor, const CoordinateSparse& parts);
 
 }  // namespace tensorpeek

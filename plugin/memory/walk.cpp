@@ -5,6 +5,7 @@
 #include "plugin/core/display.h"
 #include "plugin/core/progress.h"
 #include "plugin/memory/elements.h"
+#include "plugin/memory/packing.h"
 #include "plugin/memory/relay.h"
 
 namespace tensorpeek {
@@ -103,17 +104,14 @@ Result<int64_t> visit_tile(Chunk chunk, Walk::Order order, bool has_holes, const
   return unreadable;
 }
 
-}  // namespace
-
-Result<WalkReport> walk(const Program& program, std::initializer_list<const Descriptor*> tensors,
-                        const Walk& how, const Visit& visit) {
+Result<WalkReport> walk_tiles(const Program& program, std::span<const Descriptor* const> tensors,
+                              const Walk& how, const Visit& visit, const Descriptor& named) {
   std::array<std::vector<TileReader>, most_lanes> lanes;
   for (const Descriptor* tensor : tensors) {
     if (!tensor->absence.empty()) return fail("{}", tensor->absence);
     for (auto& readers : lanes) readers.emplace_back(program, *tensor, how.access);
   }
-  const Descriptor& leader = **tensors.begin();
-  if (element_count(leader.layout.shape) == 0) return WalkReport{leader.header()};
+  if (element_count(named.layout.shape) == 0) return WalkReport{named.header()};
 
   const Route route = plan_route(tensors, how.order);
   const Tiles tiles = largest_tiles(route, lanes[own_lane], how.order);
@@ -141,8 +139,29 @@ Result<WalkReport> walk(const Program& program, std::initializer_list<const Desc
 
   TRY(relay(tiles.count(), std::ranges::all_of(lanes[own_lane], &TileReader::is_direct), load,
             use));
-  return WalkReport{header_after(leader, lanes[own_lane][0].report()), route.repeats,
+  return WalkReport{header_after(named, lanes[own_lane][0].report()), route.repeats,
                     unreadable * element_count(route.repeats.shape)};
+}
+
+}  // namespace
+
+Result<WalkReport> walk(const Program& program, std::initializer_list<const Descriptor*> tensors,
+                        const Walk& how, const Visit& visit) {
+  const Descriptor& first = **tensors.begin();
+  if (how.order != Walk::Order::storage || !std::ranges::all_of(tensors, is_worth_packing))
+    return walk_tiles(program, tensors, how, visit, first);
+
+  const Packing packing = TRY(pack(program, tensors, how.access));
+  std::vector<const Descriptor*> packed;
+  packed.reserve(tensors.size());
+  for (const Descriptor& tensor : packing.tensors) packed.push_back(&tensor);
+  const auto visit_in_place = [&](Chunk chunk) {
+    chunk.places.table = *packing.places;
+    return visit(chunk);
+  };
+  WalkReport report = TRY(walk_tiles(program, packed, how, visit_in_place, first));
+  report.zeros = element_count(first.layout.shape) - std::ssize(*packing.places);
+  return report;
 }
 
 }  // namespace tensorpeek

@@ -20,7 +20,7 @@ struct Chunk {
 
 struct Walk {
   enum class Order : uint8_t {
-    storage,  // the fastest; an expanded axis is visited at its first index alone
+    storage,  // the fastest; leaves out the repeats of an expanded axis, and sparse zeros
     runs,     // each chunk is a stretch of the logical order, and they come in any order
     logical   // slow for a large transposed tensor
   };
@@ -37,6 +37,7 @@ struct WalkReport {
   Header header;           // of the first tensor, with what reading it has shown
   Layout repeats;          // the distances in logical order at which each visited element recurs
   int64_t unreadable = 0;  // counting repeats
+  int64_t zeros = 0;       // of a sparse tensor, that were not visited; they follow some that were
 
   int64_t copies() const { return element_count(repeats.shape); }
 };
