@@ -15,6 +15,12 @@ struct Positions {
   int64_t first, count = 1;
 };
 
+inline void append_position(std::vector<Positions>& stretches, int64_t position) {
+  if (stretches.empty() || stretches.back().first + stretches.back().count != position)
+    stretches.push_back({position, 0});
+  ++stretches.back().count;
+}
+
 /// Reads from the parts, and gathers what the reads report.
 class PartReader {
  public:

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 
-#include "formatter/rounding.h"
 #include "plugin/libraries/computed.h"
 #include "plugin/libraries/libtorch_impl.h"
 
@@ -19,21 +18,17 @@ struct StoredType {
 constexpr auto stored_types =
     std::to_array<StoredType>({{"qint8", "int8"}, {"quint8", "uint8"}, {"qint32", "int32"}});
 
-double to_float32(double value) {
-  static const DType& float32 = dtype("float32");
-  return rounded_to(float32, value);
-}
+double to_float32(double value) { return static_cast<float>(value); }
 
 double number(const Descriptor& part, const Element& element) {
   return part.dtype->is_floating() ? element.real : static_cast<double>(element.integer);
 }
 
 Result<std::vector<Element>> read_each(PartReader& read, const Descriptor& part,
-                                       std::span<const int64_t> positions, int64_t divisor = 1) {
-  const int64_t size = element_count(part.layout.shape);
-  std::vector<Positions> singles;
-  for (const int64_t position : positions) singles.push_back({position / divisor % size});
-  return read(part, singles);
+                                       std::span<const int64_t> positions) {
+  std::vector<Positions> stretches;
+  for (const int64_t position : positions) append_position(stretches, position);
+  return read(part, stretches);
 }
 
 // Each scheme rounds where `dequantize()` does.
@@ -73,13 +68,22 @@ Result<ElementSource> per_channel(const Program& program, Address members, const
 
   const int64_t pitch = Layout::row_major(shape).strides[own.axis];
   return [=](PartReader& read, std::span<const int64_t> positions, Element* out) -> Result<void> {
+    // Neighbours mostly share a channel, which is then read once.
+    std::vector<int64_t> channels;
+    std::vector<size_t> channel_numbers;
+    for (const int64_t position : positions) {
+      const int64_t channel = position / pitch % scales.layout.shape[0];
+      if (channels.empty() || channels.back() != channel) channels.push_back(channel);
+      channel_numbers.push_back(channels.size() - 1);
+    }
     const auto integers = TRY(read_each(read, stored, positions));
-    const auto scale = TRY(read_each(read, scales, positions, pitch));
-    const auto zero = TRY(read_each(read, zero_points, positions, pitch));
+    const auto scale = TRY(read_each(read, scales, channels));
+    const auto zero = TRY(read_each(read, zero_points, channels));
     for (size_t i = 0; i < integers.size(); ++i) {
+      const size_t k = channel_numbers[i];
       const double steps =
-          to_float32(to_float32(number(stored, integers[i])) - number(zero_points, zero[i]));
-      out[i] = {.real = to_float32(steps * number(scales, scale[i]))};
+          to_float32(to_float32(number(stored, integers[i])) - number(zero_points, zero[k]));
+      out[i] = {.real = to_float32(steps * number(scales, scale[k]))};
     }
     return {};
   };

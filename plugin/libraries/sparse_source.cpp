@@ -53,10 +53,7 @@ Result<Listing> list(const Program& program, DeviceAccess access, const SparseSo
     if (count > room - std::ssize(elements))
       return fail("corrupt sparse tensor: its lines overlap");
     for (int64_t within = 0; within < count; ++within) {
-      const int64_t number = (entry * count) + within;
-      if (unread.empty() || unread.back().first + unread.back().count != number)
-        unread.push_back({number, 0});
-      ++unread.back().count;
+      append_position(unread, (entry * count) + within);
       elements.push_back({source.position_of(key, within)});
       if (elements.size() - filled == 16 * entries_at_once) TRY(fill());
     }

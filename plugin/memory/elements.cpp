@@ -85,8 +85,8 @@ class StorageCopy {
 
 void decode_run(const Descriptor& tensor, const StorageCopy& copy, const Run& run, Element* out) {
   const DType& dtype = *tensor.dtype;
-  if (run.stride == 1 && dtype.block_size == 1) {
-    dtype.decode(copy.at(tensor.address_of(run.offset)), run.count, out);
+  if (run.stride == 1 && run.offset % dtype.block_size == 0 && run.count % dtype.block_size == 0) {
+    dtype.decode(copy.at(tensor.address_of(run.offset)), run.count / dtype.block_size, out);
     return;
   }
   std::vector<Element> block(dtype.block_size);

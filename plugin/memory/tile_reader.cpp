@@ -1,6 +1,7 @@
 #include "plugin/memory/tile_reader.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 
 #include "formatter/tiling.h"
@@ -53,7 +54,7 @@ Plan plan_reads(const Layout& tile, int64_t gap) {
 }
 
 template <size_t Size>
-void gather(const std::byte* from, int64_t stride, int64_t count, std::byte* to) {
+void gather_sized(const std::byte* from, int64_t stride, int64_t count, std::byte* to) {
   if (stride == 1) {
     std::memcpy(to, from, count * Size);
     return;
@@ -62,9 +63,14 @@ void gather(const std::byte* from, int64_t stride, int64_t count, std::byte* to)
     std::memcpy(to + (i * Size), from + (i * stride * int64_t{Size}), Size);
 }
 
+void gather(const std::byte* from, int64_t stride, int64_t count, size_t size, std::byte* to) {
+  constexpr std::array by_size = {gather_sized<1>, gather_sized<2>, gather_sized<4>,
+                                  gather_sized<8>, gather_sized<16>};
+  by_size[std::countr_zero(size)](from, stride, count, to);
+}
+
 /// Copies the elements of `from` into row-major order, in squares that stay in the cache.
 void repack(const std::byte* from, const Layout& layout, size_t size, Bytes& to) {
-  constexpr std::array by_size = {gather<1>, gather<2>, gather<4>, gather<8>, gather<16>};
   const std::array layouts = {Layout::row_major(layout.shape), layout};
   const Tiles squares(layout.shape, tile_shape(layouts, chunk_size));
   to.resize(element_count(layout.shape) * size);
@@ -73,18 +79,24 @@ void repack(const std::byte* from, const Layout& layout, size_t size, Bytes& to)
     const Layout target = squares.of(layouts[0], square);
     const int64_t row = source.shape.back();
     for (int64_t first = 0, end = element_count(source.shape); first < end; first += row) {
-      by_size[std::countr_zero(size)](from + (offset_at(source, first) * size),
-                                      source.strides.back(), row,
-                                      &to[offset_at(target, first) * size]);
+      gather(from + (offset_at(source, first) * size), source.strides.back(), row, size,
+             &to[offset_at(target, first) * size]);
     }
   }
 }
 
-void encode(const Element& element, const DType& dtype, std::byte* to) {
-  const std::array singles = {static_cast<float>(element.real), static_cast<float>(element.imag)};
-  const bool single = dtype.is_floating() && dtype.fits_float32();
-  // The others are the first bytes of the Element, as this machine is little-endian.
-  std::memcpy(to, single ? static_cast<const void*>(&singles) : &element, dtype.block_bytes);
+void encode(std::span<Element> elements, const DType& dtype, Bytes& to) {
+  if (dtype.is_floating() && dtype.fits_float32()) {
+    for (Element& element : elements) {
+      const std::array parts = {static_cast<float>(element.real), static_cast<float>(element.imag)};
+      element.natural = std::bit_cast<uint64_t>(parts);
+    }
+  }
+  // Each is now the first bytes of its Element, as this machine is little-endian.
+  const size_t size = dtype.block_bytes;
+  to.resize(elements.size() * size);
+  gather(std::as_bytes(elements).data(), sizeof(Element) / size, std::ssize(elements), size,
+         to.data());
 }
 
 }  // namespace
@@ -161,9 +173,7 @@ Result<void> TileReader::load_decoded() {
   const int64_t count = element_count(tile_.shape);
   const auto runs = selected_runs(tile_, select_first(tile_.shape, count));
   Reading reading = TRY(read_runs(program_, tensor_, runs, access_));
-  elements_.resize(count * dtype_.block_bytes);
-  for (int64_t i = 0; i < count; ++i)
-    encode(reading.sample.elements[i], dtype_, &elements_[i * dtype_.block_bytes]);
+  encode(reading.sample.elements, dtype_, elements_);
   report_ = std::move(reading.report);
   undecoded_ = std::move(reading.sample.unreadable);
   // Only read_runs knows which elements a computed tensor's holes affect.
