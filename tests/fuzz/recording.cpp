@@ -142,9 +142,14 @@ std::vector<Address> Replay::find_symbol(const std::string& name, const std::str
 }
 
 bool Replay::read(Address address, std::span<std::byte> into) {
-  constexpr size_t longest_struct = 256;
-  for (size_t at = 0; words_read && at < std::min(into.size(), longest_struct); at += 4)
-    words_read->insert((address + at) / 8 * 8);
+  if (words_read) {
+    constexpr size_t line_size = 512, first_elements = 256;
+    const bool is_describing = program().line_cache() != nullptr;
+    // Without its lines, a reader asks for just the members that it needs.
+    if (is_describing && into.size() >= line_size) return false;
+    const size_t size = std::min(into.size(), is_describing ? line_size : first_elements);
+    for (size_t at = 0; at < size; at += 4) words_read->insert((address + at) / 8 * 8);
+  }
   bytes_read += into.size();
   while (!into.empty()) {
     const Bytes& page = page_of(address);

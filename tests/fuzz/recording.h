@@ -28,7 +28,7 @@ class Replay : public FakeDebugger {
 
   explicit Replay(const Recording& recording) : recording_(recording) {}
 
-  /// If set, it gathers the words that are read, but for the later ones of a long read.
+  /// If set, it gathers the words that are read: members, and the first of each run of elements.
   std::optional<std::set<Address>> words_read;
   /// If set, the pages near the recorded ones are mapped too, and hold only this word.
   std::optional<uint64_t> filler;
