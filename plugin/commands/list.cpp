@@ -87,9 +87,7 @@ std::string list_frame(const Program& program) {
   return table_text(table) + (table.size() > most_frame_rows ? "\n..." : "");
 }
 
-Result<std::string> list_process(const Program& program) {
-  std::vector<HeapTensor> tensors = TRY(find_torch_tensors(program));
-  if (tensors.empty()) return "there are no live libtorch tensors";
+std::string heap_table(std::vector<HeapTensor> tensors) {
   std::ranges::sort(tensors, {}, [](const HeapTensor& t) {
     return std::tuple(-t.storage_bytes, t.data, -element_count(t.header.shape), t.impl);
   });
@@ -116,6 +114,16 @@ Result<std::string> list_process(const Program& program) {
   }
   return text +
          fmt::format("\nTo see one: tensor print {:#x} --as c10::TensorImpl", tensors[0].impl);
+}
+
+Result<std::string> list_process(const Program& program) {
+  auto [tensors, unreadable] = TRY(find_torch_tensors(program));
+  if (unreadable == 0)
+    return tensors.empty() ? "there are no live libtorch tensors" : heap_table(std::move(tensors));
+  return fmt::format(
+      "{}\n<tensors may be missing: {} of the program's memory cannot be read>",
+      tensors.empty() ? "no libtorch tensor was found" : heap_table(std::move(tensors)),
+      byte_size(unreadable));
 }
 
 Result<std::string> list(const Invocation& call) {

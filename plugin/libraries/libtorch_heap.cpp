@@ -43,18 +43,18 @@ std::optional<HeapTensor> live_tensor(const Program& program, Address address) {
 
 }  // namespace
 
-Result<std::vector<HeapTensor>> find_torch_tensors(const Program& program) {
+Result<Heap> find_torch_tensors(const Program& program) {
   TRY(torch_layout(program));
   const std::vector<Address> wanted = vtables(program);
   if (wanted.empty()) return fail("the debugger cannot find the vtable of c10::TensorImpl");
   std::vector<HeapTensor> tensors;
-  TRY(scan_memory(program, wanted, [&](Address address) -> Extent {
+  const int64_t unreadable = TRY(scan_memory(program, wanted, [&](Address address) -> Extent {
     const auto tensor = live_tensor(program, address);
     if (tensor) tensors.push_back(*tensor);
     if (!tensor || !tensor->owns_host_memory) return {};
     return {tensor->data, tensor->data + tensor->storage_bytes};
   }));
-  return tensors;
+  return Heap{std::move(tensors), unreadable};
 }
 
 }  // namespace tensorpeek

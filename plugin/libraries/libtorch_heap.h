@@ -15,7 +15,12 @@ struct HeapTensor {
   bool owns_host_memory;  // which so holds no other tensor
 };
 
+struct Heap {
+  std::vector<HeapTensor> tensors;
+  int64_t unreadable_bytes;  // in which there may be more
+};
+
 /// Shows progress, and fails at Ctrl-C.
-Result<std::vector<HeapTensor>> find_torch_tensors(const Program& program);
+Result<Heap> find_torch_tensors(const Program& program);
 
 }  // namespace tensorpeek

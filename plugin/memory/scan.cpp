@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <map>
 
 #include "formatter/numeric/words.h"
@@ -57,7 +58,9 @@ class Searcher {
       buffers_[lane].resize(block_size / word_size);
       const auto words = std::span(buffers_[lane]).first((end - begin) / word_size);
       const Piece piece{begin, std::as_writable_bytes(words)};
-      memory_.read({&piece, 1});  // a hole leaves stale words, which fail the caller's check
+      // A hole leaves stale words, which fail the caller's check.
+      for (const Hole& hole : memory_.read({&piece, 1}))
+        unreadable_ += static_cast<int64_t>(hole.size());
       indices[lane] = find_words(words, wanted_);
       return {};
     };
@@ -71,18 +74,21 @@ class Searcher {
     return found;
   }
 
+  int64_t unreadable() const { return unreadable_; }
+
  private:
   HostMemory memory_;
   std::span<const uint64_t> wanted_;
   std::array<std::vector<uint64_t>, most_lanes> buffers_;
+  std::atomic<int64_t> unreadable_ = 0;
 };
 
 int64_t size_of(const Region& region) { return static_cast<int64_t>(region.end - region.begin); }
 
 }  // namespace
 
-Result<void> scan_memory(const Program& program, std::span<const uint64_t> wanted,
-                         const Sighting& on_sighting) {
+Result<int64_t> scan_memory(const Program& program, std::span<const uint64_t> wanted,
+                            const Sighting& on_sighting) {
   std::vector<Region> regions = program.debugger().writable_regions();
   // Reading a device's mapping could have effects, and no heap is in one.
   std::erase_if(regions, [](const Region& region) { return region.file.starts_with("/dev/"); });
@@ -104,7 +110,7 @@ Result<void> scan_memory(const Program& program, std::span<const uint64_t> wante
     }
     done += size_of(region);
   }
-  return {};
+  return searcher.unreadable();
 }
 
 }  // namespace tensorpeek

@@ -12,8 +12,8 @@ namespace tensorpeek {
 /// Is told where a word may be, and must check. Gives memory that need not be searched, if any.
 using Sighting = std::function<Extent(Address)>;
 
-/// Shows progress, and fails at Ctrl-C.
-Result<void> scan_memory(const Program& program, std::span<const uint64_t> wanted,
-                         const Sighting& on_sighting);
+/// Gives the number of bytes that could not be read. Shows progress, and fails at Ctrl-C.
+Result<int64_t> scan_memory(const Program& program, std::span<const uint64_t> wanted,
+                            const Sighting& on_sighting);
 
 }  // namespace tensorpeek

@@ -1,6 +1,7 @@
 """The slowest answer about a broken tensor, of every command on each of tests/programs/broken.cpp."""
 
 import statistics
+import sys
 import tempfile
 from pathlib import Path
 
@@ -52,5 +53,5 @@ def rows():
         for name in debuggers.INSTALLED:
             for case, (program, core) in cases.items():
                 seconds, command = slowest(debuggers.find(name), program, core, first)
-                job = f"{name.upper()}: the slowest in {case}, `{' '.join(command.split()[:3])}`"
-                yield job, seconds, "nothing", 0, Adds(0.1)
+                print(f"{name}, {case}: the slowest is `{command}`", file=sys.stderr)
+                yield f"{name.upper()}: the slowest in {case}", seconds, "nothing", 0, Adds(0.1)

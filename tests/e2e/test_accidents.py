@@ -85,6 +85,15 @@ def test_a_core_without_its_libraries(debugger, tmp_path):
         assert console.p("sound_mat") == "float32[2, 3] cpu\n[[0., 1., 2.],\n [3., 4., 5.]]"
 
 
+def test_a_list_of_all_tensors_says_if_the_core_is_cut(debugger, tmp_path):
+    cut = broken.core_cut_in_the_heap(tmp_path)
+    whole = next(path for path in tmp_path.glob("core*") if path != cut)
+    for core in [whole, cut]:
+        with QuietConsole(debugger, broken.build()) as console:
+            listing = console.open_core(core).tensor("list --all")
+        assert ("\n<tensors may be missing: " in listing) == (core == cut), listing
+
+
 class MortalConsole(QuietConsole):
     """LLDB says that a process has ended at a time of its own choosing."""
 
