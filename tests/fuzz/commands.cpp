@@ -2,30 +2,11 @@
 
 #include <algorithm>
 
-#include "plugin/commands/operand.h"
 #include "tests/fuzz/recording.h"
 #include "tests/fuzz/target.h"
 
 namespace tensorpeek {
 namespace {
-
-/// Whether it asks for many elements at once, which tensorpeek would rightly spend long on.
-bool is_slow(Replay& replay, const Command& command, std::string_view line) {
-  auto arguments = parse_arguments(line, command.flags(), true, {});
-  if (!arguments || arguments->words.empty()) return false;
-  if (command.name == "snapshot") {
-    arguments->words.pop_back();
-  } else if (command.name != "print") {
-    return false;  // Ctrl-C ends it
-  }
-  const auto tensor =
-      resolve_tensor({replay.session, replay.program(), *arguments}, arguments->joined());
-  if (!tensor) return false;
-  const Shape& shape = tensor->layout.shape;
-  const auto shown = select_edges(shape, arguments->options.for_printing());
-  return (command.name == "print" ? shown.map(&Selection::count).value_or(0)
-                                  : element_count(shape)) > most_fuzzed_elements;
-}
 
 void run(std::string_view input) {
   // With no slash, a file's name stays in the working directory.
@@ -35,7 +16,7 @@ void run(std::string_view input) {
   const std::string_view line = input.substr(2);
   replay.session.snapshots["kept"] = tensor_of<float>("float32", {2, 3}, {1, 2, 3, 4, 5, 6});
   complete_command(command.name, line);
-  if (!is_slow(replay, command, line)) outcome(replay.command(command.name, line));
+  if (!replay.is_slow(command.name, line)) outcome(replay.command(command.name, line));
 }
 
 std::vector<std::string> seeds() {

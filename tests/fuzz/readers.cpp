@@ -168,16 +168,6 @@ constexpr auto uses = std::to_array<Use>({{"print", ""},
                                           {"save", " out.npy"},
                                           {"save", " out.png"}});
 
-/// Whether the command would spend long on the elements, and rightly so.
-bool is_slow(const Descriptor& tensor, std::string_view command) {
-  if (command == "info") return false;
-  const Shape& shape = tensor.layout.shape;
-  if (command == "print")
-    return select_edges(shape, {}).map(&Selection::count).value_or(0) > most_fuzzed_elements;
-  // Beyond that it is one tile and then Ctrl-C, which is worth trying where tiles are cheap.
-  return element_count(shape) > most_fuzzed_elements && (tensor.compute || command != "find");
-}
-
 template <Subjects (*Find)()>
 void run(std::string_view bytes) {
   Input input{bytes};
@@ -191,11 +181,9 @@ void run(std::string_view bytes) {
   const Program program = replay.program();
   if (const auto value = replay.evaluate(operand); value && is_tensor(value->type))
     expand(program, open_tree({program, *value}), place);
-  const auto tensor = replay.tensor(operand);
-  if (!tensor) return require_printable(tensor.error().message);
-  if (!is_slow(*tensor, use.command))
-    require_printable(
-        outcome(replay.command(use.command, operand + std::string(use.after_operand))));
+  const std::string line = operand + std::string(use.after_operand);
+  if (!replay.is_slow(use.command, line))
+    require_printable(outcome(replay.command(use.command, line)));
 }
 
 template <Subjects (*Find)()>

@@ -126,6 +126,25 @@ Result<Descriptor> Replay::tensor(std::string_view line) {
   return resolve_tensor({session, program(), arguments}, arguments.joined());
 }
 
+bool Replay::is_slow(std::string_view command, std::string_view line) {
+  constexpr int64_t most_elements = 2000;
+  if (command != "print" && command != "snapshot") return false;  // Ctrl-C ends the others
+  auto arguments = parse_arguments(line, tensor_flags(), true, session.options);
+  if (!arguments || arguments->words.empty()) return false;
+  if (command == "snapshot") arguments->words.pop_back();
+  const auto operand = resolve_tensor({session, program(), *arguments}, arguments->joined());
+  if (!operand) return false;
+
+  const Shape& shape = operand->layout.shape;
+  if (command == "snapshot") return element_count(shape) > most_elements;
+  if (const auto empty = std::ranges::find(shape, 0); empty != shape.end()) {
+    const int64_t empty_rows = element_count({shape.begin(), empty});
+    return arguments->options.style().name == "paddle" && empty_rows > most_elements;
+  }
+  const auto shown = select_edges(shape, arguments->options.for_printing());
+  return shown && shown->count() > most_elements;
+}
+
 Result<Value> Replay::evaluate(const std::string& expression) {
   if (recording_.values.contains(expression)) return recording_.values.at(expression);
   if (const auto number = parse_integer(expression))

@@ -43,6 +43,8 @@ class Replay : public FakeDebugger {
   }
   /// As `tensor print` would take the line.
   Result<Descriptor> tensor(std::string_view line);
+  /// Whether it would show or copy so many elements that it rightly takes long, and much memory.
+  bool is_slow(std::string_view command, std::string_view line);
 
   Result<Value> evaluate(const std::string& expression) override;
   TypePtr find_type(const std::string& name) override;
@@ -58,9 +60,5 @@ class Replay : public FakeDebugger {
 
   const Recording& recording_;
 };
-
-/// Showing or copying more elements is within tensorpeek's limits, and only takes the fuzzer's
-/// time.
-inline constexpr int64_t most_fuzzed_elements = 2000;
 
 }  // namespace tensorpeek
