@@ -4,11 +4,10 @@ import os
 import re
 import resource
 import select
-import shutil
 import signal
 
 import pytest
-from harness import broken, cores, debuggers, libtorch, limits, programs
+from harness import broken, cores, debuggers, limits, programs
 from harness.arena import QuietConsole
 
 SEVENS = "float32[4096] cpu\n[7., 7., 7., ..., 7., 7., 7.]"
@@ -77,9 +76,7 @@ def test_a_cut_core_does_not_give_the_first_value_of_a_number(cut_at):
 
 
 def test_a_core_without_its_libraries(debugger, tmp_path):
-    library = shutil.copy(libtorch.BUILDS["pypi-newest"]() / "lib/libc10.so", tmp_path)
-    core = cores.dump(broken.build(), tmp_path, "abort", LD_LIBRARY_PATH=str(tmp_path))
-    os.remove(library)
+    core = broken.core_without_a_library(tmp_path)
     with QuietConsole(debugger, broken.build()) as console:
         limits.cap_memory(console.open_core(core).select_frame("main").process.pid)
         reason = "the debugger has not found the libc10.so of this core: add it to its search path"
@@ -88,11 +85,18 @@ def test_a_core_without_its_libraries(debugger, tmp_path):
         assert console.p("sound_mat") == "float32[2, 3] cpu\n[[0., 1., 2.],\n [3., 4., 5.]]"
 
 
+class MortalConsole(QuietConsole):
+    """LLDB says that a process has ended at a time of its own choosing."""
+
+    def reply(self, timeout):
+        return re.sub(r"Process \d+ exited with .*\n?", "", super().reply(timeout)).strip()
+
+
 @pytest.fixture
 def arena(debugger, tmp_path_factory):
     contents = tmp_path_factory.mktemp("arena") / "contents"
     contents.write_bytes(bytes(4096))
-    with QuietConsole(debugger, programs.build("arena.cpp")) as console:
+    with MortalConsole(debugger, programs.build("arena.cpp")) as console:
         console.start = lambda: console.run_to("main", contents)
         limits.cap_memory(console.start().process.pid)
         yield console
