@@ -75,6 +75,11 @@ std::string outcome(const Result<std::string>& result) {
 
 }  // namespace tensorpeek
 
+// A larger `new` is a finding, and a larger `malloc` fails, as has_room_for() expects it to.
+extern "C" [[gnu::visibility("default")]] const char* __asan_default_options() {
+  return "max_allocation_size_mb=128:allocator_may_return_null=1";
+}
+
 extern "C" int LLVMFuzzerInitialize(const int* count, char*** arguments) {
   tensorpeek::start(*count > 1 ? (*arguments)[1] : "");
   return 0;

@@ -149,6 +149,27 @@ void expand(const Program& program, NodeId node, uint8_t place) {
     expand(program, *row, place);
 }
 
+/// A sparse tensor's list of elements must agree with looking for each of them.
+void check_listing(const Program& program, const Descriptor& tensor, bool is_damaged) {
+  const auto listing = tensor.list(program, DeviceAccess::read);
+  if (!listing) return;
+  const int64_t count = element_count(tensor.layout.shape);
+  const Run first{0, std::min<int64_t>(count, 500), 1};
+  std::vector<Element> listed(first.count);
+  int64_t last = -1;
+  for (const auto& [offset, value] : listing->elements) {
+    require(std::exchange(last, offset) < offset && offset < count, "a listing rises inside");
+    if (offset < first.count) listed[offset] = value;
+  }
+  // A search takes the tensor's word that its entries are sorted.
+  const std::pair<std::string, std::string> sorted("coalesced", "yes");
+  if (is_damaged && std::ranges::count(tensor.details, sorted) > 0) return;
+  std::vector<Element> found(first.count);
+  if (!tensor.compute(program, {&first, 1}, DeviceAccess::read, found.data())) return;
+  require(std::ranges::equal(std::as_bytes(std::span(listed)), std::as_bytes(std::span(found))),
+          "a listing has the elements that a search finds");
+}
+
 struct Use {
   std::string_view command, after_operand;
 };
@@ -179,8 +200,12 @@ void run(std::string_view bytes) {
     damage(replay, words, {bytes.substr(at, damage_bytes)});
 
   const Program program = replay.program();
-  if (const auto value = replay.evaluate(operand); value && is_tensor(value->type))
+  if (const auto value = replay.evaluate(operand); value && is_tensor(value->type)) {
     expand(program, open_tree({program, *value}), place);
+    const auto tensor = describe({program, *value});
+    if (tensor && tensor->list && tensor->absence.empty())
+      check_listing(program, *tensor, bytes.size() > head_bytes);
+  }
   const std::string line = operand + std::string(use.after_operand);
   if (!replay.is_slow(use.command, line))
     require_printable(outcome(replay.command(use.command, line)));
