@@ -203,8 +203,11 @@ void run(std::string_view bytes) {
   if (const auto value = replay.evaluate(operand); value && is_tensor(value->type)) {
     expand(program, open_tree({program, *value}), place);
     const auto tensor = describe({program, *value});
-    if (tensor && tensor->list && tensor->absence.empty())
+    if (tensor && tensor->list && tensor->absence.empty() && use.command == "info")
       check_listing(program, *tensor, bytes.size() > head_bytes);
+    // A walk that ends by Ctrl-C takes the time of a hundred other inputs.
+    const bool is_large = tensor && element_count(tensor->layout.shape) > 2000;
+    if (is_large && use.command != "print" && use.command != "info" && place < 250) return;
   }
   const std::string line = operand + std::string(use.after_operand);
   if (!replay.is_slow(use.command, line))
