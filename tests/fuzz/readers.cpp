@@ -216,9 +216,9 @@ void run(std::string_view bytes) {
 
 template <Subjects (*Find)()>
 std::vector<std::string> seeds() {
-  std::vector<std::string> inputs;
-  for (size_t i = 0; i < subjects<Find>().size(); ++i)
-    inputs.push_back({static_cast<char>(i), static_cast<char>(i >> 8), static_cast<char>(i), 0});
+  std::vector<std::string> inputs(subjects<Find>().size());
+  for (size_t i = 0; i < inputs.size(); ++i)
+    inputs[i] = {static_cast<char>(i), static_cast<char>(i >> 8), static_cast<char>(i), 0};
   return inputs;
 }
 

@@ -183,6 +183,7 @@ bool Replay::read(Address address, std::span<std::byte> into) {
 
 std::vector<Variable> Replay::frame_variables() {
   std::vector<Variable> all;
+  all.reserve(recording_.values.size());
   for (const auto& [name, value] : recording_.values) all.push_back({name, value});
   return all;
 }
