@@ -149,6 +149,27 @@ void expand(const Program& program, NodeId node, uint8_t place) {
     expand(program, *row, place);
 }
 
+/// A sparse tensor's list of elements must agree with looking for each of them.
+void check_listing(const Program& program, const Descriptor& tensor, bool is_damaged) {
+  const auto listing = tensor.list(program, DeviceAccess::read);
+  if (!listing) return;
+  const int64_t count = element_count(tensor.layout.shape);
+  const Run first{0, std::min<int64_t>(count, 500), 1};
+  std::vector<Element> listed(first.count);
+  int64_t last = -1;
+  for (const auto& [offset, value] : listing->elements) {
+    require(std::exchange(last, offset) < offset && offset < count, "a listing rises inside");
+    if (offset < first.count) listed[offset] = value;
+  }
+  // A search takes the tensor's word that its entries are sorted.
+  const std::pair<std::string, std::string> sorted("coalesced", "yes");
+  if (is_damaged && std::ranges::count(tensor.details, sorted) > 0) return;
+  std::vector<Element> found(first.count);
+  if (!tensor.compute(program, {&first, 1}, DeviceAccess::read, found.data())) return;
+  require(std::ranges::equal(std::as_bytes(std::span(listed)), std::as_bytes(std::span(found))),
+          "a listing has the elements that a search finds");
+}
+
 struct Use {
   std::string_view command, after_operand;
 };
@@ -168,16 +189,6 @@ constexpr auto uses = std::to_array<Use>({{"print", ""},
                                           {"save", " out.npy"},
                                           {"save", " out.png"}});
 
-/// Whether the command would spend long on the elements, and rightly so.
-bool is_slow(const Descriptor& tensor, std::string_view command) {
-  if (command == "info") return false;
-  const Shape& shape = tensor.layout.shape;
-  if (command == "print")
-    return select_edges(shape, {}).map(&Selection::count).value_or(0) > most_fuzzed_elements;
-  // Beyond that it is one tile and then Ctrl-C, which is worth trying where tiles are cheap.
-  return element_count(shape) > most_fuzzed_elements && (tensor.compute || command != "find");
-}
-
 template <Subjects (*Find)()>
 void run(std::string_view bytes) {
   Input input{bytes};
@@ -189,20 +200,25 @@ void run(std::string_view bytes) {
     damage(replay, words, {bytes.substr(at, damage_bytes)});
 
   const Program program = replay.program();
-  if (const auto value = replay.evaluate(operand); value && is_tensor(value->type))
+  if (const auto value = replay.evaluate(operand); value && is_tensor(value->type)) {
     expand(program, open_tree({program, *value}), place);
-  const auto tensor = replay.tensor(operand);
-  if (!tensor) return require_printable(tensor.error().message);
-  if (!is_slow(*tensor, use.command))
-    require_printable(
-        outcome(replay.command(use.command, operand + std::string(use.after_operand))));
+    const auto tensor = describe({program, *value});
+    if (tensor && tensor->list && tensor->absence.empty() && use.command == "info")
+      check_listing(program, *tensor, bytes.size() > head_bytes);
+    // A walk that ends by Ctrl-C takes the time of a hundred other inputs.
+    const bool is_large = tensor && element_count(tensor->layout.shape) > 2000;
+    if (is_large && use.command != "print" && use.command != "info" && place < 250) return;
+  }
+  const std::string line = operand + std::string(use.after_operand);
+  if (!replay.is_slow(use.command, line))
+    require_printable(outcome(replay.command(use.command, line)));
 }
 
 template <Subjects (*Find)()>
 std::vector<std::string> seeds() {
-  std::vector<std::string> inputs;
-  for (size_t i = 0; i < subjects<Find>().size(); ++i)
-    inputs.push_back({static_cast<char>(i), static_cast<char>(i >> 8), static_cast<char>(i), 0});
+  std::vector<std::string> inputs(subjects<Find>().size());
+  for (size_t i = 0; i < inputs.size(); ++i)
+    inputs[i] = {static_cast<char>(i), static_cast<char>(i >> 8), static_cast<char>(i), 0};
   return inputs;
 }
 
