@@ -12,8 +12,8 @@ target_link_libraries(tensorpeek_formatter PRIVATE nlohmann_json::nlohmann_json)
 set_source_files_properties(files/png.cpp PROPERTIES COMPILE_OPTIONS "-isystem;${STB_INCLUDE_DIR}")
 target_precompile_headers(tensorpeek_formatter PRIVATE error.h <algorithm> <functional> <map> <vector>)
 
-# The loops over whole tensors are vectorised in every kind of build.
+# The loops over whole tensors are vectorised in every kind of build, and use & to avoid branches.
 file(GLOB kernels CONFIGURE_DEPENDS numeric/*.cpp)
 set_source_files_properties(${kernels} PROPERTIES
   SKIP_PRECOMPILE_HEADERS ON
-  COMPILE_OPTIONS "-O3;-fopenmp-simd;-fno-trapping-math;-fno-math-errno")
+  COMPILE_OPTIONS "-O3;-fopenmp-simd;-fno-trapping-math;-fno-math-errno;-Wno-bitwise-instead-of-logical")

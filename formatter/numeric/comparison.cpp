@@ -47,7 +47,7 @@ void judge_in_doubles(auto actuals, auto expecteds, Tolerance tolerance,
       const auto& a = actuals[i];
       const auto& b = expecteds[i];
       const double verdict = judge(distance_between(a, b), magnitude_of(b), are_same(a, b), local);
-      out[i] = std::isnan(magnitude_of(a)) & std::isnan(magnitude_of(b)) ? of_nans : verdict;
+      out[i] = (std::isnan(magnitude_of(a)) & std::isnan(magnitude_of(b))) ? of_nans : verdict;
     }
   });
 }

@@ -44,6 +44,7 @@ bool is_false_zeros(const Program& program, const Piece& page) {
 }
 
 bool read_through_debugger(const Program& program, const Piece& piece) {
+  if (piece.into.empty()) return true;  // GDB 14 and later take that for a mistake
   return program.debugger().read(piece.address, piece.into) &&
          std::ranges::none_of(pages_of(piece),
                               [&](const Piece& page) { return is_false_zeros(program, page); });

@@ -193,10 +193,13 @@ def test_core_file(debugger, tmp_path):
 
 
 def test_thrust(debugger):
-    headers = next(packages.pypi("nvidia-cuda-cccl==13.0.85").glob("nvidia/*/include/cccl"))
+    headers = (
+        packages.pypi("nvidia-cuda-cccl==13.0.85", "nvidia-cuda-crt==13.0.88")
+        / "nvidia/cu13/include"
+    )
     flags = [
-        "-isystem",
-        headers,
+        f"-isystem{headers}/cccl",
+        f"-isystem{headers}",
         *stand_in.CUDA_HEADERS,
         "-DTHRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_CPP",
     ]

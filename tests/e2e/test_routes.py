@@ -2,10 +2,12 @@
 
 import dataclasses
 import os
+import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import libtorch, programs
+from harness import cores, libtorch, programs
 from harness.arena import Arena, QuietConsole
 from harness.console import Console
 from harness.remote import round_trips
@@ -55,6 +57,16 @@ def test_directly_and_through_the_debugger(debugger, tmp_path):
         assert results(console.continue_to("main"), tmp_path) == direct
     with ARENA.core(debugger, tmp_path) as console:
         assert results(console, tmp_path) == direct
+
+
+@pytest.mark.only("gdb")
+def test_a_core_with_a_file_name_that_is_not_utf8_and_a_tensor_with_no_axes(any_debugger, tmp_path):
+    program = programs.build("buffers.cpp")
+    path = Path(shutil.copy(program.path, tmp_path / os.fsdecode(b"caf\xe9")))
+    moved = programs.Program(path, program.source)
+    with Console(any_debugger, moved) as console:
+        console.open_core(cores.dump(moved, tmp_path, "abort")).select_frame("main")
+        assert console.p("scalar") == "float32[] cpu\n0."  # zeros are checked against the map
 
 
 @pytest.mark.parametrize("command", ["p small", "p million", "p huge"])

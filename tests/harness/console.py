@@ -10,8 +10,8 @@ import subprocess
 import time
 
 _END = "end_of_reply"
-# LLDB misreads g++'s std::string and hash nodes, and says so at a time of its own choosing.
-_NOISE = re.compile(rb"error: .* DW_TAG_member '(_M_local_buf|__data)' .*\n")
+# LLDB misreads some of g++'s unions, as in std::string, and says so at a time of its own choosing.
+_NOISE = re.compile(rb"error: .* DW_TAG_member '\w+' refers to type .*\n")
 
 
 class Console:

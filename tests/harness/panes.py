@@ -1,5 +1,6 @@
 """An IDE's variable pane, through the Debug Adapter Protocol or GDB/MI."""
 
+import codecs
 import itertools
 import json
 import os
@@ -155,12 +156,16 @@ class Dap(_Client):
         self.request("setVariable", variablesReference=row.parent, name=row.name, value=value)
 
 
+def _c_string(quoted):
+    return codecs.escape_decode(quoted[1:-1].encode())[0].decode(errors="replace")
+
+
 def _mi_records(text):
     """The name="value" pairs in each innermost pair of braces."""
     string = r'"(?:[^"\\]|\\.)*"'
     groups = re.findall(rf"\{{((?:{string}|[^{{}}\"])*)\}}", text)
     return [
-        {name: json.loads(value) for name, value in re.findall(rf"([\w-]+)=({string})", group)}
+        {name: _c_string(value) for name, value in re.findall(rf"([\w-]+)=({string})", group)}
         for group in groups
     ]
 
@@ -179,7 +184,10 @@ class Mi(_Client):
     def request(self, command, until=rb"\^(done|error)"):
         self.process.stdin.write(f"{command}\n".encode())
         end = self._read_until(re.compile(rb"^" + until + rb".*\n", re.M).search)
-        reply, self._unread = self._unread[: end.end()].decode(), self._unread[end.end() :]
+        reply, self._unread = (
+            self._unread[: end.end()].decode(errors="replace"),
+            self._unread[end.end() :],
+        )
         assert "^error" not in reply, reply
         return reply
 
@@ -221,7 +229,7 @@ class Mi(_Client):
 
     def command(self, line):
         reply = self.request(f"-interpreter-exec console {json.dumps(line)}")
-        return "".join(json.loads(text) for text in re.findall(r'^~(".*")$', reply, re.M))
+        return "".join(_c_string(text) for text in re.findall(r'^~(".*")$', reply, re.M))
 
     def assign(self, row, value):
         self.request(f"-var-assign {row.key} {value}")

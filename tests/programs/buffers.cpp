@@ -41,6 +41,7 @@ int main(int argc, char**) {
 
   int64_t shape[] = {4, 6};
   DLTensor matrix{floats, {kDLCPU, 0}, 2, {kDLFloat, 32, 1}, shape, nullptr, 0};
+  DLTensor scalar{floats, {kDLCPU, 0}, 0, {kDLFloat, 32, 1}, shape, shape, 0};
   if (argc > 1) std::abort();
   return 0;  // break: main
 }

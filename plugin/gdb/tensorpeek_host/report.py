@@ -11,6 +11,8 @@ def report(command: str) -> str:
         text = gdb.execute(command, to_string=True)
     except gdb.error:
         return ""
+    except UnicodeDecodeError as error:  # as for the name of a mapped file
+        text = error.object.decode(errors="replace")
     if not text.startswith('~"'):
         return text
     # Under MI, GDB 18 gives it as the records that it would send to the IDE.
