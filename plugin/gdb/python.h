@@ -91,7 +91,7 @@ class Py {
     return {data, static_cast<size_t>(size)};
   }
   std::string text() const {
-    return std::string(Py(PyUnicode_AsEncodedString(object_, "utf-8", "replace")).bytes());
+    return std::string(Py(PyUnicode_AsEncodedString(object_, "utf-8", "surrogateescape")).bytes());
   }
 
   PyObject* new_reference() const {

@@ -10,6 +10,8 @@ import subprocess
 import time
 
 _END = "end_of_reply"
+# LLDB may say that the program has ended after it has answered the next command.
+_END_LINE = re.compile(rf"""['"]{_END}['"].*\n(Process \d+ exited .*\n)?$""".encode())
 # LLDB misreads some of g++'s unions, as in std::string, and says so at a time of its own choosing.
 _NOISE = re.compile(rb"error: .* DW_TAG_member '\w+' refers to type .*\n")
 
@@ -60,7 +62,7 @@ class Console:
 
     def reply(self, timeout):
         reply, deadline = bytearray(), time.monotonic() + timeout
-        while not re.search(rf"""['"]{_END}['"].*\n$""".encode(), reply[-200:]):
+        while not _END_LINE.search(reply[-300:]):
             ready = select.select(
                 [self.process.stdout], [], [], max(deadline - time.monotonic(), 0)
             )[0]
@@ -71,8 +73,10 @@ class Console:
             reply += chunk
             if b"DW_TAG_member" in chunk:
                 reply = bytearray(_NOISE.sub(b"", reply))
-        lines = reply.decode(errors="replace").splitlines()[:-1]
-        return "\n".join(line for line in lines if not line.startswith("(lldb) "))
+        lines = reply.decode(errors="replace").splitlines()
+        return "\n".join(
+            line for line in lines if not line.startswith("(lldb) ") and _END not in line
+        )
 
     def either(self, lldb, gdb):
         return self(lldb if self.is_lldb else gdb)

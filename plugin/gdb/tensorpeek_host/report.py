@@ -12,7 +12,7 @@ def report(command: str) -> str:
     except gdb.error:
         return ""
     except UnicodeDecodeError as error:  # as for the name of a mapped file
-        text = error.object.decode(errors="replace")
+        text = error.object.decode(errors="surrogateescape")
     if not text.startswith('~"'):
         return text
     # Under MI, GDB 18 gives it as the records that it would send to the IDE.
