@@ -16,4 +16,5 @@ def report(command: str) -> str:
     if not text.startswith('~"'):
         return text
     # Under MI, GDB 18 gives it as the records that it would send to the IDE.
-    return "".join(re.findall(r'^~"(.*)"$', text, re.M)).encode().decode("unicode_escape")
+    records = "".join(re.findall(r'^~"(.*)"$', text, re.M))
+    return records.encode(errors="surrogateescape").decode("unicode_escape")
