@@ -14,6 +14,7 @@ using Form = Notation::Form;
 using Kind = DType::Kind;
 
 constexpr std::string_view opening = "Tensor(";
+constexpr int64_t most_empty_rows = 100'000;
 
 void append_item(std::string& out, const Element& element, const DType& dtype,
                  const PrintOptions& options) {
@@ -94,7 +95,7 @@ void append_paddle(std::string& out, const Header& header, const Sample& sample,
   // An empty tensor is never summarised, and Paddle writes `[]` for each of its rows.
   const auto empty_axis = std::ranges::find(header.shape, 0);
   if (empty_axis != header.shape.end() &&
-      element_count({header.shape.begin(), empty_axis}) > max_shown_elements) {
+      element_count({header.shape.begin(), empty_axis}) > most_empty_rows) {
     out += "[...]";
   } else {
     append_values(out, sample, options);

@@ -137,10 +137,6 @@ bool Replay::is_slow(std::string_view command, std::string_view line) {
 
   const Shape& shape = operand->layout.shape;
   if (command == "snapshot") return element_count(shape) > most_elements;
-  if (const auto empty = std::ranges::find(shape, 0); empty != shape.end()) {
-    const int64_t empty_rows = element_count({shape.begin(), empty});
-    return arguments->options.style().name == "paddle" && empty_rows > most_elements;
-  }
   const auto shown = select_edges(shape, arguments->options.for_printing());
   return shown && shown->count() > most_elements;
 }

@@ -76,6 +76,12 @@ TEST(Garbage, InTheStridesOfALazyZero) {
             "<no values: strides [9223372036854775807, 1] from offset 0 reach beyond any address>");
 }
 
+TEST(Garbage, InTheRowsOfAnEmptyTensor) {
+  Options options;
+  ASSERT_TRUE(find_option("style").value()->set(options, "paddle"));
+  EXPECT_TRUE(body(tensor_of<float>("float32", {20'000'000, 0}, {}), options).ends_with("[...])"));
+}
+
 TEST(Garbage, InTheLengthOfAList) {
   FakeDebugger debugger;
   debugger.store<int64_t>(0x1000, {0x2000, int64_t{1} << 62});
