@@ -15,6 +15,8 @@ class CompressedSource : public SparseSource {
     TRY(validate_parts(program, {&parts.outer, &parts.inner, &parts.values}));
     TRY(expect_index(parts.outer));
     TRY(expect_index(parts.inner));
+    if (parts.inner.layout.shape.back() > 1 && parts.inner.layout.strides.back() == 0)
+      return fail("corrupt sparse tensor: its inner indices are one number, repeated");
     const auto batch_rank = static_cast<int64_t>(parts.outer.layout.rank() - 1);
     if (std::ssize(shape) < batch_rank + 2 || parts.block_rows < 1 || parts.block_columns < 1 ||
         shape[batch_rank] % parts.block_rows != 0 ||
