@@ -191,7 +191,7 @@ Result<void> check_format(const toml::table& root) {
 
 /// toml++ 3.3 has undefined behaviour at most other characters, and only a comment can need them.
 Result<std::string> read_as_ascii(const std::string& name) {
-  constexpr int64_t largest_file = 1 << 20;
+  constexpr int64_t largest_file = 64 << 20;
   const InputFile file = TRY(InputFile::open(name));
   if (file.size() > largest_file)
     return fail("{} has {} bytes: expected TOML of at most {}", name, file.size(), largest_file);

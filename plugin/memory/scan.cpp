@@ -14,8 +14,7 @@ namespace tensorpeek {
 namespace {
 
 constexpr Address word_size = sizeof(uint64_t);
-constexpr Address block_size = Address{1} << 20;
-constexpr size_t batch_blocks = 32;
+constexpr Address block_size = Address{2} << 20;  // so that the lanes are in different page tables
 
 /// What need not be searched.
 class Gaps {
@@ -27,9 +26,9 @@ class Gaps {
   }
 
   /// Takes the next blocks to search off the front of `rest`.
-  std::vector<Extent> take_batch(Extent& rest) const {
+  std::vector<Extent> take_batch(Extent& rest, size_t most_blocks) const {
     std::vector<Extent> blocks;
-    while (rest.begin < rest.end && blocks.size() < batch_blocks) {
+    while (rest.begin < rest.end && blocks.size() < most_blocks) {
       const auto gap = begin_by_end_.upper_bound(rest.begin);
       const Address stop = gap == begin_by_end_.end() ? rest.end : std::min(gap->second, rest.end);
       if (stop <= rest.begin) {
@@ -74,6 +73,8 @@ class Searcher {
     return found;
   }
 
+  /// Enough to pay for starting a thread, and few enough to notice Ctrl-C.
+  size_t batch_size() const { return memory_.is_direct() ? 128 : 4; }
   int64_t unreadable() const { return unreadable_; }
 
  private:
@@ -104,7 +105,8 @@ Result<int64_t> scan_memory(const Program& program, std::span<const uint64_t> wa
   int64_t done = 0;
   for (const Region& region : regions) {
     for (Extent rest{region.begin, region.end}; rest.begin < rest.end;) {
-      for (const Address address : TRY(searcher.search(gaps.take_batch(rest))))
+      for (const Address address :
+           TRY(searcher.search(gaps.take_batch(rest, searcher.batch_size()))))
         gaps.add(on_sighting(address));
       TRY(progress.reach(done + static_cast<int64_t>(rest.begin - region.begin)));
     }

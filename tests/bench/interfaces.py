@@ -54,6 +54,8 @@ def _in_ide(name, program, environment):
         def time(command, repeats):
             times = []
             for _ in range(repeats + 1):
+                ide.request("threads")  # takes in the stop that GDB reports after a call
+                ide.events.clear()
                 ide.resume()
                 times.append(median_of(lambda: ide.command(command), 1))
             return statistics.median(times[1:])

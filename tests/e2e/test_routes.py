@@ -71,7 +71,7 @@ def test_a_core_with_a_file_name_that_is_not_utf8_and_a_tensor_with_no_axes(any_
 
 @pytest.mark.parametrize("command", ["p small", "p million", "p huge"])
 def test_a_summary_takes_about_ten_round_trips(remote, command):
-    assert 0 < round_trips(remote, command) <= 13
+    assert 0 < round_trips(remote, command) <= 15
 
 
 @pytest.fixture(scope="module")

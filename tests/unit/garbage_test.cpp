@@ -57,8 +57,8 @@ TEST(Definitions, TakeCharactersOutsideAsciiInCommentsAlone) {
 }
 
 TEST(Definitions, AreNotReadFromAHugeFile) {
-  EXPECT_EQ(definitions_in(std::string(2'000'000, '#')).error().message,
-            "FILE has 2000000 bytes: expected TOML of at most 1048576");
+  EXPECT_EQ(definitions_in(std::string(70'000'000, '#')).error().message,
+            "FILE has 70000000 bytes: expected TOML of at most 67108864");
 }
 
 TEST(Definitions, DoNotReachBeforeTheStorageByPartOfAnElement) {
