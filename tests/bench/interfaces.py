@@ -1,6 +1,5 @@
 """The ways to reach a program whose mark `main` is in a loop, and which aborts there if told to."""
 
-import os
 import statistics
 import tempfile
 from collections.abc import Callable
@@ -64,15 +63,12 @@ def _in_ide(name, program, environment):
 
 
 def each_interface(program, **environment):
-    """The prompts come first. $INTERFACES narrows them, as in `prompt,core`."""
-    wanted = os.environ.get("INTERFACES", "prompt,core,dap").split(",")
+    """The prompts come first."""
     for name in debuggers.INSTALLED:
         yield from _at_prompt(name, program, environment)
-    if "core" in wanted:
-        with tempfile.TemporaryDirectory() as directory:
-            core = cores.dump(program, Path(directory), "abort", **environment)
-            for name in debuggers.INSTALLED:
-                yield from _on_core(name, program, core)
-    if "dap" in wanted:
+    with tempfile.TemporaryDirectory() as directory:
+        core = cores.dump(program, Path(directory), "abort", **environment)
         for name in debuggers.INSTALLED:
-            yield from _in_ide(name, program, environment)
+            yield from _on_core(name, program, core)
+    for name in debuggers.INSTALLED:
+        yield from _in_ide(name, program, environment)
