@@ -15,6 +15,8 @@ namespace {
 
 constexpr int64_t longest_ungrouped_axis = 256;
 constexpr std::string_view grad_name = "grad";
+// A tensor can be its own gradient's gradient, and an IDE may expand all that it is offered.
+constexpr int deepest_grad = 3;
 
 struct Node {
   enum class Kind : uint8_t { tensor, row, range };
@@ -25,6 +27,7 @@ struct Node {
   std::vector<std::string> named;  // the children after the rows
   NodeId parent = 0;
   bool children_fetched = false;
+  int grad_depth = 0;
 };
 
 struct Nodes : std::unordered_map<NodeId, Node> {};
@@ -44,8 +47,9 @@ Result<Node*> find(const Program& program, NodeId id) {
   return &found->second;
 }
 
-Node tensor_node(Result<Descriptor> tensor) {
-  Node node{Node::Kind::tensor, std::move(tensor)};
+Node tensor_node(Result<Descriptor> tensor, int grad_depth = 0) {
+  if (tensor && grad_depth == deepest_grad) tensor->grad = nullptr;
+  Node node{.kind = Node::Kind::tensor, .tensor = std::move(tensor), .grad_depth = grad_depth};
   if (node.tensor && node.tensor->grad) node.named.emplace_back(grad_name);
   return node;
 }
@@ -157,7 +161,8 @@ Result<Child> child_at(const Program& program, NodeId id, size_t index) {
   if (index >= rows.size()) {
     const std::string& name = node.named[index - rows.size()];
     if (name != grad_name || !node.tensor || !node.tensor->grad) return Child{name, RawMember{}};
-    return Child{name, add(program, tensor_node(describe_grad(program, *node.tensor)))};
+    return Child{
+        name, add(program, tensor_node(describe_grad(program, *node.tensor), node.grad_depth + 1))};
   }
 
   const Group& group = rows[index];

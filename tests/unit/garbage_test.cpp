@@ -5,7 +5,9 @@
 #include <fstream>
 
 #include "plugin/commands/command.h"
+#include "plugin/core/tree.h"
 #include "plugin/libraries/definition.h"
+#include "plugin/libraries/library.h"
 #include "tests/unit/fake_debugger.h"
 
 namespace tensorpeek {
@@ -47,6 +49,21 @@ Result<std::vector<Definition>> definitions_in(const std::string& text) {
 
 const std::string block = "[[type]]\nname = 'Block'\ndata = 'values'\nshape = [1]\n";
 
+Result<Descriptor> own_gradient(const Program& /*program*/) {
+  return Descriptor{.dtype = &dtype("float32"), .zeroed = true, .grad = own_gradient};
+}
+
+TEST(Panes, EndAtATensorThatIsItsOwnGradient) {
+  define_type({"Cyclic", [](const Object& object) { return own_gradient(object.program()); }});
+  FakeDebugger debugger;
+  const Program program = debugger.program();
+  NodeId node = open_tree({program, {class_of("Cyclic", {})}});
+  int depth = 0;
+  for (; depth < 100 && child_count(program, node) > 0; ++depth)
+    node = std::get<NodeId>(child_at(program, node, 0)->content);
+  EXPECT_EQ(depth, 3);
+}
+
 TEST(Definitions, TakeCharactersOutsideAsciiInCommentsAlone) {
   EXPECT_TRUE(definitions_in("\ufeff# größe\n" + block));
   for (const char* line : {"\ufedf = 1", "é = 1", "rank = 2 × 3"}) {
@@ -57,7 +74,8 @@ TEST(Definitions, TakeCharactersOutsideAsciiInCommentsAlone) {
 }
 
 TEST(Definitions, AreNotReadFromAHugeFile) {
-  EXPECT_EQ(definitions_in(std::string(70'000'000, '#')).error().message,
+  const size_t size = 70'000'000;
+  EXPECT_EQ(definitions_in(std::string(size, '#')).error().message,
             "FILE has 70000000 bytes: expected TOML of at most 67108864");
 }
 
