@@ -8,7 +8,7 @@ import subprocess
 import sys
 
 import pytest
-from harness import BUILD, ROOT, debuggers, programs
+from harness import BUILD, ROOT, debuggers, packages, programs
 from harness.packages import run
 
 ROW = "[[ 0.,  1.,  2.,  3.,  4.,  5.],"
@@ -54,7 +54,7 @@ def test_enable_and_disable_keep_every_other_byte(tmp_path):
 
     assert (
         launch(launcher, "enable", home=tmp_path).stdout
-        == f"{tmp_path}/.lldbinit: enabled\n{tmp_path}/.gdbinit: enabled\n"
+        == f"{tmp_path}/.lldbinit: enabled\n{tmp_path}/.gdbinit: enabled\n{tmp_path}/.cuda-gdbinit: enabled\n"
     )
     enabled = kept.read_bytes()
     assert "already enabled" in launch(launcher, "enable", home=tmp_path).stdout
@@ -81,6 +81,40 @@ def test_enable_uses_the_file_that_gdb_reads(tmp_path):
     assert "[[ 0.,  1.,  2.,\n" in run(
         "gdb", *printing("gdb"), env={"HOME": str(tmp_path), "PATH": os.defpath}
     )
+
+
+def test_disable_finds_a_block_in_a_file_that_gdb_no_longer_reads(tmp_path):
+    launch(LAUNCHER, "enable", home=tmp_path)
+    (tmp_path / ".config/gdb").mkdir(parents=True)
+    (tmp_path / ".config/gdb/gdbinit").touch()
+    launch(LAUNCHER, "disable", home=tmp_path)
+    assert (tmp_path / ".gdbinit").read_text() == ""
+
+
+def test_a_gdb_without_python_reads_the_rest_of_its_file(tmp_path):
+    minimal = packages.unpacked_debs("gdb-minimal") / "usr/bin/gdb"
+    # The block that 0.1.0 wrote is brought up to date.
+    old_block = f"# tensorpeek: begin\n{debuggers.find('gdb').load_command}\n# tensorpeek: end\n"
+    (tmp_path / ".gdbinit").write_text(old_block + "echo mine\\n\n")
+    launch(LAUNCHER, "enable", home=tmp_path)
+    assert run(minimal, "-batch", env={"HOME": str(tmp_path)}) == "mine\n"
+
+
+def test_each_debugger_loads_it_once_it_is_enabled(any_debugger, tmp_path):
+    launch(LAUNCHER, "enable", home=tmp_path)
+    options = ["-b", "-o"] if any_debugger.is_lldb else ["-batch", "-ex"]
+    environment = {**any_debugger.environment, "HOME": str(tmp_path)}
+    assert "linewidth: 80" in run(any_debugger.path, *options, "tensor show", env=environment)
+
+
+def test_enable_keeps_a_hard_link(tmp_path):
+    (tmp_path / "kept").write_text("echo mine\n")
+    os.link(tmp_path / "kept", tmp_path / ".gdbinit")
+    launch(LAUNCHER, "enable", home=tmp_path)
+    assert "tensorpeek: begin" in (tmp_path / "kept").read_text()
+    launch(LAUNCHER, "disable", home=tmp_path)
+    assert (tmp_path / "kept").read_text() == "echo mine\n"
+    assert (tmp_path / "kept").samefile(tmp_path / ".gdbinit")
 
 
 def test_a_damaged_block_is_left_alone(tmp_path):
