@@ -19,6 +19,15 @@ fs::path path_of(const std::string& name) {
   return name.starts_with("~/") && home != nullptr ? home + name.substr(1) : name;
 }
 
+/// A link that leads nowhere still says where the file belongs.
+fs::path end_of_links(fs::path path) {
+  constexpr int most_links = 40;
+  std::error_code error;
+  for (int count = 0; count < most_links && fs::is_symlink(path, error); ++count)
+    path = path.parent_path() / fs::read_symlink(path, error);
+  return path;
+}
+
 auto cannot(std::string_view verb, const std::string& name, int error = errno) {
   return fail("cannot {} {}: {}", verb, name, std::strerror(error));
 }
@@ -62,7 +71,8 @@ Result<OutputFile> OutputFile::create(const std::string& name, bool may_replace)
   OutputFile output;
   output.name_ = name;
   output.may_replace_ = may_replace;
-  output.path_ = fs::weakly_canonical(path_of(name), error);
+  if (fs::is_symlink(path_of(name), error) && !may_replace) return exists(name);
+  output.path_ = fs::weakly_canonical(end_of_links(path_of(name)), error);
   if (error) return cannot("write", name, error.value());
   const fs::file_status old = fs::status(output.path_, error);
   if (fs::exists(old) && !fs::is_regular_file(old)) return not_regular(name);
