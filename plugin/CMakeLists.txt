@@ -1,4 +1,5 @@
-file(GLOB sources CONFIGURE_DEPENDS commands/*.cpp core/*.cpp libraries/*.cpp memory/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS commands/*.cpp core/*.cpp libraries/*.cpp lifetime/*.cpp
+     memory/*.cpp)
 add_library(tensorpeek_core STATIC ${sources})
 find_package(Threads REQUIRED)
 target_link_libraries(tensorpeek_core PUBLIC tensorpeek_formatter PRIVATE Threads::Threads)

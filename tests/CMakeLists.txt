@@ -16,6 +16,13 @@ target_link_libraries(fuzzer PRIVATE tensorpeek_core -fsanitize=fuzzer)
 target_compile_definitions(fuzzer PRIVATE OWN_TYPES="${PROJECT_SOURCE_DIR}/docs/own-types.toml")
 
 if(NOT TENSORPEEK_SANITIZE)
+  # The code that runs on two threads is compiled again, and takes the place of the library's.
+  add_executable(thread_tests unit/relay_test.cpp unit/walk_test.cpp ../plugin/memory/relay.cpp
+                 ../plugin/memory/tile_reader.cpp ../plugin/memory/walk.cpp)
+  target_compile_options(thread_tests PRIVATE -fsanitize=thread -O0 -g1)
+  target_link_libraries(thread_tests PRIVATE tensorpeek_core GTest::gtest_main rapidcheck -fsanitize=thread)
+  add_test(NAME thread_tests COMMAND thread_tests)
+
   add_executable(format_cases unit/format_cases.cpp)
   target_link_libraries(format_cases PRIVATE tensorpeek_core nlohmann_json::nlohmann_json)
   target_compile_options(format_cases PRIVATE -O0)

@@ -39,21 +39,33 @@ std::string take(std::deque<std::string>& words) {
   return word;
 }
 
-Error unknown_flag(std::string_view name, std::span<const Flag> flags, bool takes_options) {
+Error unknown_flag(std::string_view name, std::span<const Flag> flags,
+                   std::span<const Option* const> options) {
   std::vector<std::string> known;
   for (const Flag& flag : flags) known.push_back(fmt::format("--{}", flag.name));
-  for (const Option& option : all_options()) {
-    if (takes_options) known.push_back(fmt::format("--{}", option.name));
-  }
+  for (const Option* option : options) known.push_back(fmt::format("--{}", option->name));
   return {fmt::format("--{} is not a flag of this command: expected {}", name,
                       known.empty() ? "none" : alternatives({known.begin(), known.end()}))};
+}
+
+Result<void> set_flag(Arguments& arguments, const Flag& flag, const std::string& value) {
+  if (flag.value.empty() && !value.empty())
+    return fail("--{} takes no value, found '{}'", flag.name, value);
+  if (!flag.value.empty() && value.empty())
+    return fail("--{} takes {}, found nothing", flag.name, flag.value);
+  const std::string& first = arguments.flags.emplace(flag.name, value).first->second;
+  if (first == value) return {};
+  return fail("--{} is given twice, as '{}' and '{}': one value serves the whole command",
+              flag.name, first, value);
 }
 
 }  // namespace
 
 std::optional<std::string> Arguments::flag(std::string_view name) const {
   const auto found = flags.find(name);
-  return found == flags.end() ? std::nullopt : std::optional(found->second);
+  if (found == flags.end()) return std::nullopt;
+  used_flags.insert(found->first);
+  return found->second;
 }
 
 std::string Arguments::joined() const { return fmt::to_string(fmt::join(words, " ")); }
@@ -67,24 +79,29 @@ Result<std::pair<std::string, std::string>> Arguments::tensor_and(std::string_vi
 }
 
 Result<Arguments> parse_arguments(std::string_view line, std::span<const Flag> flags,
-                                  bool takes_options, const Options& options) {
+                                  std::span<const Option* const> call_options,
+                                  const Options& options) {
   Arguments arguments{.options = options};
   auto words = split_words(line);
+  std::vector<std::string> typed(words.begin(), words.end());
   while (!words.empty()) {
     const std::string word = take(words);
     const bool dashed = word.starts_with("--");
     const size_t equals = word.find('=');
     const std::string name = word.substr(0, equals).substr(dashed ? 2 : 0);
-    const Option* option = takes_options ? find_option(name).value_or(nullptr) : nullptr;
-    if (!dashed && (option == nullptr || equals == std::string::npos)) {
+    const Option* option = call_options.empty() ? nullptr : find_option(name).value_or(nullptr);
+    // `precision=2` sets an option, and `threshold==0` is a condition on a variable.
+    const bool assigns = equals != std::string::npos && !word.substr(equals).starts_with("==");
+    if (!dashed && (option == nullptr || !assigns)) {
+      if (arguments.words.empty()) typed.erase(typed.end() - std::ssize(words) - 1);
       arguments.words.push_back(unquoted(word));
       continue;
     }
 
     const auto flag = std::ranges::find(flags, keyword(name),
                                         [](const Flag& known) { return keyword(known.name); });
-    if (flag == flags.end() && option == nullptr)
-      return tl::unexpected(unknown_flag(name, flags, takes_options));
+    if (flag == flags.end() && std::ranges::count(call_options, option) == 0)
+      return tl::unexpected(unknown_flag(name, flags, call_options));
     const bool takes_value = flag == flags.end() || !flag->value.empty();
     std::string value;
     if (equals != std::string::npos) {
@@ -92,15 +109,10 @@ Result<Arguments> parse_arguments(std::string_view line, std::span<const Flag> f
     } else if (takes_value && !words.empty() && !words.front().starts_with("--")) {
       value = unquoted(take(words));
     }
-    if (flag == flags.end()) {
-      TRY(option->set(arguments.options, value));
-    } else if (takes_value == value.empty()) {
-      return takes_value ? fail("--{} takes {}, found nothing", flag->name, flag->value)
-                         : fail("--{} takes no value, found '{}'", flag->name, value);
-    } else {
-      arguments.flags[flag->name] = value;
-    }
+    TRY(flag == flags.end() ? option->set(arguments.options, value)
+                            : set_flag(arguments, *flag, value));
   }
+  arguments.line_without_first_word = fmt::to_string(fmt::join(typed, " "));
   return arguments;
 }
 

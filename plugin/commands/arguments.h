@@ -3,6 +3,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -21,17 +22,24 @@ struct Flag {
 struct Arguments {
   std::vector<std::string> words;  // without their quotes
   std::map<std::string_view, std::string> flags;
+  /// The other words and the flags, as they were typed.
+  std::string line_without_first_word;
   Options options;  // the session's, and those given for this call
 
+  mutable std::set<std::string_view> used_flags;
+
+  /// For a caller that acts on the flag, which then counts as used.
   std::optional<std::string> flag(std::string_view name) const;
+  bool has_flag(std::string_view name) const { return flags.contains(name); }
   /// All the words as one expression.
   std::string joined() const;
   /// An expression, and the last word. `last` says in an error what that should be.
   Result<std::pair<std::string, std::string>> tensor_and(std::string_view last) const;
 };
 
-/// Words end at spaces outside quotes and brackets. With `takes_options`, each option is a flag.
+/// Words end at spaces outside quotes and brackets. Each of `call_options` is also a flag.
 Result<Arguments> parse_arguments(std::string_view line, std::span<const Flag> flags,
-                                  bool takes_options, const Options& options);
+                                  std::span<const Option* const> call_options,
+                                  const Options& options);
 
 }  // namespace tensorpeek

@@ -7,33 +7,36 @@
 #include "plugin/commands/operand.h"
 
 namespace tensorpeek {
+
+extern const Command break_command;
+
 namespace {
 
-struct Watch {
-  Session& session;
-  Arguments arguments;
+/// What a breakpoint looks for.
+struct Test {
   std::string expression;
   Condition condition;
-
-  Result<Findings> look(Debugger& debugger) const {
-    const Invocation hit{session, session.program(debugger), arguments};
-    return find_elements(hit.program, TRY(resolve_tensor(hit, expression)), condition,
-                         device_access(arguments));
-  }
-
-  /// What cannot be checked stops the program too, or a mistake would look like a clean run.
-  std::optional<std::string> operator()(Debugger& debugger) const {
-    const auto found = look(debugger);
-    if (!found) {
-      const std::string& reason = found.error().message;
-      const std::string name = expression + ": ";
-      return fmt::format("tensor break cannot check {}{}", reason.starts_with(name) ? "" : name,
-                         reason);
-    }
-    if (found->search.count == 0 && found->report.unreadable == 0) return std::nullopt;
-    return fmt::format("{}: {}", expression, found->text());
-  }
 };
+
+Result<Test> test_in(const Arguments& arguments) {
+  const std::string line = arguments.joined();
+  std::string_view expression = line;
+  const Condition condition = TRY(take_condition(expression));
+  return Test{std::string(expression), condition};
+}
+
+/// Empty if nothing is found.
+Result<std::string> findings_at(const Invocation& hit) {
+  const auto [expression, condition] = TRY(test_in(hit.arguments));
+  const auto found =
+      resolve_tensor(hit, expression).and_then([&, wanted = condition](const Descriptor& tensor) {
+        return find_elements(hit.program, tensor, wanted, device_access(hit.arguments));
+      });
+  const std::string name = expression + ": ";
+  if (!found)
+    return fail("{}{}", found.error().message.starts_with(name) ? "" : name, found.error().message);
+  return found->search.count == 0 && found->report.unreadable == 0 ? "" : name + found->text();
+}
 
 /// A debugger moves a breakpoint off a line that has no code, so this may not be what was typed.
 std::string where(const Breakpoint& breakpoint, const std::string& typed) {
@@ -54,20 +57,30 @@ Result<std::string> add_break(const Invocation& call) {
   }
   const std::string location = rest.words.front();
   rest.words.erase(rest.words.begin());
-  const std::string line = rest.joined();
-  std::string_view expression = line;
-  const Condition condition = TRY(take_condition(expression));
+  const auto [expression, condition] = TRY(test_in(rest));
   if (expression.empty())
     return fail("expected a tensor between {} and the condition, found nothing", location);
 
-  const auto added = call.program.debugger().add_breakpoint(
-      location, Watch{call.session, rest, std::string(expression), condition});
+  const auto added =
+      call.program.debugger().add_breakpoint(location, call.arguments.line_without_first_word);
   if (!added) return fail("cannot break at '{}': {}", location, added.error().message);
   return fmt::format("Breakpoint {} stops at {} when an element of {} is {}", added->number,
                      where(*added, location), expression, condition.text);
 }
 
 }  // namespace
+
+// The test is read anew at each hit, so that it follows the options in force. What cannot be
+// checked stops the program too, or a mistake would look like a clean run.
+std::optional<std::string> reason_to_stop(Session& session, Debugger& debugger,
+                                          std::string_view test) {
+  const auto findings =
+      break_command.parse(test, session.options).and_then([&](const Arguments& arguments) {
+        return findings_at({session, session.program(debugger), arguments});
+      });
+  if (!findings) return "tensor break cannot check " + findings.error().message;
+  return findings->empty() ? std::nullopt : std::optional(*findings);
+}
 
 extern const Command break_command{
     "break",

@@ -32,13 +32,6 @@ Result<const Command*> command_named(std::string_view name) {
   return fail("'{}' is not a tensor command: expected {}", name, alternatives(names));
 }
 
-std::vector<std::string> option_names(std::string_view prefix) {
-  std::vector<std::string> names;
-  for (const Option& option : all_options())
-    names.push_back(fmt::format("{}{}", prefix, option.name));
-  return names;
-}
-
 std::optional<std::vector<std::string>> candidates(const Command& command,
                                                    std::string_view previous,
                                                    std::string_view word) {
@@ -47,7 +40,8 @@ std::optional<std::vector<std::string>> candidates(const Command& command,
   const bool after_flag = previous.starts_with("--");
   std::vector<std::string> words;
   if (word.starts_with('-') || command.operands == Command::Operands::none) {
-    if (on_tensors) words = option_names("--");
+    for (const Option* option : command.options())
+      words.push_back(fmt::format("--{}", option->name));
     for (const Flag& flag : command.flags()) words.push_back(fmt::format("--{}", flag.name));
   } else if (const auto option = find_option(previous.substr(after_flag ? 2 : 0));
              option && after_flag == on_tensors) {
@@ -57,7 +51,7 @@ std::optional<std::vector<std::string>> candidates(const Command& command,
   } else if (on_tensors) {
     return std::nullopt;
   } else {
-    words = option_names("");
+    for (const Option& known : all_options()) words.emplace_back(known.name);
   }
   return words;
 }
@@ -71,16 +65,31 @@ std::vector<Flag> Command::flags() const {
   return all;
 }
 
+std::vector<const Option*> Command::options() const {
+  std::vector<const Option*> used;
+  for (const Option& option : all_options()) {
+    const bool is_common = option.name == "device_reads" && operands == Operands::tensors;
+    if (is_common || std::ranges::count(own_options, option.name) > 0) used.push_back(&option);
+  }
+  return used;
+}
+
+Result<Arguments> Command::parse(std::string_view line, const Options& in_force) const {
+  return parse_arguments(line, flags(), options(), in_force);
+}
+
 std::string Command::details() const {
   std::string text = fmt::format("Usage: tensor {} {}\n\n", name, syntax);
   if (operands == Operands::tensors) {
     text +=
         "T is an expression that gives a tensor, a @snapshot or a .npy file.\n"
-        "It may end in a NumPy subscript.\n"
-        "Any option of 'tensor set' can be given as a flag, for this call alone.\n\n";
+        "It may end in a NumPy subscript.\n\n";
   }
   for (const Flag& flag : flags())
     text += fmt::format("  --{} {}\n      {}.\n", flag.name, flag.value, flag.purpose);
+  for (const Option* option : options())
+    text +=
+        fmt::format("  --{} VALUE\n      As in 'tensor set', for this call alone.\n", option->name);
   if (operands == Operands::options) {
     for (const Option& option : all_options()) {
       text += fmt::format("  {}: {}\n      {}.\n", option.name, option.accepted(), option.purpose);
@@ -92,9 +101,8 @@ std::string Command::details() const {
 Result<std::string> run_command(Session& session, Debugger& debugger, std::string_view name,
                                 std::string_view line) {
   const Command& command = *TRY(command_named(name));
-  const bool takes_options = command.operands == Command::Operands::tensors;
-  return command.run({session, session.program(debugger),
-                      TRY(parse_arguments(line, command.flags(), takes_options, session.options))});
+  return command.run(
+      {session, session.program(debugger), TRY(command.parse(line, session.options))});
 }
 
 std::optional<std::vector<std::string>> complete_command(std::string_view name,

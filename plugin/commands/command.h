@@ -18,7 +18,7 @@ struct Invocation {
 };
 
 struct Command {
-  /// What its words are. A command on tensors also takes the tensor flags and every option.
+  /// What its words are. A command on tensors also takes the tensor flags.
   enum class Operands : uint8_t { tensors, options, file, none };
 
   std::string_view name;
@@ -28,8 +28,12 @@ struct Command {
   Operands operands;
   Result<std::string> (*run)(const Invocation&);
   std::vector<Flag> own_flags;
+  /// The options that change what it does, besides `device_reads`. Only those are flags too.
+  std::vector<std::string_view> own_options;
 
   std::vector<Flag> flags() const;
+  std::vector<const Option*> options() const;
+  Result<Arguments> parse(std::string_view line, const Options& in_force) const;
   /// What follows the summary in the help.
   std::string details() const;
 };
@@ -41,6 +45,10 @@ std::span<const Command* const> all_commands();
 /// `line` is what follows the command's name. The text has no final newline.
 Result<std::string> run_command(Session& session, Debugger& debugger, std::string_view name,
                                 std::string_view line);
+
+/// For a hit of a breakpoint that `tensor break` has set. Gives nothing to run on.
+std::optional<std::string> reason_to_stop(Session& session, Debugger& debugger,
+                                          std::string_view test);
 
 /// The words that could end `line`. Nothing where the debugger should complete an expression.
 std::optional<std::vector<std::string>> complete_command(std::string_view name,

@@ -37,8 +37,9 @@ Result<std::string> diff(const Invocation& call) {
     return fail("expected two tensors, found {}{}", words.size(),
                 words.size() > 2 ? " words: put quotes around an expression that has spaces" : "");
   }
-  const Descriptor actual = TRY(resolve_tensor(call, words[0], SpareFlags::ignored));
-  const Descriptor expected = TRY(resolve_tensor(call, words[1], SpareFlags::ignored));
+  const std::vector<Descriptor> operands = TRY(resolve_tensors(call, words));
+  const Descriptor& actual = operands[0];
+  const Descriptor& expected = operands[1];
   if (actual.layout.shape != expected.layout.shape) {
     const bool needs_shape =
         (actual.library == "container" || expected.library == "container") &&
@@ -68,8 +69,9 @@ Result<std::string> diff(const Invocation& call) {
                         mismatch_text(comparison.worst, actual, expected));
   }
   text += fmt::format("\ntolerance: rtol {}, atol {}", tolerance.rtol, tolerance.atol);
-  if (actual.dtype->name == expected.dtype->name) return text;
-  return fmt::format("{}\ndtypes: {} and {}", text, actual.dtype->name, expected.dtype->name);
+  if (actual.dtype->name != expected.dtype->name)
+    text += fmt::format("\ndtypes: {} and {}", actual.dtype->name, expected.dtype->name);
+  return text.append(report.caveat());
 }
 
 }  // namespace

@@ -26,9 +26,22 @@ class PointerTo : public Type {
 };
 
 Result<Object> ask_debugger(const Program& program, std::string_view expression) {
-  const auto value = program.debugger().evaluate(std::string(expression));
-  if (!value) return fail("{}", printable(value.error().message));  // it may name a type
-  return Object(program, *value);
+  return Object(program, TRY(program.evaluate(std::string(expression))));
+}
+
+/// An expression for the object, with no operator of the program's. It names the type, so there is
+/// none if that name means another type in this frame.
+std::optional<std::string> cast_of_address(const Object& object) {
+  if (!object.address()) return std::nullopt;
+  std::string text = fmt::format("(*({} *){:#x})", object.type().name(), object.value().address);
+  if (object.type().kind() != Type::Kind::record) return text;
+  const TypePtr named = object.program().debugger().find_type(object.type().name());
+  const auto is_alike = [](const Field& a, const Field& b) {
+    return a.name == b.name && a.offset == b.offset && a.type->name() == b.type->name();
+  };
+  const bool is_another = named && named->size() > 0 &&
+                          !std::ranges::equal(named->fields(), object.type().fields(), is_alike);
+  return is_another ? std::nullopt : std::optional(text);
 }
 
 Result<Object> follow_all(Object object, const Path& path) {
@@ -55,9 +68,9 @@ Result<std::string> without_operators(const Program& program, std::string_view t
   const Object found = TRY(follow_all(*head, path));
   const Type& type = found.type();
   if (type.kind() == Type::Kind::pointer)
-    return fmt::format("(({}){:#x})", type.name(), TRY(found.read<Address>()));
-  if (type.kind() == Type::Kind::array || !found.address()) return std::string(text);
-  return fmt::format("(*({} *){:#x})", type.name(), found.value().address);
+    return fmt::format("(({}){:#x})", type.name(), TRY(TRY(found.alive()).read<Address>()));
+  if (type.kind() == Type::Kind::array) return std::string(text);
+  return cast_of_address(found).value_or(std::string(text));
 }
 
 /// Whether a `*` or `&` after this text has one operand.
@@ -85,21 +98,32 @@ Result<std::string> with_paths_followed(const Program& program, std::string_view
   return text;
 }
 
+/// Whether C++ would find the member that `Type::field` does. One that is inherited may be hidden
+/// by a static member or a bit field, or be in two bases.
+bool is_plain_member(const Type& type, std::string_view name) {
+  if (std::ranges::count(type.fields(), name, &Field::name) > 0) return true;
+  std::vector<TypePtr> bases;
+  for (const Field& field : type.fields()) {
+    if (field.name.empty() && field.type->field(name)) bases.push_back(field.type);
+  }
+  if (bases.size() != 1) return false;
+  // The definition of a class includes the members of its anonymous structs and unions.
+  const bool is_anonymous = bases[0]->is_union() || bases[0]->name().find_first_of("{(") != npos;
+  return (is_anonymous || !type.declares(name)) && is_plain_member(*bases[0], name);
+}
+
 /// The debugger knows of more members: static ones, bit fields, and those of virtual bases.
 Result<Object> member_of(const Object& object, const Step& step, bool is_plain) {
-  const auto field = object.type().field(step.operand);
-  const bool is_inside = field && field->type->kind() != Type::Kind::reference;
-  if (!is_inside) TRY(object.check_constructed());
-  auto own = object.member(step.operand);
-  if (field || object.type().family().starts_with("std::")) return own;
+  const TypePtr type = object.program().intern(object.value().type);
+  auto own = object.part(0, type).member(step.operand);
+  if (type->family().starts_with("std::") || is_plain_member(*type, step.operand)) return own;
+  TRY(object.alive());
+  if (own) own = fail("{} has more than one member {}", printable(type->family()), step.operand);
 
-  if (const auto address = object.address()) {
-    const auto at_address =
-        fmt::format("(({} *){:#x})->{}", object.type().name(), *address, step.operand);
-    auto found = ask_debugger(object.program(), at_address);
+  if (const auto cast = cast_of_address(object)) {
+    auto found = ask_debugger(object.program(), fmt::format("{}.{}", *cast, step.operand));
     if (!found && found.error().message == would_run_code)  // LLDB, for a static member
-      found =
-          ask_debugger(object.program(), fmt::format("{}::{}", object.type().name(), step.operand));
+      found = ask_debugger(object.program(), fmt::format("{}::{}", type->name(), step.operand));
     if (found) return found;
   }
   // Not every type has a name that the debugger can parse, but it may take a path with no operator.
@@ -114,7 +138,7 @@ Result<MapKey> evaluate_key(const Object& map, std::string_view text) {
   text = trim(text);
   if (const auto literal = parse_integer(text)) return *literal;
   if (!text.starts_with('"') || quoted_length(text) != text.size())
-    return key_from(TRY(evaluate(map.program(), text)), map);
+    return key_from(TRY(TRY(evaluate(map.program(), text)).alive()), map);
   std::string key;
   for (size_t at = 1; at + 1 < text.size(); ++at) {
     const bool escaped = text[at] == '\\';
@@ -127,21 +151,24 @@ Result<MapKey> evaluate_key(const Object& map, std::string_view text) {
 }
 
 Result<Object> element_of(const Object& whole, std::string_view index) {
-  TRY(whole.check_constructed());
   const Program& program = whole.program();
   const Type& type = whole.type();
   if (trim(index).empty() || find_unnested(index, ",") != npos)
     return fail("expected one index into {}, found [{}]", printable(type.family()), index);
+  if (has_unknown_bounds(type)) return whole.element(TRY(evaluate_integer(program, index)));
   if (is_map(type) || is_sequence(type)) {
     // A breakpoint comes here at each hit, and should explore a container's type only once.
     const bool is_named = type.kind() == Type::Kind::record;
     const Object container = is_named ? whole.part(0, program.intern(whole.value().type)) : whole;
-    if (is_map(type)) return mapped_value(container, TRY(evaluate_key(container, index)));
+    if (is_map(type)) {
+      if (whole.value().origin == Value::Origin::saved) return tl::unexpected(elements_not_kept());
+      return mapped_value(TRY(container.alive()), TRY(evaluate_key(container, index)));
+    }
     return TRY(as_sequence(container)).at(TRY(evaluate_integer(program, index)));
   }
   if (is_tensor(whole.value().type))
     return fail("a subscript on a tensor can only end the operand of a command");
-  const Object pointer = TRY(unwrap_pointer(whole));
+  const Object pointer = TRY(unwrap_pointer(TRY(whole.alive())));
   const bool is_pointer = pointer.type().kind() == Type::Kind::pointer;
   if (owns_one_object(type) && dtype_of(*pointer.type().target()) == nullptr) {
     const Object owned = TRY(pointer.dereference());
@@ -187,20 +214,28 @@ Result<Object> follow(const Object& object, const Step& step) {
 
 Result<int64_t> evaluate_integer(const Program& program, std::string_view expression) {
   if (const auto literal = parse_integer(expression)) return *literal;
-  const auto integer = TRY(evaluate(program, expression)).integer();
+  const Object object = TRY(evaluate(program, expression));
+  const auto integer = object.alive().and_then([](const Object& live) { return live.integer(); });
   if (!integer) return fail("'{}': {}", expression, integer.error().message);
+  // An unsigned `i - 1` that has wrapped around must not count from the end.
+  if (*integer < 0 && object.type().kind() != Type::Kind::signed_integer)
+    return fail("'{}' is {}, which is out of range", expression, static_cast<uint64_t>(*integer));
   return integer;
 }
 
-Result<std::vector<int64_t>> evaluate_integers(const Program& program, std::string_view list) {
+std::vector<std::string_view> integer_list(std::string_view list) {
   list = trim(list);
   if (!list.empty() && group_length(list) == list.size()) list = list.substr(1, list.size() - 2);
   const bool crossed = !list.starts_with("0x") && !list.starts_with('x') &&
                        list.find_first_not_of("0123456789xX ") == npos;
   auto parts = split_unnested(list, crossed ? "xX" : ",");
   if (parts.back().empty()) parts.pop_back();
+  return parts;
+}
+
+Result<std::vector<int64_t>> evaluate_integers(const Program& program, std::string_view list) {
   std::vector<int64_t> integers;
-  for (const std::string_view part : parts) {
+  for (const std::string_view part : integer_list(list)) {
     if (part.empty())
       return fail("'{}' has an empty place: expected integers with commas between", list);
     integers.push_back(TRY(evaluate_integer(program, part)));

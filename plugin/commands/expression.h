@@ -17,7 +17,8 @@ Result<Object> follow(const Object& object, const Step& step);
 
 Result<int64_t> evaluate_integer(const Program& program, std::string_view expression);
 
-/// `3,4`, `3x4`, `(rows, cols)` or `[3, 4]`.
+/// The expressions in `3,4`, `3x4`, `(rows, cols)` or `[3, 4]`.
+std::vector<std::string_view> integer_list(std::string_view list);
 Result<std::vector<int64_t>> evaluate_integers(const Program& program, std::string_view list);
 
 }  // namespace tensorpeek

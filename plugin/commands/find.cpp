@@ -28,7 +28,8 @@ std::string Findings::text() const {
   for (const auto& [place, value] : search.first)
     text +=
         fmt::format("\n{}: {}", index_text(header.shape, place), scalar_text(value, *header.dtype));
-  return search.count > std::ssize(search.first) ? text + "\n..." : text;
+  if (search.count > std::ssize(search.first)) text += "\n...";
+  return text.append(report.caveat());
 }
 
 Result<Findings> find_elements(const Program& program, const Descriptor& tensor,

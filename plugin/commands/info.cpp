@@ -5,6 +5,8 @@ namespace tensorpeek {
 namespace {
 
 Result<std::string> info(const Invocation& call) {
+  if (call.arguments.has_flag("sync"))
+    return fail("--sync is for commands that read elements, and info reads none");
   const Descriptor tensor = TRY(resolve_tensor(call, call.arguments.joined()));
   const Layout& layout = tensor.layout;
   std::string text = tensor.header().line();

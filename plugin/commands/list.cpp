@@ -6,6 +6,7 @@
 #include "formatter/text.h"
 #include "plugin/commands/command.h"
 #include "plugin/libraries/containers.h"
+#include "plugin/libraries/holders.h"
 #include "plugin/libraries/library.h"
 #include "plugin/libraries/libtorch_heap.h"
 
@@ -19,7 +20,8 @@ constexpr size_t most_frame_rows = 500;
 /// Whether a value of this type could hold a tensor that `add_rows` would reach.
 bool may_hold_tensor(const TypePtr& type, int depth) {
   if (!type || depth > deepest_member) return false;
-  if (is_tensor(type)) return true;
+  if (is_tensor(type) || is_ivalue(*type)) return true;
+  if (type->is_union()) return false;  // nothing says which of its members is alive
   if (type->kind() == Type::Kind::pointer || type->kind() == Type::Kind::reference)
     return is_tensor(type->target());
   if (type->kind() == Type::Kind::array) return may_hold_tensor(type->target(), depth + 1);
@@ -40,16 +42,24 @@ std::vector<std::string> row_of(const std::string& name, const Result<Descriptor
           std::string(tensor->library) + header.flags()};
 }
 
+void add_elements(Table& table, const Object& container, const std::string& path, int depth);
+
 /// `separator` goes between `path` and the name of a member.
 void add_rows(Table& table, const Object& object, const std::string& path, int depth,
               std::string_view separator = ".") {
   if (table.size() > most_frame_rows || !may_hold_tensor(object.value().type, depth)) return;
-  const bool follows_reference =
-      object.type().kind() == Type::Kind::reference && object.value().life == Value::Life::alive;
+  const Type::Kind kind = object.type().kind();
+  // The members of a class are checked one by one, as a constructor may be part of the way through.
+  const bool has_members = kind == Type::Kind::record && !is_tensor(object.value().type) &&
+                           !is_ivalue(object.type()) && !is_smart_pointer(object.type());
+  const auto alive = has_members && (depth > 0 || separator == "->") ? object : object.alive();
+  if (!alive) return table.push_back(row_of(path, tl::unexpected(alive.error())));
   const Object inner =
-      (follows_reference ? object.dereference() : unwrap_pointer(object)).value_or(object);
-  if (is_tensor(inner.value().type) || inner.type().kind() == Type::Kind::pointer ||
-      inner.value().life != Value::Life::alive) {
+      (kind == Type::Kind::reference ? object.dereference() : unwrap_pointer(object))
+          .value_or(object);
+  if (is_ivalue(object.type())) {
+    if (const auto tensor = unwrap_holder(object)) table.push_back(row_of(path, describe(*tensor)));
+  } else if (is_tensor(inner.value().type) || inner.type().kind() == Type::Kind::pointer) {
     table.push_back(row_of(path, describe(inner)));
   } else if (!is_sequence(object.type())) {
     for (const Field& field : object.type().fields()) {
@@ -58,24 +68,34 @@ void add_rows(Table& table, const Object& object, const std::string& path, int d
                is_base ? path : path + std::string(separator) + printable(field.name), depth + 1,
                is_base ? separator : ".");
     }
-  } else if (const auto sequence = as_sequence(object)) {
-    for (int64_t i = 0; i < std::min(sequence->size, listed_elements); ++i) {
-      if (const auto element = sequence->at(i))
-        add_rows(table, *element, fmt::format("{}[{}]", path, i), depth + 1);
-    }
-    if (sequence->size > listed_elements)
-      table.push_back({fmt::format("{}[...]", path),
-                       fmt::format("<{} more>", sequence->size - listed_elements)});
   } else {
-    table.push_back(row_of(path, tl::unexpected(sequence.error())));
+    add_elements(table, object, path, depth);
   }
+}
+
+void add_elements(Table& table, const Object& container, const std::string& path, int depth) {
+  const auto sequence = as_sequence(container);
+  if (!sequence) return table.push_back(row_of(path, tl::unexpected(sequence.error())));
+  for (int64_t i = 0; i < std::min(sequence->size, listed_elements); ++i) {
+    if (const auto element = sequence->at(i))
+      add_rows(table, *element, fmt::format("{}[{}]", path, i), depth + 1);
+  }
+  if (sequence->size > listed_elements)
+    table.push_back(
+        {fmt::format("{}[...]", path), fmt::format("<{} more>", sequence->size - listed_elements)});
 }
 
 std::string list_frame(const Program& program) {
   Table table{{"name", "tensor", "device", "size", "library"}};
-  for (const auto& [name, value] : program.debugger().frame_variables()) {
+  const auto frame = program.debugger().frame();
+  const auto declarations = frame ? frame->declarations() : std::vector<Declaration>();
+  for (size_t i = 0; i < declarations.size(); ++i) {
+    const std::string& name = declarations[i].name;
     if (name.starts_with("__")) continue;  // the compiler's own, as in a range-based loop
-    const Object object(program, value);
+    auto value = frame->value_of(i);
+    if (!value || declarations[i].kind == Declaration::Kind::static_local) continue;
+    value->variable = name;
+    const Object object(program, *value);
     const auto self = name == "this" ? object.dereference() : fail("not this");
     if (self && !is_tensor(self->value().type)) {
       add_rows(table, *self, name, 0, "->");
@@ -131,6 +151,7 @@ Result<std::string> list(const Invocation& call) {
     return fail("expected nothing or --all, found '{}'", call.arguments.joined());
   if (call.program.info().kind == ProcessInfo::Kind::none)
     return fail("the program is not running");
+  TRY(check_pointer_width(call.program));
   return call.arguments.flag("all") ? list_process(call.program) : list_frame(call.program);
 }
 

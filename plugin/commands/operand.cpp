@@ -8,6 +8,7 @@
 #include "plugin/commands/buffer.h"
 #include "plugin/commands/expression.h"
 #include "plugin/commands/stored.h"
+#include "plugin/core/bases.h"
 #include "plugin/core/display.h"
 #include "plugin/libraries/containers.h"
 #include "plugin/libraries/holders.h"
@@ -29,24 +30,35 @@ bool is_single_index(std::string_view subscript) {
 
 bool is_number(const TypePtr& type) { return type && dtype_of(*type) != nullptr; }
 
+/// Whether `--shape` is that of one row of an array of arrays, so that an index picks the row
+/// first.
+bool is_shape_of_row(const Type& row, const Arguments& arguments) {
+  if (!arguments.has_flag("shape")) return false;
+  size_t rank = 0;
+  for (const Type* inner = &row; inner->kind() == Type::Kind::array; inner = inner->target().get())
+    ++rank;
+  return integer_list(arguments.flags.at("shape")).size() <= rank;
+}
+
 /// Whether a subscript on this object is NumPy's, and not C++'s on the way to the tensor.
 bool takes_our_subscript(const Object& object, const Arguments& arguments) {
-  if (is_tensor(object.value().type) || refusal_of(object.type())) return true;
-  if (is_holder(object.type())) return true;
-  const bool by_address = arguments.flag("as").has_value();
-  if (object.type().is_integer()) return true;
-  if (is_sequence(object.type())) {
+  const Type& type = object.type();
+  if (is_tensor(object.value().type) || refusal_of(type) || is_holder(type)) return true;
+  if (type.is_integer() || type.kind() == Type::Kind::strided_array) return true;
+  if (is_sequence(type) && !has_unknown_bounds(type)) {
     auto sequence = as_sequence(object);
     while (sequence && is_fixed_array(sequence->first.type())) {
-      if (arguments.flag("shape")) return false;  // that of the row which the index picks
+      if (arguments.has_flag("shape")) return false;  // that of the row which the index picks
       sequence = as_sequence(sequence->first);
     }
-    return !sequence || (!by_address && is_number(sequence->first.value().type));
+    return !sequence || (!arguments.has_flag("as") && is_number(sequence->first.value().type));
   }
-  const TypePtr target = object.type().target();
-  return target &&
-         (is_number(target) || target->name() == "void" || target->kind() == Type::Kind::array ||
-          std::ranges::count(always_by_pointer, target->family()) > 0);
+  const TypePtr target = type.target();
+  if (!target) return false;
+  if (target->kind() == Type::Kind::array)
+    return arguments.has_flag("shape") && !is_shape_of_row(*target, arguments);
+  return is_number(target) || target->name() == "void" ||
+         std::ranges::count(always_by_pointer, target->family()) > 0;
 }
 
 bool is_subscript(const Step& step) { return step.kind == Step::Kind::subscript; }
@@ -90,25 +102,30 @@ Result<Object> reinterpret(const Object& object, const std::string& name) {
   if (!is_tensor(type) && !is_holder(*type))
     return fail("--as takes a tensor type, such as at::Tensor, found '{}'", name);
   if (is_python_handle(object.type())) return object;  // it knows its own class
-  if (object.type().kind() == Type::Kind::record) return object.part(0, type);
-  return Object(program, {type, static_cast<Address>(TRY(object.integer()))});
+  if (object.type().kind() != Type::Kind::record)
+    return Object(program, {type, static_cast<Address>(TRY(TRY(object.alive()).integer())), nullptr,
+                            Value::Origin::checked});
+  const auto base = find_base(
+      object.type(), [&](const Type& candidate) { return candidate.name() == type->name(); });
+  return object.part(base ? base->offset : 0, type);
 }
 
+/// `is_alone` is false where there are two operands, and `--as` may be meant for the other.
 Result<Descriptor> describe_operand(const Object& operand, std::string_view name,
-                                    const Arguments& arguments, SpareFlags spare) {
-  if (const auto type = arguments.flag("as");
-      type && (spare == SpareFlags::refused || !is_tensor(operand.value().type)))
-    return describe(TRY(unwrap_holder(TRY(reinterpret(operand, *type)))));
+                                    const Arguments& arguments, bool is_alone) {
+  if (arguments.has_flag("as") && (is_alone || !is_tensor(operand.value().type)))
+    return describe(TRY(unwrap_holder(TRY(reinterpret(operand, *arguments.flag("as"))))));
   Object object = TRY(unwrap_holder(operand));
   // A breakpoint comes here at each hit, and should explore a container's type only once.
-  if (is_sequence(object.type()))
+  if (object.type().kind() == Type::Kind::record)
     object = object.part(0, object.program().intern(object.value().type));
-  const bool points_to_tensor =
-      object.type().kind() == Type::Kind::pointer && is_tensor(object.type().target());
-  if (const auto refusal = refusal_of(object.type())) return tl::unexpected(*refusal);
-  if (!is_tensor(object.value().type) && !points_to_tensor)
+  const TypePtr pointee =
+      object.type().kind() == Type::Kind::pointer ? object.type().target() : nullptr;
+  if (const auto refusal = refusal_of(pointee ? *pointee : object.type()))
+    return tl::unexpected(*refusal);
+  if (!is_tensor(object.value().type) && !is_tensor(pointee))
     return describe_buffer(object, name, arguments);
-  if (spare == SpareFlags::refused)
+  if (is_alone)
     TRY(refuse_buffer_flags(arguments, printable(object.type().name()) + ", which knows its own"));
   return describe(object);
 }
@@ -125,7 +142,7 @@ Result<Descriptor> sliced(const Program& program, Descriptor tensor,
 }
 
 Result<Descriptor> resolve_stored(const Invocation& call, std::string_view expression,
-                                  size_t length, SpareFlags spare) {
+                                  size_t length, bool is_alone) {
   const std::string_view name = expression.substr(0, length);
   // A file's name is no expression, so another stands for it.
   const std::string renamed = fmt::format("x {}", expression.substr(length));
@@ -133,10 +150,52 @@ Result<Descriptor> resolve_stored(const Invocation& call, std::string_view expre
   if (head != "x" || !std::ranges::all_of(subscripts, is_subscript))
     return fail("expected a subscript after {}, found '{}'", name, expression.substr(length));
   for (const Flag& flag : tensor_flags()) {
-    if (spare == SpareFlags::refused && call.arguments.flag(flag.name))
+    if (is_alone && call.arguments.has_flag(flag.name))
       return fail("--{} is for values of the program, found {}", flag.name, name);
   }
   return sliced(call.program, TRY(describe_stored(call.session, call.program, name)), subscripts);
+}
+
+Result<Descriptor> resolve_operand(const Invocation& call, std::string_view expression,
+                                   bool is_alone) {
+  const Program& program = call.program;
+  const Arguments& arguments = call.arguments;
+  if (trim(expression).empty()) return fail("expected a tensor, found nothing");
+  if (const size_t length = stored_name_length(expression))
+    return resolve_stored(call, expression, length, is_alone);
+  TRY(check_pointer_width(program));
+  const Path path = parse_path(expression);
+  std::span<const Step> steps = path.steps;
+  auto described = walk_to_tensor(TRY(evaluate_head(program, path)), steps, arguments)
+                       .and_then([&](const Object& object) {
+                         const size_t taken = path.steps.size() - steps.size();
+                         const auto name = taken > 0 ? path.steps[taken - 1].text : path.head;
+                         return describe_operand(object, name, arguments, is_alone);
+                       });
+  if (!described) return fail("{}: {}", trim(expression), described.error().message);
+  Descriptor tensor =
+      arguments.flag("grad") ? TRY(describe_grad(program, *described)) : *std::move(described);
+  return sliced(program, std::move(tensor), steps);
+}
+
+Result<void> check_flags_used(const Invocation& call, std::span<const Descriptor> tensors) {
+  const Arguments& arguments = call.arguments;
+  if (arguments.flag("sync")) {
+    if (std::ranges::none_of(tensors, [](const Descriptor& tensor) {
+          return tensor.device.kind == Device::Kind::cuda;
+        }))
+      return fail("--sync is for tensors on a CUDA device, found one on {}",
+                  tensors.front().device.name());
+    if (call.program.debugger().device_debugger() != nullptr)
+      return fail(
+          "--sync cannot wait in cuda-gdb, which suspends the GPU: step past a synchronisation");
+  }
+  for (const Flag& flag : tensor_flags()) {
+    if (arguments.has_flag(flag.name) && !arguments.used_flags.contains(flag.name))
+      return fail("--{} applies to no operand here, as each knows its own type, shape and place",
+                  flag.name);
+  }
+  return {};
 }
 
 }  // namespace
@@ -155,25 +214,17 @@ std::span<const Flag> tensor_flags() {
   return flags;
 }
 
-Result<Descriptor> resolve_tensor(const Invocation& call, std::string_view expression,
-                                  SpareFlags spare) {
-  const Program& program = call.program;
-  const Arguments& arguments = call.arguments;
-  if (trim(expression).empty()) return fail("expected a tensor, found nothing");
-  if (const size_t length = stored_name_length(expression))
-    return resolve_stored(call, expression, length, spare);
-  const Path path = parse_path(expression);
-  std::span<const Step> steps = path.steps;
-  auto described = walk_to_tensor(TRY(evaluate_head(program, path)), steps, arguments)
-                       .and_then([&](const Object& object) {
-                         const size_t taken = path.steps.size() - steps.size();
-                         const auto name = taken > 0 ? path.steps[taken - 1].text : path.head;
-                         return describe_operand(object, name, arguments, spare);
-                       });
-  if (!described) return fail("{}: {}", trim(expression), described.error().message);
-  Descriptor tensor =
-      arguments.flag("grad") ? TRY(describe_grad(program, *described)) : *std::move(described);
-  return sliced(program, std::move(tensor), steps);
+Result<std::vector<Descriptor>> resolve_tensors(const Invocation& call,
+                                                std::span<const std::string> expressions) {
+  std::vector<Descriptor> tensors;
+  for (const std::string& expression : expressions)
+    tensors.push_back(TRY(resolve_operand(call, expression, expressions.size() == 1)));
+  TRY(check_flags_used(call, tensors));
+  return tensors;
+}
+
+Result<Descriptor> resolve_tensor(const Invocation& call, std::string_view expression) {
+  return std::move(TRY(resolve_tensors(call, std::array{std::string(expression)})).front());
 }
 
 Result<Picture> picture_of(const Descriptor& tensor) {

@@ -14,11 +14,11 @@ namespace tensorpeek {
 /// The flags of every command that takes a tensor.
 std::span<const Flag> tensor_flags();
 
-/// With two operands, `--shape`, `--as` and their like are for whichever of them needs them.
-enum class SpareFlags : uint8_t { refused, ignored };
-
-Result<Descriptor> resolve_tensor(const Invocation& call, std::string_view expression,
-                                  SpareFlags spare = SpareFlags::refused);
+/// A flag such as `--shape` applies to each operand that it is for, and one that no operand takes
+/// is an error.
+Result<std::vector<Descriptor>> resolve_tensors(const Invocation& call,
+                                                std::span<const std::string> expressions);
+Result<Descriptor> resolve_tensor(const Invocation& call, std::string_view expression);
 
 Result<Picture> picture_of(const Descriptor& tensor);
 

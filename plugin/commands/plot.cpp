@@ -62,6 +62,7 @@ extern const Command plot_command{
     "tensor plot attention[0, 3]",
     Command::Operands::tensors,
     plot,
-    {{"height", "ROWS", "The most lines that the picture may take; --linewidth gives its width"}}};
+    {{"height", "ROWS", "The most lines that the picture may take; --linewidth gives its width"}},
+    {"linewidth"}};
 
 }  // namespace tensorpeek

@@ -12,11 +12,14 @@ Result<std::string> print(const Invocation& call) {
 
 }  // namespace
 
-extern const Command print_command{"print",
-                                   "T [--OPTION VALUE]...",
-                                   "Print a tensor, a slice of one, or a buffer as one.",
-                                   "tensor print batch[2][0, ::2] --precision 2",
-                                   Command::Operands::tensors,
-                                   print};
+extern const Command print_command{
+    "print",
+    "T [--OPTION VALUE]...",
+    "Print a tensor, a slice of one, or a buffer as one.",
+    "tensor print batch[2][0, ::2] --precision 2",
+    Command::Operands::tensors,
+    print,
+    {},
+    {"linewidth", "precision", "threshold", "edgeitems", "sci_mode", "style", "stats"}};
 
 }  // namespace tensorpeek

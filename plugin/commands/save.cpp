@@ -20,9 +20,10 @@ struct Job {
   std::string expression;
   DeviceAccess access;
   OutputFile file;
+  std::string_view caveat;
 
-  Result<void> each_chunk(Walk::Order order, const Visit& visit) const {
-    TRY(walk(program, {&tensor}, {access, order}, visit));
+  Result<void> each_chunk(Walk::Order order, const Visit& visit) {
+    caveat = TRY(walk(program, {&tensor}, {access, order}, visit)).caveat();
     return {};
   }
 };
@@ -105,7 +106,7 @@ Remark write_picture(Job& job) {
         "the picture has {} pixels, and the limit is {}: add a subscript such as [::2, ::2]",
         picture.rows() * picture.columns(), most_pixels);
   }
-  const Statistics all = TRY(survey(job.program, job.tensor, job.access)).statistics;
+  const Statistics all = TRY(survey(job.program, job.tensor, job.access, 0)).statistics;
   const Scale scale = as_heat ? Scale{all.min.value, all.max.value}
                               : Scale::for_image(dtype, all.min.value, all.max.value);
 
@@ -162,8 +163,8 @@ Result<std::string> save(const Invocation& call) {
   if (!file) return tl::unexpected(file.error());
   Job job{call.program, tensor, expression, device_access(call.arguments), *std::move(file)};
   const std::string remark = TRY(format.write(job));
-  return fmt::format("saved {} to {} ({}){}", tensor.header().type(), name,
-                     byte_size(TRY(job.file.commit())), remark);
+  return fmt::format("saved {} to {} ({}){}{}", tensor.header().type(), name,
+                     byte_size(TRY(job.file.commit())), remark, job.caveat);
 }
 
 }  // namespace

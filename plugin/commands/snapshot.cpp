@@ -48,20 +48,21 @@ Result<std::string> take(const Invocation& call) {
   }
   const auto bytes = std::make_shared<Bytes>();
   bytes->reserve(size);
-  TRY(walk(call.program, {&tensor}, {device_access(call.arguments), Walk::Order::runs},
-           [&](const Chunk& chunk) -> Result<void> {
-             const size_t start = chunk.places[0] * dtype.block_bytes;
-             bytes->resize(std::max(bytes->size(), start + chunk.bytes().size()));
-             std::ranges::copy(chunk.bytes(), &(*bytes)[start]);
-             return {};
-           }));
+  const WalkReport report =
+      TRY(walk(call.program, {&tensor}, {device_access(call.arguments), Walk::Order::runs},
+               [&](const Chunk& chunk) -> Result<void> {
+                 const size_t start = chunk.places[0] * dtype.block_bytes;
+                 bytes->resize(std::max(bytes->size(), start + chunk.bytes().size()));
+                 std::ranges::copy(chunk.bytes(), &(*bytes)[start]);
+                 return {};
+               }));
   call.session.snapshots[name] = {.library = tensor.library,
                                   .dtype = &dtype,
                                   .layout = Layout::row_major(tensor.layout.shape),
                                   .device = {Device::Kind::cpu},
                                   .held = bytes};
-  return fmt::format("@{} is a copy of {} ({}){}", name, tensor.header().type(), byte_size(size),
-                     widening_remark(tensor, dtype));
+  return fmt::format("@{} is a copy of {} ({}){}{}", name, tensor.header().type(), byte_size(size),
+                     widening_remark(tensor, dtype), report.caveat());
 }
 
 Result<std::string> snapshot(const Invocation& call) {
@@ -69,6 +70,7 @@ Result<std::string> snapshot(const Invocation& call) {
   if (!dropped && !call.arguments.flag("list")) return take(call);
   if (!call.arguments.words.empty())
     return fail("--list and --drop take no tensor, found '{}'", call.arguments.joined());
+  if (call.arguments.flags.size() > 1) return fail("--list and --drop take no other flag");
   if (!dropped) return list(call.session);
   const std::string name = dropped->substr(dropped->starts_with('@') ? 1 : 0);
   TRY(find_snapshot(call.session, name));

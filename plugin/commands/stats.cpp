@@ -7,8 +7,8 @@ namespace {
 
 Result<std::string> stats(const Invocation& call) {
   const Descriptor tensor = TRY(resolve_tensor(call, call.arguments.joined()));
-  return TRY(survey(call.program, tensor, device_access(call.arguments)))
-      .lines(call.arguments.options.for_printing().precision);
+  const int precision = call.arguments.options.for_printing().precision;
+  return TRY(survey(call.program, tensor, device_access(call.arguments), precision)).lines();
 }
 
 }  // namespace
@@ -19,6 +19,8 @@ extern const Command stats_command{
     "Show a tensor's extremes, mean, deviation, counts of zeros, nan and inf, and histogram.",
     "tensor stats layer.weight --grad",
     Command::Operands::tensors,
-    stats};
+    stats,
+    {},
+    {"precision"}};
 
 }  // namespace tensorpeek

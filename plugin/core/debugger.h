@@ -4,7 +4,6 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -13,39 +12,23 @@
 #include <vector>
 
 #include "formatter/error.h"
-#include "plugin/core/type.h"
+#include "plugin/core/frame.h"
 
 namespace tensorpeek {
 
-using Address = uint64_t;
-using Bytes = std::vector<std::byte>;
-
-/// A value of the program. Hosts resolve references, and hold pointers and integers as bytes.
-struct Value {
-  /// `outdated` is a copy that the debugger kept, such as a watchpoint's old value, of an object
-  /// that has changed since.
-  enum class Life : uint8_t { alive, optimized_out, not_constructed, outdated };
-
-  TypePtr type;
-  Address address = 0;                // an offset into `held`, where that is set
-  std::shared_ptr<const Bytes> held;  // for a value that is not in the program's memory
-  Life life = Life::alive;
-};
-
-struct Variable {
-  std::string name;
-  Value value;
-};
-
 struct ProcessInfo {
-  enum class Kind : uint8_t { none, live, core };
+  /// A `recording` is a past state that the debugger has kept, such as a trace frame. The process
+  /// may still exist, and holds other values by now.
+  enum class Kind : uint8_t { none, live, core, recording };
 
   Kind kind = Kind::none;
   int pid = 0;
-  uint64_t target = 0;  // tells apart the programs in one debugger
-  uint64_t run = 0;     // changes when the program starts anew
-  uint64_t stop = 0;    // changes at each stop that the user sees
-  uint64_t moment = 0;  // changes whenever any of the program has run, in a function call too
+  uint64_t target = 0;     // tells apart the programs in one debugger
+  uint64_t run = 0;        // changes when the program starts anew
+  uint64_t libraries = 0;  // changes when one is loaded or unloaded
+  uint64_t stop = 0;       // changes at each stop that the user sees
+  uint64_t moment = 0;     // changes whenever any of the program has run, in a function call too
+  int pointer_bytes = 8;
 };
 
 /// A mapping of the program's address space.
@@ -55,6 +38,11 @@ struct Region {
   /// reserved with no access, as a device's are, and mappings that a core file left out.
   bool has_contents = true;
   std::string file;
+};
+
+struct Symbol {
+  std::string name;  // demangled
+  std::string file;  // of its library, without the directory
 };
 
 struct Breakpoint {
@@ -80,21 +68,18 @@ class DeviceDebugger {
   virtual bool read_device(Address address, std::span<std::byte> into) = 0;
 };
 
-class Debugger;
-
-/// Called in the frame that has hit a breakpoint. Gives why to stop there, or nothing to run on.
-using StopTest = std::function<std::optional<std::string>(Debugger&)>;
-
 class Debugger {
  public:
   virtual ~Debugger() = default;
 
   virtual ProcessInfo process() = 0;
-  virtual Result<Value> evaluate(const std::string& expression) = 0;
+  virtual tl::expected<Value, CallError> evaluate(const std::string& expression) = 0;
   /// Null if the program has no debug information for it.
   virtual TypePtr find_type(const std::string& name) = 0;
   /// The definitions of a linker symbol in the files whose names start with `library`.
   virtual std::vector<Address> find_symbol(const std::string& name, const std::string& library) = 0;
+  /// The function or static variable that holds the address. What is not known is empty.
+  virtual Symbol symbol_at(Address address) = 0;
   /// Whether a file whose name starts with `library` is loaded.
   virtual bool has_library(const std::string& library) = 0;
 
@@ -112,12 +97,14 @@ class Debugger {
   /// Whether the user has pressed Ctrl-C during this command.
   virtual bool is_interrupted() = 0;
 
-  /// The arguments and local variables of the frame.
-  virtual std::vector<Variable> frame_variables() = 0;
+  /// Null if there is none.
+  virtual std::unique_ptr<Frame> frame() = 0;
   /// Where the program's heaps and stacks are.
   virtual std::vector<Region> writable_regions() = 0;
-  /// `location` is as the debugger's own `b` takes it.
-  virtual Result<Breakpoint> add_breakpoint(const std::string& location, StopTest test) = 0;
+  /// `location` is as the debugger's own `b` takes it. At each hit, the host gives `test` to
+  /// `reason_to_stop`. It keeps that text where the debugger lists it and saves it.
+  virtual Result<Breakpoint> add_breakpoint(const std::string& location,
+                                            const std::string& test) = 0;
 
   // The rest is used only to copy device memory.
 

@@ -51,6 +51,12 @@ Address Descriptor::address_of(int64_t offset) const {
   return data + (static_cast<Address>(block) * dtype->block_bytes);
 }
 
+Result<void> check_pointer_width(const Program& program) {
+  const int bytes = program.info().pointer_bytes;
+  if (bytes == sizeof(Address)) return {};
+  return fail("{}-bit programs are not supported", 8 * bytes);
+}
+
 Result<void> check_rank(int64_t rank) {
   if (rank < 0) return fail("it has {} axes: expected 0 to {}", rank, max_rank);
   if (rank > int64_t{max_rank}) return fail("it has {} axes, and the limit is {}", rank, max_rank);

@@ -65,6 +65,8 @@ struct Descriptor {
   bool conjugated = false, negated = false, zeroed = false;
   /// Work on it may be queued on libtorch's current CUDA stream.
   bool on_torch_stream = false;
+  /// A reference count keeps its elements allocated, so there is no need to ask the allocator.
+  bool owns_counted_storage = false;
 
   /// Why there are no values; empty if there are.
   std::string absence;
@@ -80,6 +82,9 @@ struct Descriptor {
   /// Of the block that holds the element at `offset`.
   Address address_of(int64_t offset) const;
 };
+
+/// The readers know the layouts of 64-bit programs only.
+Result<void> check_pointer_width(const Program& program);
 
 /// For a reader, before it makes room for that many axes.
 Result<void> check_rank(int64_t rank);

@@ -37,6 +37,7 @@ Header header_after(const Descriptor& tensor, const ReadReport& report) {
     header.device = Device{Device::Kind::cuda, *report.device_index}.name();
   }
   if (report.capturing) header.marks.others.emplace_back("capturing");
+  if (report.unsynced) header.marks.others.emplace_back("unsynced");
   return header;
 }
 
@@ -62,9 +63,9 @@ std::string full_form(const Program& program, const Descriptor& tensor, const Op
   if (reading->report.capturing)
     text += "\n<a CUDA graph is being captured: the work recorded in it has not run>";
   if (options.stats == 1) {
-    const auto whole = survey(program, tensor, access);
-    text += '\n' + (whole ? whole->line(print.precision)
-                          : fmt::format("<no statistics: {}>", whole.error().message));
+    const auto whole = survey(program, tensor, access, print.precision);
+    text +=
+        '\n' + (whole ? whole->line() : fmt::format("<no statistics: {}>", whole.error().message));
   }
   return text;
 }

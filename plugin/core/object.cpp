@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "formatter/text.h"
+#include "plugin/lifetime/lifetime.h"
 
 namespace tensorpeek {
 
@@ -23,12 +24,15 @@ Result<Object> Object::member(std::string_view path) const {
                 printable(fmt::to_string(fmt::join(member_names(type()), ", "))));
   }
   Object found = part(field->offset, field->type);
-  if (found.type().kind() == Type::Kind::reference) found = TRY(found.dereference());
+  if (found.type().kind() == Type::Kind::reference) found = TRY(TRY(found.alive()).dereference());
   return dot == std::string_view::npos ? found : found.member(path.substr(dot + 1));
 }
 
 Object Object::part(int64_t offset, TypePtr type) const {
-  return {program_, {std::move(type), value_.address + offset, value_.held, value_.life}};
+  Value inner = value_;
+  inner.type = std::move(type);
+  inner.address += offset;
+  return {program_, std::move(inner)};
 }
 
 Result<Object> Object::dereference() const {
@@ -43,8 +47,9 @@ Result<Object> Object::element(int64_t index) const {
       type().kind() == Type::Kind::array ? part(0, type().target()) : TRY(dereference());
   int64_t offset = 0;
   if (index != 0 && first.type().size() == 0) {
-    return fail("cannot index {}: the debug information lacks its size",
-                printable(first.type().name()));
+    return fail(
+        "cannot index: the debugger does not know the size of {}",
+        first.type().kind() == Type::Kind::array ? "a row" : printable(first.type().name()));
   }
   if (__builtin_mul_overflow(index, first.type().size(), &offset)) {
     return fail("index {} is beyond any address", index);
@@ -52,13 +57,16 @@ Result<Object> Object::element(int64_t index) const {
   return first.part(offset, first.value_.type);
 }
 
-Result<void> Object::check_constructed() const {
-  if (value_.life == Value::Life::not_constructed) return fail("not constructed yet");
-  return {};
+Result<Object> Object::alive() const {
+  if (value_.origin == Value::Origin::optimized_out) return fail("optimized out");
+  TRY(check_alive(program_, value_));
+  Object checked = *this;
+  if (value_.origin == Value::Origin::program) checked.value_.origin = Value::Origin::checked;
+  return checked;
 }
 
 Result<Address> Object::address() const {
-  if (value_.life == Value::Life::optimized_out) return fail("optimized out");
+  if (value_.origin == Value::Origin::optimized_out) return fail("optimized out");
   if (!value_.held) return value_.address;
   return fail("this copy of a {} is not in the program's memory", printable(type().family()));
 }
@@ -77,7 +85,7 @@ Result<int64_t> Object::integer() const {
 }
 
 Result<void> Object::read(int64_t offset, std::span<std::byte> into) const {
-  if (value_.life == Value::Life::optimized_out) return fail("optimized out");
+  if (value_.origin == Value::Origin::optimized_out) return fail("optimized out");
   const Address address = value_.address + offset;
   if (!value_.held) return program_.read(address, into);
   if (address > value_.held->size() || into.size() > value_.held->size() - address) {

@@ -24,8 +24,9 @@ class Object {
   /// An element of an array, or of what a pointer points to. Not checked against any bound.
   Result<Object> element(int64_t index) const;
 
-  /// Fails for a variable whose declaration has yet to run, as its bytes mean nothing.
-  Result<void> check_constructed() const;
+  /// Fails for an object that is optimised out, not constructed yet or destroyed. Otherwise it
+  /// gives the same object, whose parts need no check of their own.
+  Result<Object> alive() const;
 
   /// Fails for a value that only the debugger holds.
   Result<Address> address() const;

@@ -1,25 +1,57 @@
 #include "plugin/core/program.h"
 
+#include <algorithm>
 #include <array>
 #include <map>
 
+#include "formatter/text.h"
 #include "plugin/memory/line_cache.h"
 
 namespace tensorpeek {
 namespace {
 
-struct InternedTypes : std::map<std::pair<std::string, int64_t>, TypePtr> {};
+struct InternedTypes : std::multimap<std::pair<uint64_t, std::string>, TypePtr> {};
+
+/// A debugger's message may have several lines, and may quote the program's names.
+std::string on_one_line(std::string_view message) {
+  std::string line;
+  while (!message.empty()) {
+    const std::string_view part = message.substr(0, message.find('\n'));
+    message.remove_prefix(std::min(part.size() + 1, message.size()));
+    if (!trim(part).empty()) line.append(line.empty() ? "" : " ").append(printable(trim(part)));
+  }
+  return line;
+}
 
 }  // namespace
 
 Program::Program(Debugger& debugger, const ProcessInfo& now, ProcessMemo& memo)
     : debugger_(&debugger), memo_(&memo) {
-  const ProcessInfo before = std::exchange(memo.info, now);
+  catch_up(now);
+}
+
+void Program::catch_up(const ProcessInfo& now) const {
+  const ProcessInfo before = std::exchange(memo_->info, now);
   const bool new_run = before.run != now.run || before.pid != now.pid || before.kind != now.kind;
   const bool new_stop = new_run || before.stop != now.stop;
-  if (new_run) memo.for_run.clear();
-  if (new_stop) memo.for_stop.clear();
-  if (new_stop || before.moment != now.moment) memo.for_moment.clear();
+  if (new_run) memo_->for_run.clear();
+  if (new_run || before.libraries != now.libraries) memo_->for_libraries.clear();
+  if (new_stop) memo_->for_stop.clear();
+  if (new_stop || before.moment != now.moment) memo_->for_moment.clear();
+}
+
+Result<Value> Program::evaluate(const std::string& expression) const {
+  auto value = debugger_->evaluate(expression);
+  if (expression.find('(') != std::string::npos) catch_up(debugger_->process());
+  if (value && std::ranges::all_of(expression, is_identifier_character))
+    value->variable = expression;
+  if (value) return *std::move(value);
+  const std::string message = on_one_line(value.error().message);
+  if (!value.error().abandoned) return fail("{}", message);
+  return fail(
+      "the call did not return, and no destructor has run for it, so the program's state may be "
+      "damaged: restart the program before you trust it. The debugger says: {}",
+      message);
 }
 
 tl::expected<uint64_t, CallError> Program::call(Address function,
@@ -31,8 +63,16 @@ tl::expected<uint64_t, CallError> Program::call(Address function,
 }
 
 TypePtr Program::intern(const TypePtr& type) const {
-  auto& types = for_run().get<InternedTypes>();
-  return types.try_emplace({type->name(), type->size()}, type).first->second;
+  auto& types = for_libraries().get<InternedTypes>();
+  const auto [first, last] = types.equal_range({type->identity_hash(), type->name()});
+  const auto same = std::find_if(first, last, [&](const auto& known) {
+    return known.second == type || known.second->is_same(*type);
+  });
+  if (same != last) return same->second;
+  // LLDB may make a new copy of a type for each expression, and a bare name is never the same.
+  constexpr int most_alike = 8;
+  if (std::distance(first, last) == most_alike) types.erase(first);
+  return types.emplace(std::pair(type->identity_hash(), type->name()), type)->second;
 }
 
 Result<void> Program::read(Address address, std::span<std::byte> into) const {
@@ -40,6 +80,11 @@ Result<void> Program::read(Address address, std::span<std::byte> into) const {
   const Piece piece{address, into};
   if (HostMemory(*this).read({&piece, 1}).empty()) return {};
   return fail("the {} bytes at {:#x} cannot be read", into.size(), address);
+}
+
+bool Program::is_all_zeros(const Extent& extent) const {
+  Bytes bytes(std::min<size_t>(extent.size(), 256));
+  return read(extent.begin, bytes) && std::ranges::count(bytes, std::byte{}) == std::ssize(bytes);
 }
 
 Result<std::string> Program::read_string(Address address, size_t limit) const {

@@ -31,7 +31,7 @@ class LineCache;
 /// What is remembered of one process, by how long it holds (see ProcessInfo).
 struct ProcessMemo {
   ProcessInfo info;
-  Cache for_run, for_stop, for_moment;
+  Cache for_run, for_libraries, for_stop, for_moment;
   LineCache* line_cache = nullptr;
 };
 
@@ -44,15 +44,21 @@ class Program {
   Debugger& debugger() const { return *debugger_; }
   const ProcessInfo& info() const { return memo_->info; }
   Cache& for_run() const { return memo_->for_run; }
+  /// For types and code, which end when their library is unloaded.
+  Cache& for_libraries() const { return memo_->for_libraries; }
   Cache& for_stop() const { return memo_->for_stop; }
   Cache& for_moment() const { return memo_->for_moment; }
   LineCache*& line_cache() const { return memo_->line_cache; }
+
+  /// A call in the expression may change anything, so it starts a new moment.
+  Result<Value> evaluate(const std::string& expression) const;
 
   /// Our own calls change nothing that we remember, so the moment goes on.
   tl::expected<uint64_t, CallError> call(Address function, std::span<const uint64_t> arguments,
                                          std::chrono::seconds timeout) const;
 
-  /// The one Type that stands for all of this name and size, so that it is explored once.
+  /// The one Type that stands for all that the debugger takes for the same, so that it is explored
+  /// once.
   TypePtr intern(const TypePtr& type) const;
 
   Result<void> read(Address address, std::span<std::byte> into) const;
@@ -64,10 +70,15 @@ class Program {
     return value;
   }
 
+  /// False if they cannot be read. Of a large extent, only the start is looked at.
+  bool is_all_zeros(const Extent& extent) const;
+
   /// The bytes before the first NUL, or the first `limit` of them. Not yet safe to show.
   Result<std::string> read_string(Address address, size_t limit) const;
 
  private:
+  void catch_up(const ProcessInfo& now) const;
+
   Debugger* debugger_;
   ProcessMemo* memo_;
 };

@@ -10,6 +10,8 @@ namespace {
 
 constexpr int histogram_bins = 32;
 
+int digits_for(int precision) { return precision == full_precision ? 20 : precision + 3; }
+
 std::string extreme_text(const Statistics::Extreme& extreme, const DType& own) {
   if (own.kind != DType::Kind::complex) return scalar_text({extreme.value}, own);
   return scalar_text({extreme.value}, dtype(own.fits_float32() ? "float32" : "float64"));
@@ -29,8 +31,8 @@ std::string histogram_text(const Statistics& statistics, const DType& dtype) {
          (statistics.is_sampled() ? " (sampled)" : "");
 }
 
-std::vector<std::string> entries(const Survey& survey, int precision, bool with_places) {
-  const auto& [statistics, report] = survey;
+std::vector<std::string> entries(const Survey& survey, bool with_places) {
+  const auto& [statistics, report, precision] = survey;
   const DType& dtype = *report.header.dtype;
   std::vector<std::string> texts;
   const auto add = [&](std::string_view name, const auto& value) {
@@ -46,13 +48,13 @@ std::vector<std::string> entries(const Survey& survey, int precision, bool with_
     }
     // A mean that is large beside the spread gets more digits, so that the two can be added.
     const int most = dtype.is_floating() || dtype.block_bytes < 8 ? 16 : 20;
-    const int digits = precision == full_precision ? most : std::min(precision + 3, most);
+    const int digits = std::min(digits_for(precision), most);
     const long double ratio = std::abs(statistics.mean()) / statistics.deviation();
     const long double extra = ratio > 1 ? std::log10(ratio) : 0;
-    add("mean", statistics.deviation() == 0 && dtype.kind != DType::Kind::boolean
+    add("mean", statistics.min.value == statistics.max.value && dtype.kind != DType::Kind::boolean
                     ? extreme_text(statistics.min, dtype)
-                    : rounded_text(statistics.mean(), std::min<long double>(digits + extra, most)));
-    add("std", rounded_text(statistics.deviation(), std::min(digits, 16)));
+                    : statistics.mean_text(std::min<long double>(digits + extra, most)));
+    add("std", statistics.deviation_text(std::min(digits, 16)));
   }
   add("zeros", statistics.zeros * report.copies());
   add("nan", statistics.nans * report.copies());
@@ -64,21 +66,20 @@ std::vector<std::string> entries(const Survey& survey, int precision, bool with_
 
 }  // namespace
 
-std::string Survey::lines(int precision) const {
+std::string Survey::lines() const {
   std::string text =
       fmt::format("{}\ncount: {}\n{}", report.header.line(), element_count(report.header.shape),
-                  fmt::join(entries(*this, precision, true), "\n"));
+                  fmt::join(entries(*this, true), "\n"));
   if (statistics.finite > 0)
     text += "\nhistogram: " + histogram_text(statistics, *report.header.dtype);
   return text;
 }
 
-std::string Survey::line(int precision) const {
-  return fmt::to_string(fmt::join(entries(*this, precision, false), ", "));
-}
+std::string Survey::line() const { return fmt::to_string(fmt::join(entries(*this, false), ", ")); }
 
-Result<Survey> survey(const Program& program, const Descriptor& tensor, DeviceAccess access) {
-  Statistics statistics;
+Result<Survey> survey(const Program& program, const Descriptor& tensor, DeviceAccess access,
+                      int precision) {
+  Statistics statistics(digits_for(precision));
   WalkReport report =
       TRY(walk(program, {&tensor}, {access, Walk::Order::storage, Walk::Holes::skip},
                [&](const Chunk& chunk) -> Result<void> {
@@ -86,7 +87,7 @@ Result<Survey> survey(const Program& program, const Descriptor& tensor, DeviceAc
                  return {};
                }));
   statistics.add_zeros(report.zeros);
-  return Survey{std::move(statistics), std::move(report)};
+  return Survey{std::move(statistics), std::move(report), precision};
 }
 
 }  // namespace tensorpeek

@@ -9,13 +9,15 @@ namespace tensorpeek {
 struct Survey {
   Statistics statistics;
   WalkReport report;
+  int precision;
 
   /// The header, a line for each statistic, and a histogram.
-  std::string lines(int precision) const;
+  std::string lines() const;
   /// For the `stats` option.
-  std::string line(int precision) const;
+  std::string line() const;
 };
 
-Result<Survey> survey(const Program& program, const Descriptor& tensor, DeviceAccess access);
+Result<Survey> survey(const Program& program, const Descriptor& tensor, DeviceAccess access,
+                      int precision);
 
 }  // namespace tensorpeek

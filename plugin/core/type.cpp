@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "formatter/text.h"
+
 namespace tensorpeek {
 namespace {
 
@@ -19,6 +21,7 @@ struct NamedElement {
 constexpr auto named_elements = std::to_array<NamedElement>({
     {"Eigen::bfloat16", "bfloat16"},
     {"Eigen::half", "float16"},
+    {"_Float16", "float16"},
     {"__bf16", "bfloat16"},
     {"__half", "float16"},
     {"__nv_bfloat16", "bfloat16"},
@@ -70,9 +73,22 @@ std::optional<Field> Type::field(std::string_view name) const {
   return std::nullopt;
 }
 
+bool Type::declares(std::string_view name) const {
+  if (!definition_) definition_ = load_definition();
+  const std::string_view text = *definition_;
+  for (size_t at = text.find('{'); (at = text.find(name, at)) != std::string_view::npos;
+       at += name.size()) {
+    const std::string_view after = trim(text.substr(at + name.size()));
+    const bool starts_a_word = std::string_view(" *&").find(text[at - 1]) != std::string_view::npos;
+    const bool ends_a_declarator = after.find_first_of(";[(<=:") == 0 && !after.starts_with("::");
+    if (starts_a_word && ends_a_declarator) return true;
+  }
+  return false;
+}
+
 TypePtr Type::target() const {
-  const bool has_target =
-      kind_ == Kind::pointer || kind_ == Kind::reference || kind_ == Kind::array;
+  const bool has_target = kind_ == Kind::pointer || kind_ == Kind::reference ||
+                          kind_ == Kind::array || kind_ == Kind::strided_array;
   if (has_target && !target_) target_ = load_target();
   return target_;
 }

@@ -13,9 +13,27 @@ class GdbType : public Type {
       : Type(static_cast<Kind>(description[0].number()), description[1].text(),
              static_cast<int64_t>(description[2].number())),
         host_(host),
-        type_(description[3]) {}
+        type_(description[3]),
+        axes_(description[4]) {}
+
+  bool is_same(const Type& other) const override {
+    const auto* same_host = dynamic_cast<const GdbType*>(&other);
+    return same_host != nullptr && type_.equals(same_host->type_);
+  }
+  uint64_t identity_hash() const override { return type_.first_member(); }
+  bool is_union() const override {
+    if (!is_union_) is_union_ = kind() == Kind::record && host_.call("is_union", type_).truth();
+    return *is_union_;
+  }
+  std::vector<ArrayAxis> axes() const override {
+    std::vector<ArrayAxis> axes;
+    for (const Py& axis : axes_.items())
+      axes.push_back({axis[0].integer(), axis[1].integer(), axis[2].integer()});
+    return axes;
+  }
 
  private:
+  std::string load_definition() const override { return host_.call("definition", type_).text(); }
   std::vector<Field> load_fields() const override {
     std::vector<Field> fields;
     for (const Py& field : host_.call("fields", type_).items()) {
@@ -29,7 +47,8 @@ class GdbType : public Type {
     return to_type(host_, host_.call("template_argument", type_, index));
   }
 
-  Py host_, type_;
+  Py host_, type_, axes_;
+  mutable std::optional<bool> is_union_;
 };
 
 }  // namespace
@@ -40,7 +59,7 @@ TypePtr to_type(const Py& host, const Py& description) {
 
 Value to_value(const Py& host, const Py& description) {
   Value value{to_type(host, description[0]), description[1].number(), nullptr,
-              static_cast<Value::Life>(description[3].number())};
+              static_cast<Value::Origin>(description[3].number()), description[4].number()};
   if (const Py held = description[2]; !held.is_none()) {
     const auto bytes = std::as_bytes(std::span<const char>(held.bytes()));
     value.held = std::make_shared<Bytes>(bytes.begin(), bytes.end());
@@ -55,14 +74,21 @@ ProcessInfo GdbDebugger::process() {
           info[2].number(),
           info[3].number(),
           info[4].number(),
-          info[5].number()};
+          info[5].number(),
+          info[6].number(),
+          static_cast<int>(info[7].number())};
 }
 
-Result<Value> GdbDebugger::evaluate(const std::string& expression) {
+tl::expected<Value, CallError> GdbDebugger::evaluate(const std::string& expression) {
   const Py outcome = host_.call("evaluate", expression, uint64_t{has_call(expression) ? 1U : 0U});
-  if (outcome.is_none()) return fail("{}", would_run_code);
-  if (outcome.is_text()) return fail("{}", outcome.text());
+  if (outcome.is_none()) return tl::unexpected(CallError{std::string(would_run_code), false});
+  if (outcome[0].is_text()) return tl::unexpected(CallError{outcome[0].text(), outcome[1].truth()});
   return to_value(host_, outcome);
+}
+
+Symbol GdbDebugger::symbol_at(Address address) {
+  const Py symbol = host_.call("symbol_at", address);
+  return {symbol[0].text(), symbol[1].text()};
 }
 
 TypePtr GdbDebugger::find_type(const std::string& name) {

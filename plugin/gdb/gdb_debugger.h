@@ -15,7 +15,8 @@ class GdbDebugger : public Debugger, DeviceDebugger {
   explicit GdbDebugger(const Py& host) : host_(host) {}
 
   ProcessInfo process() override;
-  Result<Value> evaluate(const std::string& expression) override;
+  tl::expected<Value, CallError> evaluate(const std::string& expression) override;
+  Symbol symbol_at(Address address) override;
   TypePtr find_type(const std::string& name) override;
   std::vector<Address> find_symbol(const std::string& name, const std::string& library) override;
   bool has_library(const std::string& library) override {
@@ -29,9 +30,9 @@ class GdbDebugger : public Debugger, DeviceDebugger {
   bool has_terminal() override;
   void announce(std::string_view text) override;
   bool is_interrupted() override;
-  std::vector<Variable> frame_variables() override;
+  std::unique_ptr<Frame> frame() override;
   std::vector<Region> writable_regions() override;
-  Result<Breakpoint> add_breakpoint(const std::string& location, StopTest test) override;
+  Result<Breakpoint> add_breakpoint(const std::string& location, const std::string& test) override;
   DeviceDebugger* device_debugger() override {
     return host_.call("is_cuda_gdb").truth() ? this : nullptr;
   }

@@ -1,41 +1,8 @@
 // The part of GdbDebugger that whole-tensor commands, `tensor list` and `tensor break` use.
 
-#include "plugin/core/guard.h"
 #include "plugin/gdb/gdb_debugger.h"
 
 namespace tensorpeek {
-namespace {
-
-struct BreakpointTest {
-  Py host;
-  StopTest test;
-};
-
-BreakpointTest* test_in(PyObject* capsule) {
-  return static_cast<BreakpointTest*>(PyCapsule_GetPointer(capsule, nullptr));
-}
-
-PyObject* run_test(PyObject* capsule, PyObject* /*no arguments*/) {
-  const auto reason = guarded([&]() -> Result<Py> {
-    GdbDebugger debugger(test_in(capsule)->host);
-    const auto text = test_in(capsule)->test(debugger);
-    return text ? Py::of(*text) : Py::none();
-  });
-  if (reason) return reason->new_reference();
-  if (PyErr_Occurred() != nullptr) return nullptr;
-  return PyUnicode_FromString(reason.error().message.c_str());
-}
-
-/// A Python function that owns the test.
-Py as_function(const Py& host, StopTest test) {
-  static PyMethodDef definition{"test", run_test, METH_NOARGS, nullptr};
-  PyObject* capsule = PyCapsule_New(new BreakpointTest{host, std::move(test)}, nullptr,
-                                    [](PyObject* dying) { delete test_in(dying); });
-  const Py owner(capsule);
-  return Py(PyCFunction_NewEx(&definition, capsule, nullptr));
-}
-
-}  // namespace
 
 bool GdbDebugger::has_terminal() { return host_.call("has_terminal").truth(); }
 
@@ -49,13 +16,6 @@ bool GdbDebugger::is_interrupted() {
   return true;
 }
 
-std::vector<Variable> GdbDebugger::frame_variables() {
-  std::vector<Variable> variables;
-  for (const Py& variable : host_.call("frame_variables").items())
-    variables.push_back({variable[0].text(), to_value(host_, variable[1])});
-  return variables;
-}
-
 std::vector<Region> GdbDebugger::writable_regions() {
   std::vector<Region> regions;
   for (const Py& region : host_.call("writable_regions").items())
@@ -63,8 +23,9 @@ std::vector<Region> GdbDebugger::writable_regions() {
   return regions;
 }
 
-Result<Breakpoint> GdbDebugger::add_breakpoint(const std::string& location, StopTest test) {
-  const Py outcome = host_.call("add_breakpoint", location, as_function(host_, std::move(test)));
+Result<Breakpoint> GdbDebugger::add_breakpoint(const std::string& location,
+                                               const std::string& test) {
+  const Py outcome = host_.call("add_breakpoint", location, test);
   if (outcome.is_text()) return fail("{}", outcome.text());
   Breakpoint added{static_cast<int>(outcome[0].number())};
   for (const Py& line : outcome[1].items()) added.lines.push_back(line.text());

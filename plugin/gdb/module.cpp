@@ -1,10 +1,11 @@
 // The core as a Python module; tensorpeek_host/core.pyi gives the signatures.
 
+#include <unwind.h>
+
 #include <array>
 #include <functional>
 
 #include "plugin/commands/command.h"
-#include "plugin/core/declaration.h"
 #include "plugin/core/display.h"
 #include "plugin/core/guard.h"
 #include "plugin/core/tree.h"
@@ -77,12 +78,24 @@ Result<Py> text(Call& call) {
   return Py::of(node_text(call.program(), state().session.options, call.arguments[0].number()));
 }
 
-Result<Py> is_pending(Call& call) {
-  const auto line = [&](int argument) {
-    return static_cast<int>(call.arguments[argument].number());
-  };
-  const auto pending = is_declaration_pending(call.arguments[0].text(), line(1), line(2));
-  return pending ? Py::of(uint64_t{*pending}) : Py::none();
+Result<Py> type_hash(Call& call) { return Py::of(call.arguments[0].first_member()); }
+
+Result<Py> stop_reason(Call& call) {
+  const auto reason = reason_to_stop(state().session, call.debugger, call.arguments[0].text());
+  return reason ? Py::of(*reason) : Py::none();
+}
+
+Result<Py> native_callers(Call& /*call*/) {
+  constexpr size_t farthest = 24;
+  std::vector<uint64_t> functions;
+  _Unwind_Backtrace(
+      [](_Unwind_Context* frame, void* data) {
+        auto& found = *static_cast<std::vector<uint64_t>*>(data);
+        found.push_back(_Unwind_GetRegionStart(frame));
+        return found.size() < farthest ? _URC_NO_REASON : _URC_END_OF_STACK;
+      },
+      &functions);
+  return Py::list(functions, std::identity());
 }
 
 Result<Py> arguments(Call& /*call*/) { return Py::list(own_arguments(), std::identity()); }
@@ -152,7 +165,9 @@ extern "C" [[gnu::visibility("default")]] PyObject* PyInit_core() {
       method<run>("run"),
       method<complete>("complete"),
       method<options>("options"),
-      method<is_pending>("is_declaration_pending"),
+      method<type_hash>("type_hash"),
+      method<stop_reason>("reason_to_stop"),
+      method<native_callers>("native_callers"),
       method<arguments>("own_arguments"),
       method<amx>("has_amx"),
       PyMethodDef{},

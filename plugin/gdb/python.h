@@ -75,6 +75,13 @@ class Py {
   bool is_text() const { return PyUnicode_Check(object_) != 0; }
   bool truth() const { return PyObject_IsTrue(object_) == 1; }
   uint64_t number() const { return checked(PyLong_AsUnsignedLongLongMask(object_)); }
+  int64_t integer() const { return static_cast<int64_t>(number()); }
+  bool equals(const Py& other) const {
+    return checked(PyObject_RichCompareBool(object_, other.object_, Py_EQ)) == 1;
+  }
+  /// The word after the object's header. A gdb.Type cannot be hashed, but this word of it is the
+  /// address of GDB's own type.
+  uint64_t first_member() const { return *reinterpret_cast<const uint64_t*>(object_ + 1); }
   Py operator[](Py_ssize_t index) const { return Py(PySequence_GetItem(object_, index)); }
 
   std::vector<Py> items() const {

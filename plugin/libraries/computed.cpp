@@ -30,6 +30,7 @@ Result<std::vector<Element>> PartReader::operator()(const Descriptor& part,
   if (!reading.sample.unreadable.empty())
     return fail("the memory at {:#x} cannot be read", reading.report.holes.front().begin);
   if (reading.report.device_index) report_.device_index = reading.report.device_index;
+  report_.unsynced = report_.unsynced || reading.report.unsynced;
   report_.capturing = report_.capturing || reading.report.capturing;
   return std::move(reading.sample.elements);
 }

@@ -70,21 +70,29 @@ bool is_sequence(const Type& type) {
          std::ranges::count(sequence_families, type.family()) > 0;
 }
 
+bool has_unknown_bounds(const Type& type) {
+  return type.kind() == Type::Kind::array && type.size() == 0;
+}
+
+Error unknown_bounds() {
+  return {"the debugger does not know the length of this array: give its shape, as in --shape 3,4"};
+}
+
 bool is_fixed_array(const Type& type) {
   return type.kind() == Type::Kind::array || type.family() == "std::array";
 }
 
-Result<Sequence> as_sequence(const Object& object) {
-  TRY(object.check_constructed());
+Result<Sequence> as_sequence(const Object& container) {
+  const Object object = TRY(container.alive());
   const Type& type = object.type();
   if (type.kind() == Type::Kind::array) {
+    if (type.size() == 0) return tl::unexpected(unknown_bounds());
     return Sequence{TRY(object.element(0)),
                     type.size() / std::max<int64_t>(type.target()->size(), 1)};
   }
   if (type.family() == "std::array")
     return as_sequence(TRY(any_member(object, {"_M_elems", "__elems_"})));
-  if (object.value().life == Value::Life::outdated)
-    return fail("an earlier value, whose elements were not kept");
+  if (object.value().origin == Value::Origin::saved) return tl::unexpected(elements_not_kept());
   if (type.family() == "std::vector") return read_vector(object);
   if (type.family() == "std::span") return read_span(object);
   if (type.family() == "c10::ArrayRef")
@@ -148,11 +156,20 @@ Result<Storage> storage_of(const Sequence& sequence) {
                   {.data = first.value().address,
                    .held = first.value().held,
                    .storage_bytes = element_count({size, size_of(first.type())})}};
-  if (is_fixed_array(first.type())) storage.element = TRY(storage_of(first)).element;
+  while (storage.element && is_fixed_array(*storage.element)) {
+    const Type& row = *storage.element;
+    storage.element = row.target() ? row.target() : row.template_argument(0);
+  }
+  if (!storage.element) return fail("the debug information lacks the type of the elements");
   return storage;
 }
 
 Result<Storage> storage_of(const Object& object) {
+  if (has_unknown_bounds(object.type())) {
+    Storage storage = TRY(storage_of(Sequence{TRY(TRY(object.alive()).element(0)), 0}));
+    storage.tensor.storage_bytes.reset();
+    return storage;
+  }
   if (is_sequence(object.type())) return storage_of(TRY(as_sequence(object)));
   const Object pointer = TRY(unwrap_pointer(object));
   if (pointer.type().kind() != Type::Kind::pointer) {

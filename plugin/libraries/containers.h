@@ -24,7 +24,11 @@ bool is_sequence(const Type& type);
 /// Whether it is a C array or `std::array`, whose elements are inside it.
 bool is_fixed_array(const Type& type);
 
-Result<Sequence> as_sequence(const Object& object);
+/// Whether it is a flexible array member, or an array of variable length that LLDB cannot measure.
+bool has_unknown_bounds(const Type& type);
+Error unknown_bounds();
+
+Result<Sequence> as_sequence(const Object& container);
 
 /// The elements from one pointer up to another.
 Result<Sequence> sequence_between(const Object& begin, const Object& end);

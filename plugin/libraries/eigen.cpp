@@ -95,11 +95,23 @@ Result<View> read_map(const Object& map) {
   return View{TRY(stored_in(TRY(map.member("m_data")), layout)), TRY(unit_axis_of(plain))};
 }
 
+/// A block takes its strides from its matrix as that is now, so it must still lie in it.
+bool is_inside(const Descriptor& block, const Descriptor& matrix) {
+  if (element_count(block.layout.shape) == 0 || block.held || matrix.held) return true;
+  const auto inner = reach(block.layout);
+  const auto outer = element_count(matrix.layout.shape) > 0 ? reach(matrix.layout) : std::nullopt;
+  return inner && outer && block.address_of(inner->lowest) >= matrix.address_of(outer->lowest) &&
+         block.address_of(inner->highest) <= matrix.address_of(outer->highest);
+}
+
 Result<View> read_block(const Object& block) {
   const View whole = TRY(read_view(TRY(block.member("m_xpr"))));
   const Layout layout{TRY(mapped_shape(block)), whole.tensor.layout.strides};
-  return View{TRY(stored_in(TRY(block.member("m_data")), layout)),
-              TRY(unit_axis_of(block.type().name()))};
+  const Descriptor tensor = TRY(stored_in(TRY(block.member("m_data")), layout));
+  if (!is_inside(tensor, whole.tensor))
+    return fail("a block of shape {} is not in its matrix: that was resized, moved or destroyed",
+                bracketed(layout.shape));
+  return View{tensor, TRY(unit_axis_of(block.type().name()))};
 }
 
 /// Its only base is a Block.
@@ -216,7 +228,10 @@ Result<void> admit(const Type& type) {
   return admit(*nested);
 }
 
-Result<View> read_view(const Object& object) { return TRY(form_of(object.type()))->read(object); }
+/// A view may refer to a matrix whose life has ended.
+Result<View> read_view(const Object& object) {
+  return TRY(form_of(object.type()))->read(TRY(object.alive()));
+}
 
 Result<Descriptor> read(const Object& object) {
   auto [tensor, unit_axis] = TRY(read_view(object));

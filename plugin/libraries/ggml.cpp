@@ -6,6 +6,7 @@
 
 #include "formatter/text.h"
 #include "plugin/libraries/byte_strides.h"
+#include "plugin/libraries/ggml_buffer.h"
 #include "plugin/libraries/ggml_types.h"
 #include "plugin/libraries/library.h"
 
@@ -36,13 +37,28 @@ Result<bool> is_repacked(const Object& tensor) {
   return TRY(member<Address>(tensor, "extra", 320)) != 0;
 }
 
+/// Before November 2024 there was a member `grad`, so `view_src` and what follows were 8 bytes
+/// later. Read at today's offsets, such a view has an offset and no source, and any other tensor
+/// has no data and a name that is a pointer.
+Result<void> check_usual_offsets(const Object& tensor) {
+  if (tensor.type().field("data")) return {};
+  const auto [source, offset, data, name] = TRY(tensor.read<std::array<Address, 4>>(232));
+  const bool is_older =
+      source == 0 && (offset != 0 || (data == 0 && tensor.program().read<std::byte>(name)));
+  if (!is_older) return {};
+  return fail(
+      "not a tensor of ggml from November 2024 or later: for an older one, compile with -g");
+}
+
 Result<Descriptor> read(const Object& object) {
+  const DType* dtype = TRY(ggml_dtype(TRY(member<int32_t>(object, "type", 0))));
+  TRY(check_usual_offsets(object));
   const auto ne = TRY(member<Axes>(object, "ne", 16));
   const auto nb = TRY(member<Axes>(object, "nb", 48));
   const auto source = TRY(member<Address>(object, "view_src", 232));
   size_t rank = ne.size();
   while (rank > 1 && ne[rank - 1] == 1) --rank;
-  Descriptor tensor{.dtype = TRY(ggml_dtype(TRY(member<int32_t>(object, "type", 0)))),
+  Descriptor tensor{.dtype = dtype,
                     .layout = {{ne.rend() - rank, ne.rend()}, {nb.rend() - rank, nb.rend()}},
                     .data = TRY(member<Address>(object, "data", 248))};
   strides_from_bytes(tensor);
@@ -54,10 +70,13 @@ Result<Descriptor> read(const Object& object) {
       tensor.absence = axis.error().message;
     }
   }
-  if (TRY(is_repacked(object)) ||
-      (source != 0 && TRY(is_repacked({object.program(), {object.value().type, source}})))) {
+  const Object owner =
+      source == 0 ? object : Object(object.program(), {object.value().type, source});
+  tensor.device =
+      ggml_device(object.program(), TRY(member<Address>(owner, "buffer", 8)), tensor.data);
+  if (tensor.device.kind != Device::Kind::other &&
+      (TRY(is_repacked(object)) || TRY(is_repacked(owner))))
     tensor.absence = "its backend keeps the elements in a layout of its own";
-  }
 
   const auto bytes = TRY(member<std::array<char, 64>>(object, "name", 256));
   const std::string_view name(bytes.data(), bytes.size());

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 
+#include "plugin/libraries/library.h"
 #include "plugin/libraries/python.h"
 
 namespace tensorpeek {
@@ -55,17 +56,21 @@ bool is_python_handle(const Type& type) {
   return is_one_of(python_handles, type) || points_to_one_of(python_objects, type);
 }
 
+bool is_ivalue(const Type& type) { return type.family() == ivalue; }
+
 bool is_holder(const Type& type) {
-  return type.family() == ivalue || is_one_of(python_objects, type) || is_python_handle(type);
+  return is_ivalue(type) || is_one_of(python_objects, type) || is_python_handle(type);
 }
 
 Result<Object> unwrap_holder(const Object& object) {
   const Type& type = object.type();
   // Unlike the holders, this pointer may be to an array, so its subscripts are C++'s.
-  if (points_to_one_of({&ivalue, 1}, type)) return unwrap_holder(TRY(object.dereference()));
+  if (points_to_one_of({&ivalue, 1}, type))
+    return unwrap_holder(TRY(TRY(object.alive()).dereference()));
   if (!is_holder(type)) return object;
-  TRY(object.check_constructed());
-  if (type.family() == ivalue) return unwrap_ivalue(object);
+  TRY(object.alive());
+  if (object.value().origin == Value::Origin::saved) return tl::unexpected(elements_not_kept());
+  if (is_ivalue(type)) return unwrap_ivalue(object);
   if (is_python_handle(type)) return unwrap_python(object.program(), TRY(object.read<Address>()));
   return unwrap_python(object.program(), TRY(object.address()));
 }

@@ -9,6 +9,8 @@ namespace tensorpeek {
 /// Whether it is a `PyObject*`, or pybind11's wrapper for one.
 bool is_python_handle(const Type& type);
 
+bool is_ivalue(const Type& type);
+
 bool is_holder(const Type& type);
 
 /// The tensor that such a value holds, or what it holds instead. Any other object is given back.

@@ -2,11 +2,13 @@
 // ViewOffset { ViewDimension<Sizes...> { N0, N1, ... } m_dim; m_stride; }
 // A size of 0 in the type is dynamic, and has a member. With LayoutStride, m_stride is { S0, S1,
 // ... }; with the others, if it exists, it is the one stride that allows for padding.
+// DynRankView has a map of 7 axes and an m_rank, and OffsetView a map and an array m_begins.
 
 #include "formatter/text.h"
 #include "plugin/core/type_name.h"
 #include "plugin/libraries/containers.h"
 #include "plugin/libraries/library.h"
+#include "plugin/libraries/strided_array.h"
 
 namespace tensorpeek {
 namespace {
@@ -17,6 +19,14 @@ Result<void> admit(const Type& view) {
   if (!handle || !handle->type->target())
     return fail("expected a Kokkos::View with the pointer m_map.m_impl_handle, found none in it");
   TRY(element_dtype(handle->type->target()));
+  // Sacado keeps a View of dual numbers as doubles, with the derivatives between the values.
+  TypePtr element = view.template_argument(0);
+  while (element && element->target()) element = element->target();
+  const std::string_view declared = template_argument_of(view.name(), 0);
+  if (element ? dtype_of(*element) == nullptr
+              : !declared.starts_with(handle->type->target()->name()))
+    return fail("expected elements that are numbers, found {}",
+                printable(element ? element->name() : declared));
   return {};
 }
 
@@ -51,8 +61,31 @@ Result<Descriptor> read(const Object& view) {
                    TRY(layout_of(TRY(view.member("m_map.m_impl_offset")))));
 }
 
+Result<Descriptor> read_dynamic_rank(const Object& view) {
+  Descriptor tensor = TRY(read(view));
+  const int64_t rank = TRY(view.integer("m_rank"));
+  if (rank < 0 || rank > std::ssize(tensor.layout.shape))
+    return fail("corrupt DynRankView: its rank is {}", rank);
+  tensor.layout.shape.resize(rank);
+  tensor.layout.strides.resize(rank);
+  return tensor;
+}
+
+Result<Descriptor> read_with_origin(const Object& view) {
+  Descriptor tensor = TRY(read(view));
+  if (tensor.layout.rank() == 0) return tensor;
+  const Object begins = TRY(view.member("m_begins.m_internal_implementation_private_member_data"));
+  std::vector<int64_t> origin = TRY(integers_of(TRY(as_sequence(begins))));
+  origin.resize(tensor.layout.rank());
+  mark_bounds(tensor, origin);
+  return tensor;
+}
+
 }  // namespace
 
-extern const Library kokkos{"kokkos", {{"Kokkos::View", read, admit}}};
+extern const Library kokkos{"kokkos",
+                            {{"Kokkos::View", read, admit},
+                             {"Kokkos::DynRankView", read_dynamic_rank, admit},
+                             {"Kokkos::Experimental::OffsetView", read_with_origin, admit}}};
 
 }  // namespace tensorpeek

@@ -6,6 +6,7 @@
 #include "formatter/text.h"
 #include "plugin/core/bases.h"
 #include "plugin/core/type_name.h"
+#include "plugin/lifetime/freed.h"
 #include "plugin/memory/line_cache.h"
 
 namespace tensorpeek {
@@ -81,21 +82,51 @@ std::optional<Match> match_exactly(const Type& type) {
   return std::nullopt;
 }
 
-std::optional<Match> match_with_bases(const Type& type) {
+std::string_view namespace_of(const Type& type) {
+  const size_t colons = type.family().find("::");
+  return std::string_view(type.family()).substr(0, colons == std::string::npos ? 0 : colons);
+}
+
+/// A class that gives its base's elements other indices must not be shown as that base. A library's
+/// own classes often do that with templates, which debuggers do not list.
+Result<void> check_keeps_indexing(const Type& derived, const Type& base) {
+  if (derived.name() == base.name()) return {};
+  constexpr auto accessors =
+      std::to_array<std::string_view>({"operator()", "operator[]", "at", "coeff"});
+  const bool is_of_library =
+      !namespace_of(base).empty() && namespace_of(derived) == namespace_of(base);
+  if (is_of_library ||
+      std::ranges::any_of(accessors, [&](auto name) { return derived.declares(name); })) {
+    return fail(
+        "{} may index its elements in another way than its base {}: 'tensor define' can describe "
+        "it",
+        printable(derived.family()), printable(base.family()));
+  }
+  const auto is_the_base = [&](const Type& candidate) { return candidate.name() == base.name(); };
+  for (const Field& field : derived.fields()) {
+    if (field.name.empty() && find_base(*field.type, is_the_base))
+      TRY(check_keeps_indexing(*field.type, base));
+  }
+  return {};
+}
+
+Result<std::optional<Match>> match_with_bases(const Type& type) {
   auto found = match_exactly(type);
-  if (found) return found;
+  if (found || type.is_union()) return found;
   const auto base = find_base(type, [&](const Type& candidate) {
     found = match_exactly(candidate);
     return found.has_value();
   });
-  if (found && base) found->part = *base;
+  if (!found || !base) return found;
+  found->part = *base;
+  if (!found->entry->derived_argument) TRY(check_keeps_indexing(type, *base->type));
   return found;
 }
 
 /// From a match for an expression base to one for the class that derives from it.
 Result<Match> match_derived(const Match& found, const Type& base, size_t argument) {
   const TypePtr derived = base.template_argument(argument);
-  auto inner = derived ? match_with_bases(*derived) : std::nullopt;
+  auto inner = derived ? TRY(match_with_bases(*derived)) : std::nullopt;
   if (!inner || inner->entry->derived_argument)
     return lazy_expression(family_of(template_argument_of(base.name(), argument)));
   const auto place =
@@ -109,7 +140,7 @@ Result<Match> match_derived(const Match& found, const Type& base, size_t argumen
 
 /// Nothing for a type of no tensor library, and an error for one that is left to the debugger.
 Result<std::optional<Match>> match(const Type& type) {
-  auto found = match_with_bases(type);
+  auto found = TRY(match_with_bases(type));
   if (!found) return found;
   if (const auto argument = found->entry->derived_argument)
     found = TRY(match_derived(*found, found->type_in(type), *argument));
@@ -132,24 +163,26 @@ std::optional<Error> refusal_of(const Type& type) {
 }
 
 Result<Descriptor> describe(const Object& object) {
-  if (object.value().life == Value::Life::optimized_out) return fail("optimized out");
-  TRY(object.check_constructed());
-  if (object.type().kind() == Type::Kind::pointer) return describe(TRY(object.dereference()));
-
   const Program& program = object.program();
+  TRY(check_pointer_width(program));
   LineCache lines(program);
+  if (object.type().kind() == Type::Kind::pointer)
+    return describe(TRY(TRY(object.alive()).dereference()));
+
   const TypePtr type = program.intern(object.value().type);
   const auto found = TRY(match(*type));
   if (!found) return fail("expected a tensor, found {}", printable(type->name()));
   const Field& part = found->part;
-  auto read = found->entry->read(object.part(part.offset, part.type ? part.type : type));
-  if (object.value().life == Value::Life::outdated && !(read && read->held)) {
-    return fail("an earlier value, whose elements were not kept");
-  }
+  auto read =
+      found->entry->read(TRY(object.part(part.offset, part.type ? part.type : type).alive()));
+  if (object.value().origin == Value::Origin::saved && !(read && read->held))
+    return tl::unexpected(elements_not_kept());
   Descriptor tensor = TRY(std::move(read));
   tensor.library = found->library->name;
-  return validate(program, std::move(tensor));
+  return with_storage_checked(program, TRY(validate(program, std::move(tensor))));
 }
+
+Error elements_not_kept() { return {"an earlier value, whose elements were not kept"}; }
 
 Result<Descriptor> describe_grad(const Program& program, const Descriptor& tensor) {
   if (!tensor.grad) {

@@ -56,6 +56,9 @@ std::optional<Error> refusal_of(const Type& type);
 /// The validated descriptor of a tensor, or of the one that a pointer points to.
 Result<Descriptor> describe(const Object& object);
 
+/// For a value that the debugger has saved, and that points to its elements.
+Error elements_not_kept();
+
 Result<Descriptor> describe_grad(const Program& program, const Descriptor& tensor);
 
 /// The dtype of a container's elements, or an error that names their type.

@@ -142,6 +142,7 @@ Result<Descriptor> read_torch_impl(const Program& program, Address address) {
     tensor.device = TRY(torch_device(storage.device_type, storage.device_index));
     tensor.data = storage.data;
     tensor.storage_bytes = storage.bytes;
+    tensor.owns_counted_storage = std::ranges::count(storage.owner, storage.data) > 0;
   }
 
   if (const auto added = add_subclass(program, impl, address, tensor); !added)

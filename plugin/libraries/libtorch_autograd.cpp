@@ -55,6 +55,10 @@ void add_autograd(const Program& program, const TorchImpl& impl, Descriptor& ten
         layout && meta ? read_autograd(program, *layout, impl.members.autograd) : fail("unknown");
     if (!read) {
       tensor.details.emplace_back("requires_grad", "unknown for this build of libtorch");
+      tensor.marks.others.emplace_back("requires_grad=unknown");
+      tensor.grad = [](const Program& /*later*/) -> Result<Descriptor> {
+        return fail("its gradient is unknown: tensorpeek cannot find it in this build of libtorch");
+      };
       return;
     }
     state = *read;

@@ -1,7 +1,5 @@
 #include "plugin/libraries/libtorch_heap.h"
 
-#include <algorithm>
-
 #include "plugin/libraries/libtorch_impl.h"
 #include "plugin/memory/line_cache.h"
 #include "plugin/memory/scan.h"
@@ -35,8 +33,8 @@ std::optional<HeapTensor> live_tensor(const Program& program, Address address) {
   const auto memory = program.read<TorchStorage>(storage + impl->layout.first_member);
   if (!owner || !owner->is_a("c10::StorageImpl") || !memory || memory->bytes < 0)
     return std::nullopt;
-  const bool is_allocation = tensor->device.kind == Device::Kind::cpu &&
-                             std::ranges::count(memory->owner, memory->data) > 0;
+  const bool is_allocation =
+      tensor->device.kind == Device::Kind::cpu && tensor->owns_counted_storage;
   return HeapTensor{address, tensor->header(), memory->data, memory->data == 0 ? 0 : memory->bytes,
                     is_allocation};
 }

@@ -137,6 +137,10 @@ Result<Descriptor> read_matx(const Object& matx) {
                    Layout::row_major(TRY(template_constants(matx.type().name(), 1))));
 }
 
+Result<Descriptor> read_scalar(const Object& scalar) {
+  return stored_in(TRY(scalar.member("val")), Layout::row_major({4}));
+}
+
 }  // namespace
 
 extern const Library opencv{"opencv",
@@ -144,6 +148,7 @@ extern const Library opencv{"opencv",
                              {"cv::Mat_", read_mat},
                              {"cv::Matx", read_matx, admit_matx},
                              {"cv::Vec", read_matx, admit_matx},
+                             {"cv::Scalar_", read_scalar, admit_matx},
                              {"cv::cuda::GpuMat", read_gpu_mat}}};
 
 }  // namespace tensorpeek

@@ -45,7 +45,7 @@ bool DynamicClass::is_a(std::string_view name) const {
 }
 
 Result<DynamicClass> class_of_vtable(const Program& program, Address vtable) {
-  auto& known = program.for_run().get<KnownClasses>();
+  auto& known = program.for_libraries().get<KnownClasses>();
   if (const auto found = known.find(vtable); found != known.end()) return found->second;
 
   DynamicClass found;

@@ -47,8 +47,8 @@ bool owns_one_object(const Type& type) {
   return element && element->kind() != Type::Kind::array;
 }
 
-Result<Object> pointee(const Object& object) {
-  TRY(object.check_constructed());
+Result<Object> pointee(const Object& wrapper) {
+  const Object object = TRY(wrapper.alive());
   const Type& type = object.type();
   if (type.kind() == Type::Kind::pointer || type.kind() == Type::Kind::array)
     return object.element(0);

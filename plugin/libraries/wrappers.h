@@ -11,6 +11,6 @@ bool is_optional(const Type& type);
 bool owns_one_object(const Type& type);
 
 /// What a pointer, smart pointer, optional, vector's iterator or module holder refers to.
-Result<Object> pointee(const Object& object);
+Result<Object> pointee(const Object& wrapper);
 
 }  // namespace tensorpeek

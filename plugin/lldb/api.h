@@ -3,6 +3,7 @@
 
 #include <dlfcn.h>
 
+#include <string>
 #include <string_view>
 
 namespace tensorpeek {
@@ -18,5 +19,9 @@ inline std::string_view text_of(const char* text) { return text == nullptr ? "" 
 
 /// The name, without its directory, of the file of a line, a declaration or a module.
 std::string_view file_of(const auto& place) { return text_of(place.GetFileSpec().GetFilename()); }
+
+std::string path_of(const auto& file) {
+  return std::string(text_of(file.GetDirectory())).append("/").append(text_of(file.GetFilename()));
+}
 
 }  // namespace tensorpeek

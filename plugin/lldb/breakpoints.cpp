@@ -1,28 +1,32 @@
-// Ordinary breakpoints whose callback asks the core whether to stop.
+// Ordinary breakpoints whose callback asks the core whether to stop. With Python the callback is a
+// line of script, which LLDB lists and saves with the breakpoint.
 
 #include <lldb/API/SBAddress.h>
 #include <lldb/API/SBBreakpoint.h>
 #include <lldb/API/SBBreakpointLocation.h>
 #include <lldb/API/SBThread.h>
 
-#include <memory>
+#include <set>
 
+#include "formatter/text.h"
+#include "plugin/commands/command.h"
+#include "plugin/lldb/commands.h"
 #include "plugin/lldb/state.h"
 
 namespace tensorpeek {
 namespace {
 
 /// LLDB never says that it is done with a callback's data, so the tests last as long as it does.
-StopTest* keep(StopTest test) {
-  static auto& tests = *new std::vector<std::unique_ptr<StopTest>>;
-  return tests.emplace_back(std::make_unique<StopTest>(std::move(test))).get();
+void* keep(const std::string& test) {
+  static auto& tests = *new std::set<std::string>;
+  return const_cast<char*>(tests.insert(test).first->c_str());
 }
 
-bool should_stop(void* test, lldb::SBProcess& process, lldb::SBThread& thread,
-                 lldb::SBBreakpointLocation& /*location*/) {
-  LldbDebugger debugger(process.GetTarget(), thread.GetFrameAtIndex(0));
+bool should_stop(lldb::SBThread thread, std::string_view test) {
+  const lldb::SBTarget target = thread.GetProcess().GetTarget();
+  LldbDebugger debugger(target, thread.GetFrameAtIndex(0));
   const auto outcome = entered([&]() -> Result<std::optional<std::string>> {
-    return (*static_cast<StopTest*>(test))(debugger);
+    return reason_to_stop(state_of(target.GetDebugger()).session, debugger, test);
   });
   const auto reason = outcome ? *outcome : outcome.error().message;
   // At a prompt, LLDB 21 and 22 unwind the thread while it steps off the breakpoint. If that has to
@@ -30,6 +34,19 @@ bool should_stop(void* test, lldb::SBProcess& process, lldb::SBThread& thread,
   thread.GetFrameAtIndex(1);
   if (reason) debugger.announce(*reason + '\n');
   return reason.has_value();
+}
+
+bool native_callback(void* test, lldb::SBProcess& /*process*/, lldb::SBThread& thread,
+                     lldb::SBBreakpointLocation& /*location*/) {
+  return should_stop(thread, static_cast<const char*>(test));
+}
+
+/// As a Python literal.
+std::string bytes_literal(std::string_view text) {
+  std::string literal = "b'";
+  for (const char c : text)
+    literal += printable(c == '\\' || c == '\'' ? std::string{'\\', c} : std::string{c});
+  return literal + '\'';
 }
 
 std::vector<std::string> lines_of(lldb::SBBreakpoint& breakpoint) {
@@ -44,17 +61,28 @@ std::vector<std::string> lines_of(lldb::SBBreakpoint& breakpoint) {
 
 }  // namespace
 
-Result<Breakpoint> LldbDebugger::add_breakpoint(const std::string& location, StopTest test) {
+Result<Breakpoint> LldbDebugger::add_breakpoint(const std::string& location,
+                                                const std::string& test) {
   if (!target_.IsValid()) return fail("there is no program");
   const uint32_t before = target_.GetNumBreakpoints();
   run_quietly(debugger_, "_regexp-break " + location);
   if (target_.GetNumBreakpoints() == before) return fail("LLDB does not take it for a location");
   lldb::SBBreakpoint breakpoint = target_.GetBreakpointAtIndex(before);
-  breakpoint.SetCallback(should_stop, keep(std::move(test)));
+  if (is_python_ready()) {
+    breakpoint.SetScriptCallbackBody(
+        fmt::format("return tensorpeek_lldb.tensor_find(frame, {})", bytes_literal(test)).c_str());
+  } else {
+    breakpoint.SetCallback(native_callback, keep(test));
+  }
   breakpoint.AddName("tensor");
   if (breakpoint.GetNumLocations() == 0)
     announce("No code that is loaded has this location, so the breakpoint is pending.\n");
   return Breakpoint{breakpoint.GetID(), lines_of(breakpoint)};
+}
+
+extern "C" [[gnu::visibility("default")]] bool tensorpeek_python_should_stop(
+    const lldb::SBFrame* frame, const char* test) {
+  return should_stop(frame->GetThread(), test);
 }
 
 }  // namespace tensorpeek

@@ -4,6 +4,7 @@
 #include <lldb/API/SBCommandInterpreter.h>
 #include <lldb/API/SBCommandReturnObject.h>
 #include <lldb/API/SBExecutionContext.h>
+#include <lldb/API/SBFile.h>
 #include <lldb/API/SBThread.h>
 
 #include "plugin/commands/command.h"
@@ -22,6 +23,21 @@ LldbDebugger in_frame_or_selected(lldb::SBDebugger& debugger, const lldb::SBFram
   return {target, target.GetProcess().GetSelectedThread().GetSelectedFrame()};
 }
 
+/// In newer LLDBs, Ctrl-C does not stop the printing of a command's result. So a long one is
+/// written to the terminal as it is added.
+void add_output(lldb::SBDebugger& debugger, const std::string& text,
+                lldb::SBCommandReturnObject& result) {
+  constexpr size_t long_text = 1 << 20, piece = 1 << 16;
+  if (text.size() < long_text || !writes_to_terminal(debugger))
+    return result.AppendMessage(text.c_str());
+  result.SetImmediateOutputFile(debugger.GetOutputFile());
+  LldbDebugger host(debugger.GetDummyTarget(), {});
+  size_t start = 0;
+  for (; start < text.size() && !host.is_interrupted(); start += piece)
+    result.Printf("%s", text.substr(start, piece).c_str());
+  result.Printf("\n%s", start < text.size() ? "interrupted\n" : "");
+}
+
 bool execute(lldb::SBDebugger& debugger, const lldb::SBFrame& frame, std::string_view name,
              std::string_view line, lldb::SBCommandReturnObject& result) {
   const auto text = entered([&] {
@@ -37,7 +53,7 @@ bool execute(lldb::SBDebugger& debugger, const lldb::SBFrame& frame, std::string
   if (!text) {
     result.SetError(text.error().message.c_str());
   } else {
-    if (!text->empty()) result.AppendMessage(text->c_str());
+    if (!text->empty()) add_output(debugger, *text, result);
     result.SetStatus(lldb::eReturnStatusSuccessFinishResult);
   }
   return text.has_value();

@@ -126,10 +126,10 @@ std::optional<Context> context_of(lldb::SBValue& value, const LldbState& state) 
   if (caller.kind == Caller::Kind::get_description)
     return Context{is_described_itself(value, caller) ? Form::full : Form::one_line};
 
+  const std::string_view name = text_of(value.GetName());
+  if (name.starts_with("$__")) return Context{Form::full};  // a watchpoint's old or new value
   if (state.asked.empty() || state.asked_at != value.GetProcess().GetStopID(false))
     return Context{};
-  const std::string_view name = text_of(value.GetName());
-  if (name.starts_with("$__")) return Context{};  // LLDB's own, such as a watchpoint's value
   if (name.empty() || name.starts_with('$')) return Context{Form::full, state.asked.back()};
   const bool asked = std::ranges::any_of(
       state.asked, [&](const std::string& path) { return is_at_path(value, path); });

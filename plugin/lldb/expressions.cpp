@@ -32,8 +32,11 @@ std::string complaint(lldb::SBValue& failed) {
   std::string_view text = text_of(failure.GetCString());
   if (const size_t error = text.find("error: "); error != std::string_view::npos)
     text.remove_prefix(error + 7);
-  text = text.substr(0, text.find('\n'));
-  if (text.starts_with('<')) text.remove_prefix(std::min(text.find(": ") + 2, text.size()));
+  // The compiler gives a place, and repeats the expression under its message.
+  if (text.starts_with('<')) {
+    text = text.substr(0, text.find('\n'));
+    text.remove_prefix(std::min(text.find(": ") + 2, text.size()));
+  }
   return text.empty() ? "the program is not stopped" : std::string(trim(text));
 }
 
@@ -43,7 +46,8 @@ bool is_core(lldb::SBProcess process) {
 
 std::optional<lldb::SBValue> find_in_core(lldb::SBTarget target, const lldb::SBFrame& frame,
                                           std::string_view expression) {
-  if (expression.empty() || !is_core(target.GetProcess())) return std::nullopt;
+  if (expression.empty() || expression.starts_with('$') || !is_core(target.GetProcess()))
+    return std::nullopt;
   lldb::SBValue pointer =
       evaluate_in(target, frame, fmt::format("&({})", expression), quiet_options(false));
   // What is in a register is given an address of LLDB's own, outside the program's memory.

@@ -1,29 +1,12 @@
-// What `tensor list` searches.
+// What `tensor list --all` searches.
 
 #include <lldb/API/SBMemoryRegionInfo.h>
 #include <lldb/API/SBMemoryRegionInfoList.h>
-#include <lldb/API/SBValueList.h>
-#include <lldb/API/SBVariablesOptions.h>
 
 #include "plugin/lldb/lldb_debugger.h"
 #include "plugin/lldb/values.h"
 
 namespace tensorpeek {
-
-std::vector<Variable> LldbDebugger::frame_variables() {
-  lldb::SBVariablesOptions wanted;
-  wanted.SetIncludeArguments(true);
-  wanted.SetIncludeLocals(true);
-  wanted.SetInScopeOnly(true);
-  wanted.SetIncludeRuntimeSupportValues(true);  // as g++ marks a lambda's captures
-  const lldb::SBValueList values = frame_.GetVariables(wanted);
-  std::vector<Variable> variables;
-  for (uint32_t i = 0; i < values.GetSize(); ++i) {
-    lldb::SBValue value = values.GetValueAtIndex(i);
-    variables.push_back({std::string(text_of(value.GetName())), to_value(value)});
-  }
-  return variables;
-}
 
 std::vector<Region> LldbDebugger::writable_regions() {
   lldb::SBMemoryRegionInfoList list = process_.GetMemoryRegions();

@@ -1,6 +1,9 @@
 #include "plugin/lldb/lldb_debugger.h"
 
 #include <fmt/ranges.h>
+#include <lldb/API/SBBroadcaster.h>
+#include <lldb/API/SBEvent.h>
+#include <lldb/API/SBListener.h>
 #include <lldb/API/SBMemoryRegionInfo.h>
 #include <lldb/API/SBModule.h>
 #include <lldb/API/SBSection.h>
@@ -18,13 +21,29 @@ bool is_named(const lldb::SBModule& module, const std::string& prefix) {
   return file_of(module).starts_with(prefix);
 }
 
+/// Grows whenever a target loads or unloads a library.
+uint64_t library_changes(const lldb::SBTarget& target) {
+  // Never destroyed, as LLDB is gone by the time that statics are.
+  static auto& listener = *new lldb::SBListener("tensorpeek");
+  static uint64_t changes = 0;
+  if (!target.IsValid()) return changes;
+  target.GetBroadcaster().AddListener(listener, lldb::SBTarget::eBroadcastBitModulesLoaded |
+                                                    lldb::SBTarget::eBroadcastBitModulesUnloaded |
+                                                    lldb::SBTarget::eBroadcastBitSymbolsLoaded);
+  for (lldb::SBEvent event; listener.GetNextEvent(event);) ++changes;
+  return changes;
+}
+
 }  // namespace
 
 LldbDebugger::LldbDebugger(const lldb::SBTarget& target, const lldb::SBFrame& frame)
     : target_(target), process_(target_.GetProcess()), frame_(frame) {}
 
 ProcessInfo LldbDebugger::process() {
-  ProcessInfo info{.target = target_.GetDebugger().GetIndexOfTarget(target_)};
+  ProcessInfo info{.target = target_.GetDebugger().GetIndexOfTarget(target_),
+                   .libraries = library_changes(target_)};
+  if (target_.GetAddressByteSize() != 0)
+    info.pointer_bytes = static_cast<int>(target_.GetAddressByteSize());
   const lldb::StateType state = process_.GetState();
   if (!process_.IsValid() || state == lldb::eStateExited || state == lldb::eStateDetached)
     return info;
@@ -38,7 +57,10 @@ ProcessInfo LldbDebugger::process() {
   return info;
 }
 
-Result<Value> LldbDebugger::evaluate(const std::string& expression) {
+tl::expected<Value, CallError> LldbDebugger::evaluate(const std::string& expression) {
+  const auto failure = [](std::string_view reason, bool abandoned = false) {
+    return tl::unexpected(CallError{std::string(reason), abandoned});
+  };
   // Names and members need no compiler. In anything more, a variable path has rules of its own: it
   // takes a map's key for a position.
   const Path path = parse_path(expression);
@@ -50,20 +72,30 @@ Result<Value> LldbDebugger::evaluate(const std::string& expression) {
   value.SetPreferSyntheticValue(false);  // LLDB 22's printer can crash on a g++ unique_ptr
   if (value.IsValid()) return to_value(value, expression);
 
-  if (!target_.IsValid()) return fail("there is no program");
-  if (const auto original = find_in_core(target_, frame_, expression)) return to_value(*original);
+  if (!target_.IsValid()) return failure("there is no program");
+  if (const auto original = find_in_core(target_, frame_, expression))
+    return to_value(*original, expression);
   const bool may_run_code = has_call(expression);
   value = evaluate_in(target_, frame_, expression, quiet_options(may_run_code));
   if (!value.IsValid() || value.GetError().Fail()) {
     const std::string reason = complaint(value);
     const bool refused = !may_run_code && reason.find("Interpreter") != std::string::npos;
-    if (!refused) return fail("{}", reason);
+    if (!refused)
+      return failure(reason, reason.find("xecution was interrupted") != std::string::npos);
     // Only compiled code can reach a static member by its name.
     const lldb::SBValueList statics = target_.FindGlobalVariables(expression.c_str(), 2);
-    if (statics.GetSize() != 1) return fail("{}", would_run_code);
+    if (statics.GetSize() != 1) return failure(would_run_code);
     value = statics.GetValueAtIndex(0);
   }
-  return to_value(value);
+  return to_value(value, expression);
+}
+
+Symbol LldbDebugger::symbol_at(Address address) {
+  lldb::SBAddress place = target_.ResolveLoadAddress(address);
+  if (!place.GetModule().IsValid() && !process_.IsValid())
+    place = target_.ResolveFileAddress(address);
+  return {std::string(text_of(place.GetSymbol().GetName())),
+          std::string(file_of(place.GetModule()))};
 }
 
 TypePtr LldbDebugger::find_type(const std::string& name) {
@@ -91,7 +123,11 @@ std::vector<Address> LldbDebugger::find_symbol(const std::string& name,
 
 bool LldbDebugger::has_library(const std::string& library) {
   for (uint32_t m = 0; m < target_.GetNumModules(); ++m) {
-    if (is_named(target_.GetModuleAtIndex(m), library)) return true;
+    // LLDB goes on listing the libraries of an earlier run.
+    const lldb::SBModule module = target_.GetModuleAtIndex(m);
+    if (is_named(module, library) &&
+        module.GetObjectFileHeaderAddress().GetLoadAddress(target_) != LLDB_INVALID_ADDRESS)
+      return true;
   }
   return false;
 }

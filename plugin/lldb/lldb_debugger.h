@@ -15,7 +15,8 @@ class LldbDebugger : public Debugger {
   LldbDebugger(const lldb::SBTarget& target, const lldb::SBFrame& frame);
 
   ProcessInfo process() override;
-  Result<Value> evaluate(const std::string& expression) override;
+  tl::expected<Value, CallError> evaluate(const std::string& expression) override;
+  Symbol symbol_at(Address address) override;
   TypePtr find_type(const std::string& name) override;
   std::vector<Address> find_symbol(const std::string& name, const std::string& library) override;
   bool has_library(const std::string& library) override;
@@ -25,9 +26,9 @@ class LldbDebugger : public Debugger {
   bool has_terminal() override;
   void announce(std::string_view text) override;
   bool is_interrupted() override;
-  std::vector<Variable> frame_variables() override;
+  std::unique_ptr<Frame> frame() override;
   std::vector<Region> writable_regions() override;
-  Result<Breakpoint> add_breakpoint(const std::string& location, StopTest test) override;
+  Result<Breakpoint> add_breakpoint(const std::string& location, const std::string& test) override;
   bool is_inside(const std::string& library) override;
   bool write(Address address, std::span<const std::byte> bytes) override;
   tl::expected<uint64_t, CallError> call(Address function, std::span<const uint64_t> arguments,
@@ -39,5 +40,7 @@ class LldbDebugger : public Debugger {
   lldb::SBFrame frame_;
   lldb::SBDebugger debugger_ = target_.GetDebugger();
 };
+
+bool writes_to_terminal(lldb::SBDebugger& debugger);
 
 }  // namespace tensorpeek

@@ -26,9 +26,13 @@ void LldbDebugger::announce(std::string_view text) {
   output.Flush();
 }
 
+bool writes_to_terminal(lldb::SBDebugger& debugger) {
+  FILE* output = debugger.GetOutputFileHandle();
+  return output != nullptr && isatty(fileno(output)) != 0;
+}
+
 bool LldbDebugger::has_terminal() {
-  FILE* output = debugger_.GetOutputFileHandle();
-  return debugger_.GetUseColor() && output != nullptr && isatty(fileno(output)) != 0;
+  return debugger_.GetUseColor() && writes_to_terminal(debugger_);
 }
 
 }  // namespace tensorpeek

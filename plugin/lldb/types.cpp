@@ -1,5 +1,7 @@
 #include "plugin/lldb/types.h"
 
+#include <lldb/API/SBStream.h>
+
 #include "plugin/lldb/api.h"
 
 namespace tensorpeek {
@@ -18,7 +20,11 @@ Kind kind_of(lldb::SBType& type) {
     lldb::SBType underlying = type.GetEnumerationIntegerType().GetCanonicalType();
     return kind_of(underlying);
   }
-  if (is(lldb::eTypeIsComplex)) return is(lldb::eTypeIsFloat) ? Kind::complex : Kind::other;
+  // Before LLDB 22, the flags of a complex integer are those of a complex float.
+  if (is(lldb::eTypeIsComplex)) {
+    const std::string_view name = text_of(type.GetName());
+    return name == "_Complex float" || name == "_Complex double" ? Kind::complex : Kind::other;
+  }
   if (is(lldb::eTypeIsFloat)) return Kind::real;
   if (text_of(type.GetName()) == "bool") return Kind::boolean;
   if (is(lldb::eTypeIsInteger))
@@ -26,14 +32,34 @@ Kind kind_of(lldb::SBType& type) {
   return is(lldb::eTypeIsClass) || is(lldb::eTypeIsStructUnion) ? Kind::record : Kind::other;
 }
 
+int64_t size_of(lldb::SBType& type, bool trusts_bounds) {
+  // LLDB gives an array with no bound the size of one element.
+  if (type.IsArrayType() &&
+      (!trusts_bounds || text_of(type.GetName()).find("[]") != std::string_view::npos))
+    return 0;
+  return type.IsTypeComplete() ? static_cast<int64_t>(type.GetByteSize()) : 0;
+}
+
 class LldbType : public Type {
  public:
-  explicit LldbType(lldb::SBType type)
-      : Type(kind_of(type), std::string(text_of(type.GetName())),
-             type.IsTypeComplete() ? static_cast<int64_t>(type.GetByteSize()) : 0),
-        type_(type) {}
+  LldbType(lldb::SBType type, bool trusts_bounds)
+      : Type(kind_of(type), std::string(text_of(type.GetName())), size_of(type, trusts_bounds)),
+        type_(type),
+        trusts_bounds_(trusts_bounds) {}
+
+  bool is_same(const Type& other) const override {
+    const auto* same_host = dynamic_cast<const LldbType*>(&other);
+    return same_host != nullptr && type_ == same_host->type_ && size() == other.size();
+  }
+  bool is_union() const override { return type_.GetTypeClass() == lldb::eTypeClassUnion; }
 
  private:
+  std::string load_definition() const override {
+    lldb::SBStream text;
+    type_.GetDescription(text, lldb::eDescriptionLevelFull);
+    return std::string(text_of(text.GetData()));
+  }
+
   std::vector<Field> load_fields() const override {
     std::vector<Field> fields;
     for (uint32_t i = 0; i < type_.GetNumberOfDirectBaseClasses(); ++i) {
@@ -50,10 +76,11 @@ class LldbType : public Type {
   }
 
   TypePtr load_target() const override {
-    if (kind() == Kind::reference) return to_type(type_.GetDereferencedType());
-    if (kind() == Kind::pointer) return to_type(type_.GetPointeeType());
-    return to_type(type_.IsVectorType() ? type_.GetVectorElementType()
-                                        : type_.GetArrayElementType());
+    if (kind() == Kind::reference) return to_type(type_.GetDereferencedType(), trusts_bounds_);
+    if (kind() == Kind::pointer) return to_type(type_.GetPointeeType(), trusts_bounds_);
+    return to_type(
+        type_.IsVectorType() ? type_.GetVectorElementType() : type_.GetArrayElementType(),
+        trusts_bounds_);
   }
 
   TypePtr load_template_argument(size_t index) const override {
@@ -75,12 +102,13 @@ class LldbType : public Type {
   }
 
   mutable lldb::SBType type_;
+  bool trusts_bounds_;
 };
 
 }  // namespace
 
-TypePtr to_type(lldb::SBType type) {
-  return std::make_shared<LldbType>(type.GetCanonicalType().GetUnqualifiedType());
+TypePtr to_type(lldb::SBType type, bool trusts_bounds) {
+  return std::make_shared<LldbType>(type.GetCanonicalType().GetUnqualifiedType(), trusts_bounds);
 }
 
 }  // namespace tensorpeek

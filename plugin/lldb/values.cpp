@@ -12,6 +12,7 @@
 #include "plugin/core/object.h"
 #include "plugin/libraries/library.h"
 #include "plugin/lldb/expressions.h"
+#include "plugin/lldb/saved.h"
 #include "plugin/lldb/variables.h"
 
 namespace tensorpeek {
@@ -28,18 +29,10 @@ std::optional<Bytes> bytes_of(lldb::SBValue& value) {
   return error.Fail() || value.GetError().Fail() ? std::nullopt : std::optional(bytes);
 }
 
-// LLDB puts zeros where a variable that is held in pieces has lost one, and does not say where.
-bool may_lack_pieces(lldb::SBValue& value, const Bytes& bytes) {
-  if (value.GetValueType() == lldb::eValueTypeConstResult || bytes.size() <= sizeof(Address))
-    return false;
-  return !std::ranges::search_n(bytes, 4, std::byte{}).empty();
-}
-
-Value held_value(lldb::SBValue& value, TypePtr type) {
+Value held_value(lldb::SBValue& value, TypePtr type, Value::Origin origin) {
   const auto bytes = bytes_of(value);
-  if (!bytes || may_lack_pieces(value, *bytes))
-    return {.type = std::move(type), .life = Value::Life::optimized_out};
-  return {std::move(type), 0, std::make_shared<Bytes>(*bytes)};
+  if (!bytes) return {.type = std::move(type), .origin = Value::Origin::optimized_out};
+  return {std::move(type), 0, std::make_shared<Bytes>(*bytes), origin};
 }
 
 /// The result of an expression is a copy, which LLDB keeps with the address that it came from.
@@ -52,7 +45,7 @@ Value value_at(lldb::SBValue& value, TypePtr type, Address address) {
     lldb::SBError error;
     value.GetProcess().ReadMemory(address, now.data(), now.size(), error);
     if (now != *kept)
-      return {std::move(type), 0, std::make_shared<Bytes>(*kept), Value::Life::outdated};
+      return {std::move(type), 0, std::make_shared<Bytes>(*kept), Value::Origin::saved};
   }
   return {std::move(type), address};
 }
@@ -64,21 +57,30 @@ lldb::SBType type_of(lldb::SBValue& value) {
   return raw_value(value.CreateValueFromAddress("typed", 0, value.GetType())).GetType();
 }
 
-Value locate(lldb::SBValue& value) {
-  TypePtr type = to_type(type_of(value));
-  if (type->kind() == Kind::record || type->kind() == Kind::array) {
-    const lldb::addr_t address = value.GetLoadAddress();
-    // For a small struct that optimised code computes, LLDB gives its contents as its address.
-    const bool in_memory =
-        address != LLDB_INVALID_ADDRESS && text_of(value.GetLocation()) != "scalar";
-    return in_memory ? value_at(value, type, address) : held_value(value, type);
-  }
+Value locate(lldb::SBValue& value, TypePtr type) {
+  const lldb::addr_t address = value.GetLoadAddress();
+  // For a small value that optimised code computes, LLDB gives its contents as its address.
+  const bool in_memory =
+      address != LLDB_INVALID_ADDRESS && text_of(value.GetLocation()) != "scalar";
+  if (type->kind() == Kind::record || type->kind() == Kind::array)
+    return in_memory ? value_at(value, type, address)
+                     : held_value(value, type, Value::Origin::program);
+
   lldb::SBError error;
   const auto bits = static_cast<uint64_t>(value.GetValueAsSigned(error));
-  if (type->kind() == Kind::reference) type = type->target();
-  if (error.Fail()) return {.type = type, .life = Value::Life::optimized_out};
-  return value.GetType().GetCanonicalType().IsReferenceType() ? Value{type, bits}
-                                                              : scalar_value(type, bits);
+  const bool is_reference = type->kind() == Kind::reference;
+  if (is_reference) type = type->target();
+  if (error.Fail()) return {.type = type, .origin = Value::Origin::optimized_out};
+  Value result = is_reference ? Value{type, bits} : scalar_value(type, bits);
+  result.slot = in_memory ? address : 0;
+  return result;
+}
+
+bool may_lack_pieces(const Value& value) {
+  const Kind kind = value.type->kind();
+  return value.held && value.origin == Value::Origin::program &&
+         (kind == Kind::record || kind == Kind::array) &&
+         std::ranges::count(*value.held, std::byte{}) > 0;
 }
 
 }  // namespace
@@ -111,8 +113,17 @@ Value to_value(lldb::SBValue value, std::string_view path) {
       value = *original;
   }
   value = shown_value(value);
-  Value result = locate(value);
-  if (result.life == Value::Life::alive) result.life = life_in_frame(value, path);
+  lldb::SBValue root = root_variable(value, path);
+  const TypePtr type = to_type(type_of(value), !root.IsValid() || has_true_bounds(root));
+  const bool is_aggregate = type->kind() == Kind::record || type->kind() == Kind::array;
+  if (is_aggregate && is_earlier_copy(value, path))
+    return held_value(value, type, Value::Origin::saved);
+
+  Value result = locate(value, type);
+  if (!root.IsValid()) return result;
+  result.variable = text_of(root.GetName());
+  if (is_misplaced(root) || (may_lack_pieces(result) && !has_all_pieces(root)))
+    result.origin = Value::Origin::optimized_out;
   return result;
 }
 

@@ -1,83 +1,167 @@
 #include "plugin/lldb/variables.h"
 
 #include <lldb/API/SBAddress.h>
+#include <lldb/API/SBCommandInterpreter.h>
+#include <lldb/API/SBCommandReturnObject.h>
+#include <lldb/API/SBDebugger.h>
 #include <lldb/API/SBDeclaration.h>
+#include <lldb/API/SBExecutionContext.h>
 #include <lldb/API/SBFunction.h>
-#include <lldb/API/SBLineEntry.h>
 #include <lldb/API/SBModule.h>
 #include <lldb/API/SBSymbol.h>
 #include <lldb/API/SBTarget.h>
 #include <lldb/API/SBThread.h>
+#include <lldb/API/SBValueList.h>
 
 #include <algorithm>
 
 #include "formatter/text.h"
-#include "plugin/core/declaration.h"
+#include "plugin/core/syntax.h"
+#include "plugin/lifetime/source.h"
+#include "plugin/lldb/lldb_debugger.h"
 #include "plugin/lldb/values.h"
 
 namespace tensorpeek {
 namespace {
+
+constexpr size_t npos = std::string_view::npos;
 
 bool is_of_frame(lldb::SBValue& value) {
   const lldb::ValueType kind = value.GetValueType();
   return kind == lldb::eValueTypeVariableLocal || kind == lldb::eValueTypeVariableArgument;
 }
 
-lldb::SBValue root_variable(lldb::SBValue& value, std::string_view path) {
-  if (value.GetDeclaration().IsValid()) return value;
-  const std::string own_path = path.empty() ? expression_path(value) : std::string(path);
-  const auto first = std::ranges::find_if(own_path, is_identifier_character);
-  const std::string name(first, std::find_if_not(first, own_path.end(), is_identifier_character));
-  if (name.empty() || own_path.starts_with("::")) return {};
-  return frame_of(value).FindVariable(name.c_str(), lldb::eNoDynamicValues);
+/// What `image lookup` says of the variables at the frame's pc. The latest answer is kept.
+const std::string& variable_listing(lldb::SBValue& variable) {
+  static std::pair<uint32_t, Address> known_for;
+  static std::string listing;
+  lldb::SBTarget target = variable.GetTarget();
+  const Frame::Point point = LldbDebugger(target, variable.GetFrame()).frame()->point();
+  const std::pair now(variable.GetProcess().GetUniqueID(), point.pc - (point.is_caller ? 1 : 0));
+  if (std::exchange(known_for, now) == now) return listing;
+  lldb::SBCommandReturnObject result;
+  lldb::SBExecutionContext context(variable.GetFrame());
+  target.GetDebugger().GetCommandInterpreter().HandleCommand(
+      fmt::format("target modules lookup -v -a {:#x}", now.second).c_str(), context, result);
+  return listing = text_of(result.GetOutput());
 }
 
-/// Whether no earlier instruction of the function is on the frame's line.
-bool is_at_start_of_line(const lldb::SBFrame& frame, lldb::SBTarget target) {
-  const lldb::SBLineEntry here = frame.GetLineEntry();
-  const Address first = frame.GetFunction().GetStartAddress().GetLoadAddress(target);
-  for (Address pc = frame.GetPC(); pc > first;) {
-    const lldb::SBLineEntry before = target.ResolveLoadAddress(pc - 1).GetLineEntry();
-    if (before.GetLine() == here.GetLine() && file_of(before) == file_of(here)) return false;
-    pc = std::min(before.GetStartAddress().GetLoadAddress(target), pc - 1);
+/// The operations of the variable's DWARF location, such as `DW_OP_fbreg -24`. LLDB gives them only
+/// as text. There are none if it cannot be told from another variable.
+std::vector<std::string_view> location_of(lldb::SBValue& variable) {
+  const std::string_view listing = variable_listing(variable);
+  const std::string start = fmt::format(", name = \"{}\", ", text_of(variable.GetName()));
+  const std::string end = fmt::format(", decl = {}:{}", file_of(variable.GetDeclaration()),
+                                      variable.GetDeclaration().GetLine());
+  std::vector<std::string_view> operations;
+  for (size_t at = 0; (at = listing.find(start, at)) != npos; at += start.size()) {
+    const std::string_view line = listing.substr(at, listing.find('\n', at) - at);
+    const size_t first = line.find("DW_OP_");
+    const size_t last = line.find(end);
+    // A column may follow the line.
+    if (first == npos || last == npos ||
+        line.find_first_of("0123456789", last + end.size()) == last + end.size())
+      continue;
+    if (!operations.empty()) return {};
+    operations = split_unnested(line.substr(first, last - first), ",");
   }
-  return true;
+  return operations;
 }
 
-bool is_unconstructed(lldb::SBValue& variable) {
-  if (variable.GetValueType() != lldb::eValueTypeVariableLocal) return false;
-  const lldb::SBFrame frame = variable.GetFrame();
-  const lldb::SBDeclaration declaration = variable.GetDeclaration();
-  const lldb::SBLineEntry here = frame.GetLineEntry();
-  if (here.GetLine() == 0 || file_of(here) != file_of(declaration)) return false;
-  const std::string source =
-      fmt::format("{}/{}", text_of(here.GetFileSpec().GetDirectory()), file_of(here));
-  const auto pending = is_declaration_pending(source, static_cast<int>(declaration.GetLine()),
-                                              static_cast<int>(here.GetLine()));
-  return pending ? *pending : is_at_start_of_line(frame, variable.GetTarget());
+/// Whether the source gives each bound as a constant. Nothing if it does not give them.
+std::optional<bool> has_constant_bounds(lldb::SBValue& variable, const Statement& statement) {
+  if (!statement.names_in_bounds) return std::nullopt;
+  return std::ranges::none_of(*statement.names_in_bounds, [&](const std::string& name) {
+    // A macro or an enumerator is no variable.
+    lldb::SBValue bound =
+        variable.GetFrame().GetValueForVariablePath(name.c_str(), lldb::eNoDynamicValues);
+    return bound.IsValid() &&
+           (is_of_frame(bound) || !text_of(bound.GetTypeName()).starts_with("const "));
+  });
 }
 
-// Where g++ has moved a function's cold code away, LLDB may unwind it by the rules for that part.
-// It then looks for the variables in the wrong place, and for the caller too.
+}  // namespace
+
+lldb::SBValue root_variable(lldb::SBValue& value, std::string_view path) {
+  if (value.GetDeclaration().IsValid()) return is_of_frame(value) ? value : lldb::SBValue();
+  if (path.empty() && !is_of_frame(value)) return {};
+  const std::string own_path = path.empty() ? expression_path(value) : std::string(path);
+  const std::string name(parse_path(own_path).head);
+  if (name.empty() || !std::ranges::all_of(name, is_identifier_character)) return {};
+  lldb::SBValue variable = frame_of(value).FindVariable(name.c_str(), lldb::eNoDynamicValues);
+  return is_of_frame(variable) ? variable : lldb::SBValue();
+}
+
+Declaration declaration_of(lldb::SBValue& variable) {
+  const lldb::SBDeclaration place = variable.GetDeclaration();
+  Declaration declaration{std::string(text_of(variable.GetName())), Declaration::Kind::local,
+                          path_of(place.GetFileSpec()), static_cast<int>(place.GetLine())};
+  if (variable.GetValueType() == lldb::eValueTypeVariableArgument)
+    declaration.kind = Declaration::Kind::argument;
+  if (!is_of_frame(variable)) declaration.kind = Declaration::Kind::static_local;
+  return declaration;
+}
+
 bool is_misplaced(lldb::SBValue& variable) {
   const lldb::SBFrame frame = variable.GetFrame();
   if (frame.GetFunction().GetStartAddress() == frame.GetSymbol().GetStartAddress() ||
       !text_of(variable.GetLocation()).starts_with("0x")) {
     return false;
   }
+  // The wrong rules do not find the caller either.
   lldb::SBFrame caller = frame;
   while (caller.IsInlined()) caller = frame.GetThread().GetFrameAtIndex(caller.GetFrameID() + 1);
   return !frame.GetThread().GetFrameAtIndex(caller.GetFrameID() + 1).GetModule().IsValid();
 }
 
-}  // namespace
+bool has_all_pieces(lldb::SBValue& variable) {
+  const auto operations = location_of(variable);
+  constexpr std::string_view piece = "DW_OP_piece ";
+  constexpr std::string_view load = "DW_OP_deref_size ";
+  int64_t bytes = 0;
+  bool is_described = false;  // a piece with no operation before it is missing
+  for (const std::string_view operation : operations) {
+    const bool is_piece = operation.starts_with(piece);
+    if ((is_piece && !is_described) || operation.starts_with("DW_OP_bit_piece")) return false;
+    // Clang writes this for a vector register's spill, and LLDB 14 answers it with zeros.
+    if (operation.starts_with(load) && parse_integer(operation.substr(load.size())) > 8)
+      return false;
+    if (is_piece) bytes += parse_integer(operation.substr(piece.size())).value_or(0);
+    is_described = !is_piece;
+  }
+  return !operations.empty() &&
+         (bytes == 0 || bytes >= static_cast<int64_t>(variable.GetByteSize()));
+}
 
-Value::Life life_in_frame(lldb::SBValue& value, std::string_view path) {
-  if (path.empty() && !is_of_frame(value)) return Value::Life::alive;
-  lldb::SBValue variable = root_variable(value, path);
-  if (!is_of_frame(variable)) return Value::Life::alive;
-  if (is_unconstructed(variable)) return Value::Life::not_constructed;
-  return is_misplaced(variable) ? Value::Life::optimized_out : Value::Life::alive;
+bool has_true_bounds(lldb::SBValue& variable) {
+  lldb::SBType type = variable.GetType().GetCanonicalType();
+  const bool is_array = type.IsArrayType();
+  while (type.IsPointerType() || type.IsReferenceType())
+    type = type.IsPointerType() ? type.GetPointeeType() : type.GetDereferencedType();
+  if (!type.IsArrayType()) return true;
+
+  const auto statement = statement_of(declaration_of(variable),
+                                      path_of(variable.GetFrame().GetModule().GetFileSpec()));
+  const auto is_constant =
+      statement ? has_constant_bounds(variable, *statement) : std::optional(false);
+  if (is_constant == true) return true;
+  if (is_array) {  // one of variable length is reached through a pointer, and has no place in the
+                   // frame
+    const auto location = location_of(variable);
+    return variable.GetLoadAddress() == LLDB_INVALID_ADDRESS ||
+           (location.size() == 1 && location[0].starts_with("DW_OP_fbreg"));
+  }
+  if (is_constant) return false;
+  // Its type is a typedef or `auto`, and can have come only from an array of this frame.
+  const lldb::SBValueList locals =
+      variable.GetFrame().GetVariables(false, true, false, true, lldb::eNoDynamicValues);
+  for (uint32_t i = 0; i < locals.GetSize(); ++i) {
+    lldb::SBValue local = locals.GetValueAtIndex(i);
+    lldb::SBType rows = local.GetType().GetCanonicalType();
+    while (rows.IsArrayType() && rows != type) rows = rows.GetArrayElementType();
+    if (rows.IsArrayType() && !has_true_bounds(local)) return false;
+  }
+  return true;
 }
 
 }  // namespace tensorpeek

@@ -1,15 +1,28 @@
-// LLDB shows every variable of a frame as if it had a value.
+// Where LLDB gives a variable a place, bytes or bounds that are not the program's, and does not
+// say.
 #pragma once
 
 #include <lldb/API/SBValue.h>
 
 #include <string_view>
 
-#include "plugin/core/debugger.h"
+#include "plugin/core/frame.h"
 
 namespace tensorpeek {
 
-/// Of the variable that the value is, or else of the one that `path` starts with.
-Value::Life life_in_frame(lldb::SBValue& value, std::string_view path);
+/// The argument or local variable that the value is part of, or that `path` starts from.
+lldb::SBValue root_variable(lldb::SBValue& value, std::string_view path);
+
+Declaration declaration_of(lldb::SBValue& variable);
+
+/// Where g++ has moved a function's cold code away, LLDB may unwind it by the rules for that part.
+/// It then looks for the variables in the wrong place.
+bool is_misplaced(lldb::SBValue& variable);
+
+/// LLDB puts zeros where a variable that is held in pieces has lost one.
+bool has_all_pieces(lldb::SBValue& variable);
+
+/// LLDB makes up a constant for each bound of a variable-length array that GCC has compiled.
+bool has_true_bounds(lldb::SBValue& variable);
 
 }  // namespace tensorpeek

@@ -35,6 +35,7 @@ struct CopyCache {
 
   std::map<std::pair<Address, CudaWait>, Copies> by_storage;
   size_t size = 0;
+  std::optional<int> synced_device;
 };
 
 Result<Placement> copy_cached(const Program& program, const Descriptor& tensor,
@@ -52,6 +53,7 @@ Result<Placement> copy_cached(const Program& program, const Descriptor& tensor,
   if (missing.empty()) return copies.placement;
   copies.placement =
       TRY(copy_with_driver(program, missing, sync ? CudaWait::whole_device : usual_wait));
+  if (sync) cache.synced_device = copies.placement.device_index;
   for (const Piece& piece : missing) {
     if (cache.size + piece.into.size() > CopyCache::capacity) break;
     cache.size += piece.into.size();
@@ -84,7 +86,8 @@ Result<ReadReport> read_in_cuda_gdb(DeviceDebugger& debugger, std::span<const Pi
                   piece.address);
     }
   }
-  return ReadReport{};
+  return ReadReport{.unsynced =
+                        !debugger.is_in_kernel()};  // it cannot see work that has not started
 }
 
 }  // namespace
@@ -112,17 +115,26 @@ Result<ReadReport> read_cuda_memory(const Program& program, const Descriptor& te
                                     std::span<const Piece> pieces, DeviceAccess access) {
   if (access == DeviceAccess::forbidden) return fail("device_reads is never");
   if (access == DeviceAccess::not_asked) return fail("print or expand it to copy them");
+  // PyTorch for ROCm calls its devices `cuda` too.
+  if (!has_cuda_driver(program) && program.debugger().has_library("libamdhip64.so"))
+    return fail("the program uses ROCm, whose memory tensorpeek does not read");
   if (auto* debugger = program.debugger().device_debugger())
     return read_in_cuda_gdb(*debugger, pieces);
   if (program.info().kind == ProcessInfo::Kind::core)
     return fail("a core file does not hold GPU memory");
+  if (program.info().kind == ProcessInfo::Kind::recording)
+    return fail("a recording does not hold GPU memory");
   if (program.info().kind == ProcessInfo::Kind::none) return fail("the program is not running");
   if (!has_cuda_driver(program)) return fail("the program has not loaded the CUDA driver");
 
   const Placement placement =
       TRY(copy_cached(program, tensor, pieces, access == DeviceAccess::sync_and_read));
   TRY(check_bounds(tensor, placement.allocation));
-  return ReadReport{{}, placement.device_index, placement.capturing};
+  // Only libtorch says which stream it uses.
+  const bool is_synced =
+      tensor.on_torch_stream ||
+      program.for_moment().get<CopyCache>().synced_device == placement.device_index;
+  return ReadReport{{}, placement.device_index, placement.capturing, !is_synced};
 }
 
 }  // namespace tensorpeek

@@ -180,9 +180,10 @@ Result<Reading> read_runs(const Program& program, const Descriptor& tensor,
 }
 
 Error unreadable_memory(const Program& program, Address address) {
-  const bool in_core = program.info().kind == ProcessInfo::Kind::core;
-  return {fmt::format("the memory at {:#x} {}", address,
-                      in_core ? "is not in the core file" : "cannot be read")};
+  std::string_view reason = "cannot be read";
+  if (program.info().kind == ProcessInfo::Kind::core) reason = "is not in the core file";
+  if (program.info().kind == ProcessInfo::Kind::recording) reason = "was not recorded";
+  return {fmt::format("the memory at {:#x} {}", address, reason)};
 }
 
 Result<Reading> read_selection(const Program& program, const Descriptor& tensor,

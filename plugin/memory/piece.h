@@ -17,12 +17,6 @@ struct Piece {
   std::span<std::byte> into;
 };
 
-struct Extent {
-  Address begin = 0, end = 0;
-
-  size_t size() const { return end - begin; }
-};
-
 /// Addresses that could not be read.
 using Hole = Extent;
 
@@ -33,6 +27,7 @@ struct ReadReport {
   std::vector<Hole> holes;          // in the order of the pieces
   std::optional<int> device_index;  // as the CUDA driver gave it
   bool capturing = false;           // a CUDA graph is being captured on a stream that we wait for
+  bool unsynced = false;  // the tensor's library may have queued work that was not waited for
 };
 
 }  // namespace tensorpeek

@@ -2,9 +2,9 @@
 
 #include <atomic>
 #include <chrono>
-#include <csignal>
 #include <thread>
 
+#include "plugin/memory/quiet_thread.h"
 #include "plugin/system/system.h"
 
 namespace tensorpeek {
@@ -62,27 +62,13 @@ class Relay {
   std::exception_ptr exception_;
 };
 
-/// The thread takes no signal, as a debugger expects them on its own.
-std::thread start_second_lane(Relay& relay) {
-  sigset_t all;
-  sigset_t before;
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &before);
-  std::thread thread;
-  try {
-    thread = std::thread([&relay] { relay.run(own_lane + 1); });
-  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the first lane does it all
-  }
-  pthread_sigmask(SIG_SETMASK, &before, nullptr);
-  return thread;
-}
-
 }  // namespace
 
 Result<void> relay(int64_t steps, bool may_share, const Stage& load, const Stage& use) {
   Relay relay(steps, load, use);
   const bool shared = may_share && steps >= fewest_shared_steps && usable_cores() > 1;
-  std::thread second = shared ? start_second_lane(relay) : std::thread();
+  std::thread second =
+      shared ? start_quiet_thread([&] { relay.run(own_lane + 1); }) : std::thread();
   relay.run(own_lane);
   if (second.joinable()) second.join();
   return relay.outcome();

@@ -13,6 +13,7 @@
 namespace tensorpeek {
 namespace {
 
+constexpr int64_t largest_heap = int64_t{1} << 40;
 constexpr Address word_size = sizeof(uint64_t);
 constexpr Address block_size = Address{2} << 20;  // so that the lanes are in different page tables
 
@@ -93,6 +94,8 @@ Result<int64_t> scan_memory(const Program& program, std::span<const uint64_t> wa
   std::vector<Region> regions = program.debugger().writable_regions();
   // Reading a device's mapping could have effects, and no heap is in one.
   std::erase_if(regions, [](const Region& region) { return region.file.starts_with("/dev/"); });
+  // A sanitizer reserves terabytes for its shadow, and reading them would fill the page tables.
+  std::erase_if(regions, [](const Region& region) { return size_of(region) >= largest_heap; });
   if (regions.empty()) return fail("the debugger cannot list the program's memory");
   // What is found in the small ones often rules out most of the large.
   std::ranges::sort(regions, {}, size_of);

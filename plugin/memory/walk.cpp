@@ -140,7 +140,10 @@ Result<WalkReport> walk_tiles(const Program& program, std::span<const Descriptor
   TRY(relay(tiles.count(), std::ranges::all_of(lanes[own_lane], &TileReader::is_direct), load,
             use));
   return WalkReport{header_after(named, lanes[own_lane][0].report()), route.repeats,
-                    unreadable * element_count(route.repeats.shape)};
+                    unreadable * element_count(route.repeats.shape), 0,
+                    std::ranges::any_of(lanes[own_lane], [](const TileReader& reader) {
+                      return reader.report().unsynced;
+                    })};
 }
 
 }  // namespace

@@ -38,8 +38,13 @@ struct WalkReport {
   Layout repeats;          // the distances in logical order at which each visited element recurs
   int64_t unreadable = 0;  // counting repeats
   int64_t zeros = 0;       // of a sparse tensor, that were not visited; they follow some that were
+  bool unsynced = false;   // of any of the tensors
 
   int64_t copies() const { return element_count(repeats.shape); }
+  /// A last line for a command that shows no header, or nothing.
+  std::string_view caveat() const {
+    return unsynced ? "\n<unsynced: work that is queued on the GPU may not have run>" : "";
+  }
 };
 
 /// Calls never overlap, but may be on another thread, where the debugger must not be used.

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -11,6 +12,8 @@
 #include "plugin/memory/piece.h"
 
 namespace tensorpeek {
+
+class Residency;
 
 /// A process on this machine, which is read many times faster than through a debugger.
 class LocalProcess {
@@ -21,11 +24,15 @@ class LocalProcess {
   /// False once it runs another program, or the system no longer lets it be read.
   bool is_still_open() const;
 
-  /// How many of the pieces, from the first, were read whole. Any thread may call it.
+  /// How many of the pieces, from the first, were read whole. Any thread may call it. It does not
+  /// wait for memory that only the stopped program could supply.
   size_t read(std::span<const Piece> pieces) const;
 
  private:
+  size_t copy(std::span<const Piece> pieces) const;
+
   int pid_ = 0;
+  std::shared_ptr<const Residency> residency_;
   // Bytes that no other process has at that address.
   Address proof_address_ = 0;
   std::array<std::byte, 16> proof_{};

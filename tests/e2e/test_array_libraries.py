@@ -66,9 +66,15 @@ def test_mdspan(debugger, build):
 
 @pytest.mark.parametrize("build", builds([(GCC,)], [(CLANG,)]))
 def test_kokkos(debugger, build):
-    usr = packages.unpacked_debs("libtrilinos-kokkos-dev", "libtrilinos-kokkos-13.2") / "usr"
+    names = [f"libtrilinos-{name}" for name in ["kokkos-dev", "kokkos-13.2", "sacado-dev"]]
+    usr = packages.unpacked_debs(*names) / "usr"
     (libraries,) = usr.glob("lib/*-linux-gnu")
     flags = ["-std=c++17", f"-isystem{usr}/include/trilinos", f"-L{libraries}"]
     flags += [f"-Wl,-rpath,{libraries}", "-ltrilinos_kokkoscore"]
     with stopped(debugger, programs.build("kokkos_zoo.cpp", *flags, compiler=build[0])) as console:
-        assert_agrees(console, 9)
+        assert_agrees(console, 11)
+        assert console.p("shifted").startswith("float64[6] cpu bounds=(-2:3)\n")
+        assert console.tensor("print dual").startswith(
+            "dual: expected elements that are numbers, found Sacado::"
+        )
+        assert " cpu" not in console("p dual")

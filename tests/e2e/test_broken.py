@@ -28,7 +28,8 @@ EXPECTED = {
     "moved_mat": "uint8[0, 0] cpu\n[]",
     "moved_batch[0]": "index 0 is out of range: the container is empty",
     "destroyed": DEAD,
-    "destroyed_matrix": "float32[2, 3] cpu\n[[*],\n [*]]",  # Eigen leaves no sign
+    "destroyed_matrix": "float32[2, 3] cpu\n<no values: its elements are in memory that has been freed>",
+    "destroyed_batch[0]": "already destroyed: it is in memory that has been freed",
     "destroyed_mat": "float32[0, 0] cpu\n[]",
     "overwritten_tensor": DEAD,
     "overwritten_matrix": IMPOSSIBLE,
@@ -133,16 +134,27 @@ def test_panes(name, protocol):
     "compiler", [programs.GCC, pytest.param(programs.CLANG, marks=pytest.mark.matrix)]
 )
 def test_optimized_code(debugger, compiler):
-    """g++ splits this `main` in two, after which LLDB looks for its variables in the wrong place."""
-    with stopped(debugger, broken.build("-O2", compiler=compiler)) as console:
+    whole = ["-fno-reorder-blocks-and-partition"] * (debugger.is_lldb and compiler == programs.GCC)
+    with stopped(debugger, broken.build("-O2", *whole, compiler=compiler)) as console:
+        described = set()
         for operand in broken.operands():
             text = printed(console, operand)
+            described |= {operand} if text != "optimized out" else set()
             assert text == "optimized out" or matches(text, expected(operand)), (operand, text)
             shown = console(f"p {operand.removesuffix('[0]')}")
             if "] cpu" in shown:
                 assert shown.endswith(text), (operand, shown)
-        if not console.is_lldb or compiler == programs.CLANG:
-            assert console.p("sound_matrix") == SOUND
+        assert len(described) > len(broken.operands()) / 2, described
+        assert console.p("sound_matrix") == SOUND
+
+
+def test_a_function_that_gcc_has_split():
+    """LLDB 19 then looks for its variables in the wrong place, where GDB does not."""
+    with stopped(debuggers.find("lldb"), broken.build("-O2")) as console:
+        assert console.p("sound_matrix") in (SOUND, "<optimized out>")
+        for operand in broken.operands():
+            text = printed(console, operand)
+            assert text == "optimized out" or matches(text, expected(operand)), (operand, text)
 
 
 @pytest.mark.matrix

@@ -15,7 +15,7 @@ def console(debugger):
 
 def test_whole_tensors(console, tmp_path):
     assert console.tensor("stats pooled --shape 2,3").startswith(
-        "float32[2, 3] cuda:1\ncount: 6\nmin: 1 at [0, 0]\nmax: 6 at [1, 2]\nmean: 3.5\n"
+        "float32[2, 3] cuda:1 unsynced\ncount: 6\nmin: 1 at [0, 0]\nmax: 6 at [1, 2]\nmean: 3.5\n"
     )
     assert fields(console.tensor("stats large[:160]"))["zeros"] == str(160 * 65536)
     assert console.tensor("diff x second").startswith("mismatched: 0 of 6")
@@ -25,10 +25,9 @@ def test_whole_tensors(console, tmp_path):
     assert "\ncuda:1: 1 tensor in 1 storage, 24 B\n" in console.tensor("list --all")
 
 
+@pytest.mark.except_for("cuda-gdb")  # which reads a real GPU by itself
 def test_break(any_debugger):
     with QuietConsole(any_debugger, stand_in.program()) as console:
-        if any_debugger.name.startswith("cuda-gdb"):
-            pytest.skip("cuda-gdb reads a real GPU by itself")
         console.run_to("look", *stand_in.arguments("idle"))
         console.tensor(f"break {console.program.location('callee')} argument nan")
         console.tensor(f"break {console.program.location('end')} x >5")
@@ -36,6 +35,12 @@ def test_break(any_debugger):
         assert "x: 1 of 6 elements is > 5\n[1, 2]: 6\n" in output and "argument:" not in output
         assert console.program.location("end") in output
         assert console.tensor("print x[0]").endswith("[1., 2., 3.]")
+
+
+def test_break_obeys_the_options_in_force(console):
+    console.tensor(f"break {console.program.location('end')} x nan")
+    console.tensor("set device_reads never")
+    assert "tensor break cannot check x: device_reads is never" in console("continue")
 
 
 def test_opencv_images_are_bgr(console, tmp_path):

@@ -1,6 +1,7 @@
 """Device tensors in real debuggers, on the stand-in driver. tests/gpu has those for a real one."""
 
 import re
+import shutil
 
 import pytest
 from harness import cores, debuggers, packages, programs, stand_in
@@ -8,6 +9,7 @@ from harness.console import Console
 
 VALUES = "[[1., 2., 3.],\n [4., 5., 6.]]"
 X = f"float32[2, 3] cuda:0\n{VALUES}"
+UNSYNCED = f"float32[2, 3] cuda:0 unsynced\n{VALUES}"
 UNREAD = "float32[2, 3] cuda:0 <no values: print or expand it to copy them>"
 
 
@@ -48,7 +50,9 @@ def test_a_copy_leaves_no_trace(any_debugger):
         console("b cuMemcpyAsync")
         ticks = number(console, "ticks")
         assert console.p("x") == X
-        assert console.tensor("print pooled --shape 2,3") == f"float32[2, 3] cuda:1\n{VALUES}"
+        assert (
+            console.tensor("print pooled --shape 2,3") == f"float32[2, 3] cuda:1 unsynced\n{VALUES}"
+        )
         assert number(console, "ticks") == ticks
         # What was copied is forgotten when any of the program runs.
         console.either("breakpoint delete -f", "delete")
@@ -60,12 +64,19 @@ def test_a_copy_leaves_no_trace(any_debugger):
 def test_each_type_and_kind_of_memory(console):
     start(console, "idle")
     assert console.p("second") == f"float32[2, 3] cuda:1\n{VALUES}"
-    assert console.p("exchanged") == "float32[3, 2] cuda:1\n[[1., 4.],\n [2., 5.],\n [3., 6.]]"
-    assert console.p("image") == "uint8[2, 1, 3] cuda:0\n[[[10, 20, 30]],\n\n [[40, 50, 60]]]"
-    assert console.tensor("print halves --shape 2") == "float16[2] cuda:0\n[ 0.5000, -2.0000]"
-    assert console.tensor("print managed --shape 2,3") == X
+    assert (
+        console.p("exchanged")
+        == "float32[3, 2] cuda:1 unsynced\n[[1., 4.],\n [2., 5.],\n [3., 6.]]"
+    )
+    assert (
+        console.p("image") == "uint8[2, 1, 3] cuda:0 unsynced\n[[[10, 20, 30]],\n\n [[40, 50, 60]]]"
+    )
+    assert (
+        console.tensor("print halves --shape 2") == "float16[2] cuda:0 unsynced\n[ 0.5000, -2.0000]"
+    )
+    assert console.tensor("print managed --shape 2,3") == UNSYNCED
     assert console.tensor("print pinned --shape 2,3") == f"float32[2, 3] cpu\n{VALUES}"
-    assert console.tensor("print pinned --shape 2,3 --device cuda") == X
+    assert console.tensor("print pinned --shape 2,3 --device cuda") == UNSYNCED
     assert console.tensor("print x[:, ::-2]") == "float32[2, 2] cuda:0\n[[3., 1.],\n [6., 4.]]"
     assert_program_noticed_nothing(console)
 
@@ -119,6 +130,35 @@ def test_waits_for_queued_work(console, scene, flag):
     assert_program_noticed_nothing(console)
 
 
+def test_work_on_a_stream_that_is_not_known_is_admitted(console, tmp_path):
+    start(console, "late-side")
+    assert console.tensor("print plain --shape 2") == "float32[2] cuda:0 unsynced\n[1., 2.]"
+    for command in [
+        "find plain nan",
+        "diff x[0, :2] plain",
+        "snapshot plain copy",
+        f"save plain {tmp_path}/a.npy",
+    ]:
+        assert console.tensor(f"{command} --shape 2").endswith(
+            "\n<unsynced: work that is queued on the GPU may not have run>"
+        )
+    for flag in ["--sync", ""]:  # one wait serves until the program runs again
+        assert console.tensor(f"print plain --shape 2 {flag}") == "float32[2] cuda:0\n[42.,  2.]"
+    assert console.tensor("print pooled --shape 2").startswith("float32[2] cuda:1 unsynced\n")
+
+
+def test_a_call_in_the_operand_drops_what_was_copied(console):
+    assert start(console, "idle").p("x") == X
+    assert console.tensor("print overwritten(x)[0]") == "float32[3] cuda:0\n[9., 2., 3.]"
+
+
+def test_rocm_is_named(console, tmp_path):
+    hip = shutil.copy(stand_in.arguments("idle")[1], tmp_path / "libamdhip64.so.6")
+    console.either("breakpoint delete -f", "delete")
+    console.run_to("look", "idle", hip)
+    assert reason(console.p("x")) == "the program uses ROCm, whose memory tensorpeek does not read"
+
+
 def test_work_that_does_not_end_is_reported(console):
     start(console, "endless")
     for name in ["x", "image"]:
@@ -162,9 +202,8 @@ def test_no_call_from_inside_the_driver(console):
     )
 
 
+@pytest.mark.except_for("cuda-gdb")  # which makes no calls
 def test_a_hung_call_is_the_last(any_debugger):
-    if any_debugger.name.startswith("cuda-gdb"):
-        pytest.skip("cuda-gdb makes no calls")
     with Console(any_debugger, stand_in.program()) as console:
         start(console, "locked")
         for name in ["x", "second"]:

@@ -221,3 +221,12 @@ def test_snapshots_outlive_stops_and_runs(debugger, tmp_path):
         assert console.tensor("snapshot vast all --shape 2000000000").startswith(
             "the copy would take 7.5 GiB, and snapshots have 4.0 GiB left of 4.0 GiB: "
         )
+
+
+def test_a_link_that_leads_nowhere_is_not_replaced(console, tmp_path):
+    (tmp_path / "link.npy").symlink_to("target.npy")
+    assert console.tensor(f"save x {tmp_path}/link.npy").endswith(
+        "exists: add --force to replace it"
+    )
+    assert console.tensor(f"save x {tmp_path}/link.npy --force").startswith("saved")
+    assert (tmp_path / "link.npy").is_symlink() and np.load(tmp_path / "target.npy").shape == (2, 3)

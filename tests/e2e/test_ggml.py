@@ -64,3 +64,37 @@ def test_without_debug_information(debugger):
         assert console.tensor("print $rdi[1, 2] --as ggml_tensor") == (
             'float32[4] cpu "blk.0.cube"\n[20., 21., 22., 23.]'
         )
+
+
+def with_backends(*flags):
+    packages.apt("mesa-vulkan-drivers")
+    prefix = packages.conda("llama.cpp=9222=cpu*")
+    libraries = ["-lggml-base", "-lggml-cpu", "-lggml-vulkan", f"-Wl,-rpath-link,{prefix}/lib"]
+    return programs.build(
+        "ggml_backends.cpp", "-no-pie", *flags, *packages.prefix_flags(prefix), *libraries
+    )
+
+
+def test_a_backend_whose_data_is_no_address(debugger):
+    with Console(debugger, with_backends()) as console:
+        console.run_to("main", GGML_VK_VISIBLE_DEVICES=0)
+        assert console.p("on_cpu") == console.p("pinned") == "float32[2] cpu\n[1., 2.]"
+        assert (
+            console.p("on_gpu")
+            == "float32[2] vulkan\n<no values: tensorpeek does not read vulkan memory>"
+        )
+        assert console.p("view").endswith("<no values: tensorpeek does not read vulkan memory>")
+
+
+def test_an_older_layout_without_debug_information(debugger):
+    with Console(debugger, with_backends("-g0")) as console:
+        console.either(
+            "settings set target.env-vars GGML_VK_VISIBLE_DEVICES=0",
+            "set environment GGML_VK_VISIBLE_DEVICES=0",
+        )
+        console.break_on_entry("look")
+        for command in ["run", "continue"]:
+            console(command)
+            assert "not a tensor of ggml from November 2024 or later" in console.tensor(
+                "print $rdi --as ggml_tensor"
+            )

@@ -74,3 +74,14 @@ def test_holders_without_a_tensor(console):
 def test_int_array_ref(console):
     assert console.p("sizes") == "int64[3] cpu\n[2, 3, 4]"
     assert console.tensor("print sizes[-1]") == "int64[] cpu\n4"
+
+
+def test_an_ivalue_is_listed_only_if_it_holds_a_tensor(console):
+    rows = [
+        line.split()[:2]
+        for line in console.tensor("list").splitlines()
+        if line.startswith(("value", "none"))
+    ]
+    assert [name for name, _ in rows] == ["value", "values[1]"] and all(
+        text.startswith("float32") for _, text in rows
+    )

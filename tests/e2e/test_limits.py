@@ -17,7 +17,11 @@ def console(debugger, tmp_path_factory):
 
 def stated(what):
     table = (ROOT / "docs/commands.md").read_text().partition("## Limits")[2]
-    return next(line for line in table.splitlines() if what in line).split("|")[2].strip()
+    return (
+        next(line for line in table.splitlines() if line.startswith("|") and what in line)
+        .split("|")[2]
+        .strip()
+    )
 
 
 def number(what):

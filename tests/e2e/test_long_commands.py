@@ -76,6 +76,27 @@ def test_break_runs_on_until_the_condition_holds(console):
     assert "exited" in console("continue")
 
 
+def test_break_is_listed_saved_and_takes_a_condition(console, tmp_path):
+    console.either("breakpoint delete -f", "delete")
+    console.tensor(f"break {console.program.location('loop')} v[1:] inf")
+    assert "v[1:] inf" in console.either("breakpoint list", "info breakpoints")
+    console.either(f"breakpoint write -f {tmp_path}/saved", f"save breakpoints {tmp_path}/saved")
+    console.either("breakpoint delete -f", "delete")
+    console.either(f"breakpoint read -f {tmp_path}/saved", f"source {tmp_path}/saved")
+    console.either("breakpoint modify -c step%2==0 3", "condition 3 step%2==0")
+    assert "v[1:]: 1 of 3 elements is inf" in console("continue")
+    assert console.p("step") == "128"
+
+
+def test_ctrl_c_in_a_long_print(terminal):
+    if terminal.prompt != "(lldb) ":
+        terminal.enter("set height 0")
+    terminal.enter("tensor print vast --shape 20000000 --threshold unlimited")
+    terminal.read_to("[0., 0., ", timeout=60)
+    terminal.type("\x03")
+    assert len(terminal.read_to("nterrupted", timeout=10)) < 1_000_000
+
+
 def test_break_stops_when_it_cannot_check(console):
     console.tensor(f"break {console.program.location('loop')} v[step] <0")
     assert "tensor break cannot check v[step]: index 4 is out of range" in console("continue")

@@ -39,6 +39,7 @@ def test_other_values_say_what_they_are(console):
     assert console.p("empty") == "<empty value>"
     assert console.p("sequence") == "<a sequence, not a tensor>"
     assert console.p("strings") == "<a tensor of string, which tensorpeek does not decode>"
+    assert console.p("two_bits") == "<a tensor of int2, which tensorpeek does not decode>"
 
 
 @pytest.mark.matrix

@@ -145,10 +145,9 @@ def test_follows_a_change_of_shape(pane):
 
 
 @pytest.mark.parametrize("device_reads", ["explicit", "always"])
+@pytest.mark.except_for("cuda-gdb")  # which does not use the stand-in driver
 def test_device_tensors(client, device_reads):
     debugger, protocol = client
-    if debugger.name.startswith("cuda-gdb"):
-        pytest.skip("cuda-gdb does not use the stand-in driver")
     with protocol(debugger, stand_in.program(), "look", stand_in.arguments("idle")) as pane:
         pane.command(f"tensor set device_reads {device_reads}")
         variables = pane.locals()

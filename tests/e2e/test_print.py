@@ -98,7 +98,7 @@ def test_options_given_here_last_for_this_call(console):
         ("print matrix[floats[1]]", "'floats[1]': expected an integer, found float"),
         ("print table[2]", "table[2]: index 2 is out of range: the container takes -2 to 1"),
         ("print matrix --shape 3", "matrix: --shape is for pointers and flat containers, found DLTensor, which knows its own"),
-        ("print floats", "floats: expected a tensor, found float *: give its shape, as in --shape 3,4, or its type, as in --as at::Tensor"),
+        ("print floats", "floats: expected a tensor, found float *: give its shape, as in --shape 3,4"),
         ("print opaque --shape 2", "opaque: expected elements that are numbers, found void: give a dtype, as in --dtype float32"),
         ("print floats --shape", "--shape takes SIZES, found nothing"),
         ("print floats --shape 2,3 --strides 1", "floats: shape [2, 3] needs 2 strides, found 1"),

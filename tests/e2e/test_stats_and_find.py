@@ -1,6 +1,8 @@
 """`tensor stats` and `tensor find` against NumPy and PyTorch, live and on a core file."""
 
-import statistics
+import decimal
+import functools
+from decimal import Decimal
 from fractions import Fraction
 
 import numpy as np
@@ -22,6 +24,11 @@ def spoiled(dtype, *shape):
 def integers(dtype, *shape):
     limits = np.iinfo(dtype)
     return RANDOM.integers(limits.min, limits.max, shape, dtype, endpoint=True)
+
+
+def cancelling(dtype, decades):
+    large = RANDOM.normal(size=6000) * 10.0 ** RANDOM.integers(-decades, decades, 6000)
+    return RANDOM.permutation(np.r_[large, -large, RANDOM.normal(size=99)].astype(dtype))
 
 
 def every_value(name):
@@ -48,11 +55,19 @@ CASES = {
     "large mean": ARENA.add(1e12 + RANDOM.normal(size=20000) * 1e-3),
     "huge": ARENA.add(RANDOM.normal(size=9000) * 1e300),
     "tiny": ARENA.add(RANDOM.normal(size=9000) * 1e-300),
+    "cancelling": ARENA.add(np.r_[1e17, np.ones(70001), -1e17]),
+    "cancelling noise": ARENA.add(cancelling("f4", 30)),
+    "cancelling at any scale": ARENA.add(cancelling("f8", 307)),
+    "normalised": ARENA.add((lambda a: a - a.mean())(RANDOM.normal(size=30000)).astype("f4")),
+    "cancelling integers": ARENA.add(np.array([2**63 - 1, 5, 1 - 2**63] * 3000)),
+    "subnormal": ARENA.add(RANDOM.integers(-9, 9, 5000) * 5e-324),
+    "tie": ARENA.add(np.array([1234567.0 - 4e6, 1234568.0 + 4e6])),
     "near 2^63": ARENA.add(2**63 - 1 - RANDOM.integers(0, 9, 9000)),
     **{name: ARENA.add(integers(name, 90, 101)) for name in ["u1", "i2", "u2", "i4", "u4", "i8", "u8"]},
     **{name: every_value(name) for name in ["bfloat16", "float8_e5m2", "float8_e4m3fn"]},
 }  # fmt: skip
 COMPLEX = ARENA.add(np.array([3 + 4j, 0, complex(1, np.nan), complex(np.inf, 0), -1], "c8"))[1]
+UNIT_CIRCLE = ARENA.add(np.exp(1j * np.arange(5000)))
 TENTHS = {name: ARENA.add(np.array([0.1, 0.2], name))[1] for name in ["f2", "f4", "f8"]}
 ONES = ARENA.add(np.ones(2048, "f4"))[1].split()[0]
 
@@ -65,6 +80,28 @@ def console(request, debugger, tmp_path_factory):
 
 def index_text(array, place):
     return str([int(i) for i in np.unravel_index(place, array.shape)])
+
+
+@functools.cache
+def exact_moments(name):
+    flat = CASES[name][0].ravel()
+    values, counts = np.unique(flat[np.isfinite(flat)] * 1, return_counts=True)
+    terms = [
+        (Fraction(value), count)
+        for value, count in zip(values.tolist(), counts.tolist(), strict=True)
+    ]
+    mean = sum(value * count for value, count in terms) / int(counts.sum())
+    variance = sum(value * value * count for value, count in terms) / int(counts.sum()) - mean**2
+    with decimal.localcontext(prec=60):
+        return Decimal(mean.numerator) / mean.denominator, (
+            Decimal(variance.numerator) / variance.denominator
+        ).sqrt()
+
+
+def assert_every_digit_is_right(text, exact, fewest_digits):
+    """Zeros at the end are not written, and count all the same."""
+    digits = max(len(Decimal(text).normalize().as_tuple().digits), fewest_digits)
+    assert Decimal(text) == decimal.Context(prec=digits).plus(exact), (text, exact)
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -81,13 +118,11 @@ def test_stats_agree_with_exact_arithmetic(console, name):
         value, index = shown[key].split(" at ")
         assert index == index_text(array, places[at])
         assert (value == str(finite[at])) or array.dtype.type(value) == finite[at]
-    exact = (finite * 1).tolist()
-    mean, std = statistics.mean(map(Fraction, exact[:20000])), statistics.pstdev(exact[:20000])
-    if len(exact) > 20000:
-        mean, std = Fraction(float(finite.mean(dtype="g"))), finite.std(dtype="f8")
-    assert float(shown["std"]) == pytest.approx(std, rel=1e-11, abs=0)
-    last_digit = 0.5 if array.dtype.kind in "iu" and abs(mean) > 2**53 else abs(mean) * 1e-15
-    assert abs(Fraction(shown["mean"]) - mean) <= std * 1e-12 + last_digit
+    mean, std = exact_moments(name)
+    for text, fewest_digits in [(shown, 12), (fields(console.tensor(f"stats {operand}")), 7)]:
+        assert_every_digit_is_right(text["std"], std, fewest_digits)
+        if std > 0:
+            assert_every_digit_is_right(text["mean"], mean, fewest_digits)
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -137,6 +172,17 @@ def test_complex_is_by_magnitude(console):
         "2 of 5 elements are > 4 in magnitude\n[0]: 3+4j\n[3]: inf+0j"
     )
     assert console.tensor(f"find {COMPLEX} ==-1") == "1 of 5 elements is == -1\n[4]: -1+0j"
+
+
+def test_magnitudes_that_differ_only_in_their_last_bits(console):
+    array, operand = UNIT_CIRCLE
+    with decimal.localcontext(prec=60):
+        magnitudes = [(Decimal(z.real) ** 2 + Decimal(z.imag) ** 2).sqrt() for z in array]
+        mean = sum(magnitudes) / len(array)
+        std = (sum((one - mean) ** 2 for one in magnitudes) / len(array)).sqrt()
+    shown = fields(console.tensor(f"stats {operand} --precision full"))
+    assert_every_digit_is_right(shown["mean"], mean, 15)
+    assert_every_digit_is_right(shown["std"], std, 1)
 
 
 @pytest.mark.parametrize("name", TENTHS)

@@ -69,6 +69,8 @@ Subjects find_readers_subjects() {
     const int count = counts[library->name];
     fmt::print(stderr, "{}: {} has {} recorded values\n", count > 0 ? "INFO" : "SKIPPED",
                library->name, count);
+    require(count > 0 || std::filesystem::exists(fuzz_directory() / "tests-were-skipped"),
+            "each reader has a recording: add its test to READERS_TESTS in recorder.py");
   }
   return subjects;
 }

@@ -8,7 +8,7 @@ import contextlib
 from unittest import mock
 
 import gdb
-from tensorpeek_host import core, debugger, timeline, values
+from tensorpeek_host import core, datatypes, debugger, timeline
 
 PAGE = 4096
 
@@ -23,10 +23,13 @@ class Recording:
         self.file.write(b" ".join([tag.encode(), *words]) + b"\n")
 
     def number_of(self, info):
-        kind, name, size, _ = info
+        kind, name, size, *_ = info
         if (name, size) in self.classes:
             return self.classes[name, size]
-        if kind not in (values.POINTER, values.REFERENCE, values.ARRAY) and "{...}" not in name:
+        if (
+            kind not in (datatypes.POINTER, datatypes.REFERENCE, datatypes.ARRAY)
+            and "{...}" not in name
+        ):
             self.classes[name, size] = self.count
         self.write("type", kind, name, size)
         self.unexplored.append((self.count, info))
@@ -36,22 +39,22 @@ class Recording:
     def explore_types(self):
         """All that can be reached, as damaged memory takes a reader to other members."""
         while self.unexplored:
-            number, (kind, name, _, type_) = self.unexplored.pop()
-            if kind in (values.POINTER, values.REFERENCE, values.ARRAY):
-                self.write("target", number, self.number_of(values.target(type_)))
-            if kind != values.RECORD:
+            number, (kind, name, _, type_, _) = self.unexplored.pop()
+            if kind in (datatypes.POINTER, datatypes.REFERENCE, datatypes.ARRAY):
+                self.write("target", number, self.number_of(datatypes.target(type_)))
+            if kind != datatypes.RECORD:
                 continue
-            for member, offset, info in values.fields(type_):
+            for member, offset, info in datatypes.fields(type_):
                 self.write("field", number, member, offset, self.number_of(info))
             for index in range(2 if "<" in name else 0):  # no reader asks for a later one
-                if info := values.template_argument(type_, index):
+                if info := datatypes.template_argument(type_, index):
                     self.write("argument", number, index, self.number_of(info))
 
     def evaluate(self, value, expression, _may_call):
-        if isinstance(value, tuple):
-            info, address, held, life = value
+        if value and isinstance(value[0], tuple):
+            info, address, held, origin, _ = value
             held = [0] if held is None else [1, held]
-            self.write("value", expression, self.number_of(info), address, life, *held)
+            self.write("value", expression, self.number_of(info), address, origin, *held)
 
     def find_type(self, info, name):
         if info:
@@ -85,10 +88,10 @@ def record(path, operands):
         for name in ["evaluate", "find_type", "find_symbol", "read"]:
             patches.enter_context(recording.overhear(name))
         # Of a new core file, nothing is remembered and nothing is read behind GDB's back.
-        new_core = (timeline.CORE, 0, 0, 0, 0, 0)
+        new_core = (timeline.CORE, 0, 0, 0, 0, 0, 0, 8)
         patches.enter_context(mock.patch.object(debugger, "process", lambda: new_core))
         core.run("reset", "")
-        variables = [name for name, _ in debugger.frame_variables()]
+        variables = [name for name, *_ in debugger.selected_frame()[0].declarations()]
         for operand in dict.fromkeys(variables + operands):
             recording.write("operand", operand)
             for command in ["print", "info"]:

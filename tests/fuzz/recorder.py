@@ -18,6 +18,13 @@ READERS_TESTS = re.compile(
 )
 
 
+def pytest_runtest_logreport(report):
+    """The fuzzer fails on a reader with no recording, unless its library could not be installed."""
+    if report.skipped and READERS_TESTS.search(report.nodeid):
+        RECORDINGS.mkdir(parents=True, exist_ok=True)
+        RECORDINGS.with_name("tests-were-skipped").touch()
+
+
 def record(console, operands):
     RECORDINGS.mkdir(parents=True, exist_ok=True)
     program = console.program

@@ -8,6 +8,9 @@
 #include "tests/fuzz/target.h"
 
 namespace tensorpeek {
+
+extern const Command print_command;
+
 namespace {
 
 /// The format is in record_in_gdb.py.
@@ -55,7 +58,7 @@ class Loader {
       type()->arguments.insert({number(), type()});
     } else if (tag == "value") {
       Value& value = recording_.values[text()];
-      value = {type(), number(), nullptr, static_cast<Value::Life>(number())};
+      value = {type(), number(), nullptr, static_cast<Value::Origin>(number())};
       if (number() != 0) value.held = std::make_shared<Bytes>(bytes());
     } else if (tag == "named") {
       recording_.types.insert({text(), type()});
@@ -122,14 +125,14 @@ void Replay::set_word(Address address, uint64_t word) {
 void Replay::unmap_page_of(Address address) { page_of(address).clear(); }
 
 Result<Descriptor> Replay::tensor(std::string_view line) {
-  const Arguments arguments = TRY(parse_arguments(line, tensor_flags(), true, session.options));
+  const Arguments arguments = TRY(print_command.parse(line, session.options));
   return resolve_tensor({session, program(), arguments}, arguments.joined());
 }
 
 bool Replay::is_slow(std::string_view command, std::string_view line) {
   constexpr int64_t most_elements = 2000;
   if (command != "print" && command != "snapshot") return false;  // Ctrl-C ends the others
-  auto arguments = parse_arguments(line, tensor_flags(), true, session.options);
+  auto arguments = print_command.parse(line, session.options);
   if (!arguments || arguments->words.empty()) return false;
   if (command == "snapshot") arguments->words.pop_back();
   const auto operand = resolve_tensor({session, program(), *arguments}, arguments->joined());
@@ -141,11 +144,11 @@ bool Replay::is_slow(std::string_view command, std::string_view line) {
   return shown && shown->count() > most_elements;
 }
 
-Result<Value> Replay::evaluate(const std::string& expression) {
+tl::expected<Value, CallError> Replay::evaluate(const std::string& expression) {
   if (recording_.values.contains(expression)) return recording_.values.at(expression);
   if (const auto number = parse_integer(expression))
     return scalar_value(std::make_shared<Type>(Type::Kind::signed_integer, "long", 8), *number);
-  return fail("no such variable");
+  return FakeDebugger::evaluate(expression);
 }
 
 TypePtr Replay::find_type(const std::string& name) {
@@ -177,11 +180,6 @@ bool Replay::read(Address address, std::span<std::byte> into) {
   return true;
 }
 
-std::vector<Variable> Replay::frame_variables() {
-  std::vector<Variable> all;
-  all.reserve(recording_.values.size());
-  for (const auto& [name, value] : recording_.values) all.push_back({name, value});
-  return all;
-}
+std::unique_ptr<Frame> Replay::frame() { return std::make_unique<FakeFrame>(recording_.values); }
 
 }  // namespace tensorpeek

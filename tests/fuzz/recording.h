@@ -46,11 +46,11 @@ class Replay : public FakeDebugger {
   /// Whether it would show or copy so many elements that it rightly takes long, and much memory.
   bool is_slow(std::string_view command, std::string_view line);
 
-  Result<Value> evaluate(const std::string& expression) override;
+  tl::expected<Value, CallError> evaluate(const std::string& expression) override;
   TypePtr find_type(const std::string& name) override;
   std::vector<Address> find_symbol(const std::string& name, const std::string& library) override;
   bool read(Address address, std::span<std::byte> into) override;
-  std::vector<Variable> frame_variables() override;
+  std::unique_ptr<Frame> frame() override;
   /// A command that could only end by Ctrl-C gets one.
   bool is_interrupted() override { return true; }
 

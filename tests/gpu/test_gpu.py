@@ -8,7 +8,7 @@ from harness import cores, debuggers, gpu
 from harness.console import Console
 from harness.panes import Dap, Mi
 
-COUNTED = "float32[2, 3] cuda:0\n[[1., 2., 3.],\n [4., 5., 6.]]"
+COUNTED = "float32[2, 3] cuda:0 unsynced\n[[1., 2., 3.],\n [4., 5., 6.]]"
 X = "float32[2, 3] cuda:0\n[[ 0.5000, -1.2500,  3.0000],\n [ 4.1000,     nan,  6.0000]]"
 STILL_RUNNING = "<no values: work queued on cuda:0 is still running, so the values would be stale: try again, or step past it>"
 CAPTURING = "<a CUDA graph is being captured: the work recorded in it has not run>"
@@ -48,9 +48,12 @@ def test_each_kind_of_memory(start, name):
         assert console.tensor(f"print {pointer} --shape 2,3") == COUNTED.replace(
             "cuda:0", device
         ), pointer
-    assert console.tensor("print pinned --shape 2,3") == COUNTED.replace("cuda:0", "cpu")
-    assert console.tensor("print halves --shape 2") == f"float16[2] {device}\n[ 0.5000, -2.0000]"
-    assert console.p("vector") == f"int32[3] {device}\n[7, 7, 7]"
+    assert console.tensor("print pinned --shape 2,3") == COUNTED.replace("cuda:0 unsynced", "cpu")
+    assert (
+        console.tensor("print halves --shape 2")
+        == f"float16[2] {device} unsynced\n[ 0.5000, -2.0000]"
+    )
+    assert console.p("vector") == f"int32[3] {device} unsynced\n[7, 7, 7]"
     assert body(console.tensor("print freed --shape 4")).startswith("<no values: ")
     assert body(console.tensor("print plain --shape 2000 --strides 1000000")).startswith(
         "<no values: "
@@ -127,7 +130,7 @@ def test_core_file(name, tmp_path):
 @pytest.mark.parametrize("name", ["cuda-gdb"])
 def test_inside_a_kernel(start):
     console = start(gpu.cuda_zoo(), "kernel", "kernel")
-    assert console.tensor("print input --shape 2,3") == COUNTED.replace("cuda:0", "cuda")
+    assert console.tensor("print input --shape 2,3") == COUNTED.replace("cuda:0 unsynced", "cuda")
     assert console.tensor("print halves --shape 2") == "float16[2] cuda\n[ 0.5000, -2.0000]"
     assert console.tensor("print tile") == "float32[2, 2] cuda\n[[10., 20.],\n [30., 40.]]"
     assert console.tensor("print own") == "float32[2] cuda\n[2.0000, 0.5000]"
@@ -139,19 +142,20 @@ def test_inside_a_kernel(start):
 @pytest.mark.parametrize(
     "allocator", ["backend:native", "expandable_segments:True", "backend:cudaMallocAsync"]
 )
-def test_torch_tensors(start, allocator):
+def test_torch_tensors(start, name, allocator):
     console = start(gpu.cuda_torch(), "idle", PYTORCH_CUDA_ALLOC_CONF=allocator)
-    assert console.p("x") == X
-    assert console.p("*exported") == X
+    device = "cuda:0 unsynced" if name == "cuda-gdb" else "cuda:0"
+    assert console.p("x") == X.replace("cuda:0", device)
+    assert console.p("*exported") == X.replace("cuda:0", "cuda:0 unsynced")
     assert console.p("pinned") == X.replace("cuda:0", "cpu")
-    assert console.tensor("print brain[0]") == "bfloat16[2] cuda:0\n[0.5000, 4.0938]"
+    assert console.tensor("print brain[0]") == f"bfloat16[2] {device}\n[0.5000, 4.0938]"
     assert (
         console.tensor("print wide[2]")
-        == "int32[10000000] cuda:0\n[20000000, 20000001, 20000002, ..., 29999997, 29999998, 29999999]"
+        == f"int32[10000000] {device}\n[20000000, 20000001, 20000002, ..., 29999997, 29999998, 29999999]"
     )
     assert (
         console.tensor("print weight --grad --style torch")
-        == "float32[2] cuda:0\ntensor([3., 3.], device='cuda:0')"
+        == f"float32[2] {device}\ntensor([3., 3.], device='cuda:0')"
     )
     assert_program_noticed_nothing(console)
 

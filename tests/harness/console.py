@@ -12,8 +12,10 @@ import time
 _END = "end_of_reply"
 # LLDB may say that the program has ended after it has answered the next command.
 _END_LINE = re.compile(rf"""['"]{_END}['"].*\n(Process \d+ exited .*\n)?$""".encode())
-# LLDB misreads some of g++'s unions, as in std::string, and says so at a time of its own choosing.
-_NOISE = re.compile(rb"error: .* DW_TAG_member '\w+' refers to type .*\n")
+# LLDB misreads some of g++'s debug information, and says so at a time of its own choosing.
+_NOISE = re.compile(
+    rb"(error: .* DW_TAG_member '\w+' refers to type |warning: .* DW_AT_specification).*\n+"
+)
 
 
 class Console:
@@ -71,7 +73,7 @@ class Console:
                 f"the debugger hung or died in {self._command!r}:\n{reply[-3000:].decode(errors='replace')}"
             )
             reply += chunk
-            if b"DW_TAG_member" in chunk:
+            if b" DW_" in reply[-len(chunk) - 300 :]:
                 reply = bytearray(_NOISE.sub(b"", reply))
         lines = reply.decode(errors="replace").splitlines()
         return "\n".join(

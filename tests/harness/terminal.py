@@ -47,7 +47,9 @@ class Terminal:
         deadline = time.monotonic() + timeout
         while text.encode() not in self._unread:
             ready = select.select([self._fd], [], [], max(deadline - time.monotonic(), 0))[0]
-            assert ready, f"{text!r} did not appear after {self._unread[-2000:]!r}"
+            assert ready and time.monotonic() < deadline, (
+                f"{text!r} did not appear after {self._unread[-2000:]!r}"
+            )
             self._unread += os.read(self._fd, 1 << 16)
         before, _, self._unread = self._unread.partition(text.encode())
         return before.decode() + text

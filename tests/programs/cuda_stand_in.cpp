@@ -46,6 +46,11 @@ int look(const at::TensorBase& argument) {
 
 void overwrite() { driver->queue(nullptr, plain, 9, 1); }
 
+const at::TensorBase& overwritten(const at::TensorBase& tensor) {
+  overwrite();
+  return tensor;
+}
+
 void in_driver() {
   ++ticks;  // break: driver
 }

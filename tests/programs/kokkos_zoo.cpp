@@ -1,4 +1,15 @@
+#include <Sacado_ConfigDefs.h>
+// These parts of Sacado would need MPI and more libraries.
+#undef HAVE_MPI
+#undef HAVE_SACADO_TEUCHOSCOMM
+#undef HAVE_SACADO_TEUCHOSCORE
+#undef HAVE_SACADO_TEUCHOSKOKKOSCOMM
+#undef HAVE_SACADO_TEUCHOSNUMERICS
+
 #include <Kokkos_Core.hpp>
+#include <Kokkos_DynRankView.hpp>
+#include <Kokkos_OffsetView.hpp>
+#include <Sacado.hpp>
 #include <numeric>
 
 #include "element_oracle.h"
@@ -31,5 +42,10 @@ int main() {
   auto strided = Kokkos::subview(right, middle, middle, 1);
   RECORD(right), RECORD(left), RECORD(mixed), RECORD(fixed), RECORD(scalar), RECORD(empty);
   RECORD(padded_right), RECORD(padded_left), RECORD(strided);
+  Kokkos::DynRankView<double, Kokkos::LayoutRight> ranked(right.data(), 2, 3);
+  record("ranked", "float64", {2, 3}, [&](const Indices& i) { return ranked(i[0], i[1]); });
+  Kokkos::Experimental::OffsetView<double*> shifted(Kokkos::View<double*>(left.data(), 6), {-2});
+  record("shifted", "float64", {6}, [&](const Indices& i) { return shifted(i[0] - 2); });
+  Kokkos::View<Sacado::Fad::DFad<double>**, Kokkos::LayoutRight> dual("dual", 2, 3, 3);
   return 0;  // break: main
 }

@@ -25,6 +25,25 @@ Pair make(float first) {
   use(parts[2]);
 }
 
+[[gnu::noinline]] void with_constants(float seed) {
+  const Eigen::Vector3d constant(1.5, 2, 3);
+  unsigned partial[8] = {7, 7, 7, 7, 7, 7, 7, 7};
+  float raw[4] = {seed, 0, 0, 1};
+  const Eigen::Map<Eigen::Vector4f> mapped(raw);
+  pause_here();
+  use(constant.sum() + partial[7] + mapped.sum());
+  pause_here();
+}
+
+[[gnu::noinline]] void keep(float* values) { asm volatile("" : : "r"(values) : "memory"); }
+
+[[gnu::noinline]] void overwritten(float seed) {
+  Eigen::Vector4f values = Eigen::Vector4f::Zero();
+  pause_here();
+  values.setConstant(seed);
+  keep(values.data());
+}
+
 struct Counter {
   float count() const {
     static Pair total(5, 6);
@@ -49,6 +68,10 @@ int main(int argc, char**) {
   Eigen::VectorXf dynamic = fixed;
   fixed[0] = 99;  // break: changes
   dynamic = Eigen::VectorXf::Ones(50);
-  in_pieces(10 * argc);  // break: changed
+  dynamic[0] = 7;        // break: changed
+  in_pieces(10 * argc);  // break: changed in place
+  with_constants(argc);
+  overwritten(argc + 4);
+  overwritten(argc + 5);
   return Counter().count() > 0 ? 0 : 1;
 }

@@ -61,5 +61,10 @@ int main() {
   Ort::Value sequence = Ort::Value::CreateSequence(outputs);
   Ort::Value strings = Ort::Value::CreateTensor(Ort::AllocatorWithDefaultOptions(), &size, 1,
                                                 ONNX_TENSOR_ELEMENT_DATA_TYPE_STRING);
+#if ORT_API_VERSION >= 24
+  // The library takes ONNX's own number for INT2. Its header leaves out FLOAT8E8M0, which is 24.
+  Ort::Value two_bits = Ort::Value::CreateTensor(Ort::AllocatorWithDefaultOptions(), &size, 1,
+                                                 static_cast<ONNXTensorElementDataType>(26));
+#endif
   return 0;  // break: main
 }

@@ -18,6 +18,11 @@ Tensor twice(const Tensor& argument) {
   return argument * 2;  // break: callee
 }
 
+const Tensor& with_row(const Tensor& matrix, int row) {
+  matrix.select(0, row);
+  return matrix;
+}
+
 int main() {
   Tensor x = at::tensor({0.5F, -1.25F, 3.F, 4.1F, NAN, 6.F}).reshape({2, 3});
   Tensor transposed = x.t();

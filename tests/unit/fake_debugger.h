@@ -23,6 +23,32 @@ struct FakeType : Type {
   }
 };
 
+/// A frame with no code, whose variables are all alive.
+class FakeFrame : public Frame {
+ public:
+  explicit FakeFrame(const std::map<std::string, Value>& variables) : variables_(variables) {}
+
+  Point point() override { return {}; }
+  Build build() override { return {}; }
+  Extent stack() override { return {}; }
+  std::unique_ptr<Frame> caller() override { return nullptr; }
+  std::vector<Declaration> declarations() override {
+    std::vector<Declaration> all;
+    all.reserve(variables_.size());
+    for (const auto& [name, value] : variables_) all.push_back({name, Declaration::Kind::local});
+    return all;
+  }
+  std::optional<Value> value_of(size_t declaration) override {
+    return std::next(variables_.begin(), static_cast<int>(declaration))->second;
+  }
+  std::vector<InlineLevel> levels_at(Address /*address*/) override { return {}; }
+  std::vector<AssemblyLine> disassemble_from(Address /*address*/) override { return {}; }
+  std::vector<AssemblyLine> disassemble_function() override { return {}; }
+
+ private:
+  const std::map<std::string, Value>& variables_;
+};
+
 class FakeDebugger : public Debugger {
  public:
   std::map<Address, Bytes> memory;
@@ -40,8 +66,9 @@ class FakeDebugger : public Debugger {
   }
 
   ProcessInfo process() override { return {ProcessInfo::Kind::core}; }
-  Result<Value> evaluate(const std::string& expression) override {
-    if (!variables.contains(expression)) return fail("no such variable");
+  tl::expected<Value, CallError> evaluate(const std::string& expression) override {
+    if (!variables.contains(expression))
+      return tl::unexpected(CallError{"no such variable", false});
     return variables.at(expression);
   }
   TypePtr find_type(const std::string& /*name*/) override { return nullptr; }
@@ -66,9 +93,11 @@ class FakeDebugger : public Debugger {
   bool has_terminal() override { return false; }
   void announce(std::string_view /*text*/) override {}
   bool is_interrupted() override { return false; }
-  std::vector<Variable> frame_variables() override { return {}; }
+  std::unique_ptr<Frame> frame() override { return nullptr; }
+  Symbol symbol_at(Address /*address*/) override { return {}; }
   std::vector<Region> writable_regions() override { return {}; }
-  Result<Breakpoint> add_breakpoint(const std::string& /*location*/, StopTest /*test*/) override {
+  Result<Breakpoint> add_breakpoint(const std::string& /*location*/,
+                                    const std::string& /*test*/) override {
     return fail("there is no program");
   }
   bool is_inside(const std::string& /*library*/) override { return false; }

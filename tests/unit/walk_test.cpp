@@ -68,6 +68,21 @@ PROPERTY(Walk, VisitsEachElementOnceAtItsPlace) {
   RC_ASSERT(places == all);
 }
 
+TEST(Walk, GivesOneResultOnTwoThreads) {
+  FakeDebugger debugger;
+  std::vector<int32_t> values(size_t{1} << 22);
+  std::iota(values.begin(), values.end(), 0);
+  const Descriptor tensor = tensor_of("int32", {std::ssize(values)}, values);
+  int64_t next = 0;
+  EXPECT_TRUE(walk(debugger.program(), {&tensor}, {DeviceAccess::read, Walk::Order::logical},
+                   [&](const Chunk& chunk) {
+                     EXPECT_EQ(real_at(chunk.numbers(), 0),
+                               std::exchange(next, next + chunk.count));
+                     return Result<void>();
+                   }));
+  EXPECT_EQ(next, std::ssize(values));
+}
+
 TEST(Walk, ReadsATransposedTensorOnceInLargePieces) {
   FakeDebugger debugger;
   debugger.store(base, std::vector<float>(size_t{1} << 21, 1));

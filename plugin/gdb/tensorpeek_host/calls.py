@@ -12,6 +12,7 @@ from typing import Iterator
 import gdb
 
 from . import core, timeline
+from .report import setting
 
 # When the program resumes, even for a call, GDB's DAP server forgets every variable and frame,
 # and tells the IDE to.
@@ -23,18 +24,6 @@ _DAP_HANDLERS = [
     ("cont", "events", "_cont"),
     ("inferior_call", "events", "_on_inferior_call"),
 ]
-
-
-@contextlib.contextmanager
-def _setting(name: str, value: str) -> Iterator[None]:
-    before = gdb.parameter(name)
-    gdb.execute(f"set {name} {value}")
-    try:
-        yield
-    finally:
-        if isinstance(before, bool):
-            before = "on" if before else "off"
-        gdb.execute(f"set {name} {'unlimited' if before is None else before}")
 
 
 @contextlib.contextmanager
@@ -51,13 +40,13 @@ def _interrupt_after(seconds: int) -> Iterator[None]:
 
 
 def _prepare(undo: contextlib.ExitStack, seconds: int) -> None:
-    undo.enter_context(_setting("scheduler-locking", "on"))
+    undo.enter_context(setting("scheduler-locking", "on"))
     if timeline.GDB_VERSION >= 15:
-        undo.enter_context(_setting("unwind-on-signal", "on"))
-        undo.enter_context(_setting("unwind-on-timeout", "on"))
-        undo.enter_context(_setting("direct-call-timeout", str(seconds)))
+        undo.enter_context(setting("unwind-on-signal", "on"))
+        undo.enter_context(setting("unwind-on-timeout", "on"))
+        undo.enter_context(setting("direct-call-timeout", str(seconds)))
     else:
-        undo.enter_context(_setting("unwindonsignal", "on"))
+        undo.enter_context(setting("unwindonsignal", "on"))
         undo.enter_context(_interrupt_after(seconds))
     for breakpoint_ in gdb.breakpoints():
         if breakpoint_.enabled:

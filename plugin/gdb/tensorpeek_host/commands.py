@@ -44,8 +44,11 @@ def _run(command: str, line: str) -> None:
         _update_settings()
     if core.definition_count() != definitions:
         printers.forget_types()
-    if text:
-        terminal.show_lines(text)
+    try:
+        if text:
+            terminal.show_lines(text)
+    except KeyboardInterrupt:
+        raise gdb.GdbError("\ninterrupted") from None
 
 
 class _Command(gdb.Command):

@@ -1,14 +1,19 @@
-"""Whether a value is the very one that `print` was given, which GDB does not say.
+"""Whether a value is shown by itself, or as one of many. GDB does not say.
 
-`print` adds its value to the history just before it prints it. That is not documented, so the
-tests run on each version.
+`print` adds its value to the history just before it prints it. For `display` and a watchpoint, the
+native stack tells. Neither is documented, so the tests run on each version.
 """
 
 from __future__ import annotations
 
+import contextlib
+import functools
+
 import gdb
 
+from . import core
 from .contents import REFERENCE_CODES, address_of
+from .report import report
 
 _history_seen = gdb.history_count()
 _running = False  # `finish` also adds to the history, before the stop is announced
@@ -41,12 +46,35 @@ def _identity(value: gdb.Value) -> tuple[gdb.Type, int | None]:
     return value.type.strip_typedefs().unqualified(), address_of(value)
 
 
-def is_asked_for(value: gdb.Value) -> bool:
+# While `_top_level_call` measures, this holds the native stacks that a printer was called from.
+measured_stacks: list[list[int]] | None = None
+
+
+@functools.lru_cache
+def _top_level_call(sample: int) -> tuple[int, int] | None:
+    """The function that GDB calls printers from, and its caller for a value that stands alone.
+
+    They are found by having GDB print a sample both ways, and comparing the stacks.
+    """
+    global measured_stacks
+    stacks = measured_stacks = []
+    try:
+        report(f"output (void *) {sample:#x}")
+        str(gdb.Value(sample).cast(gdb.lookup_type("void").pointer()))
+    finally:
+        measured_stacks = None
+    alone, among_others = stacks if len(stacks) == 2 else ([], [])
+    pairs = zip(alone, alone[1:], among_others[1:])
+    return next(((inner, outer) for inner, outer, other in pairs if outer != other), None)
+
+
+def is_asked_for(value: gdb.Value, sample: int) -> bool:
+    """`sample` is an address whose printer adds to `measured_stacks`."""
     global _history_seen
     seen, _history_seen = _history_seen, gdb.history_count()
-    try:
-        return (
-            seen != _history_seen and not _running and _identity(gdb.history(0)) == _identity(value)
-        )
-    except gdb.error:
-        return False
+    with contextlib.suppress(gdb.error):
+        if seen != _history_seen and _identity(gdb.history(0)) == _identity(value):
+            return not _running
+    stack = core.native_callers()
+    call = _top_level_call(sample)
+    return call is not None and call[0] in stack[:-1] and stack[stack.index(call[0]) + 1] == call[1]

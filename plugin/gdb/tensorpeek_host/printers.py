@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Callable, Iterator, Tuple
 import gdb
 import gdb.printing
 
-from . import context, core, mi, timeline
+from . import context, core, mi, saved, timeline
 from .contents import REFERENCE_CODES
-from .values import name_of, type_info, value_info
+from .datatypes import name_of, type_info
+from .values import ValueInfo, value_info
 
 Child = Tuple[str, gdb.Value]
 
@@ -95,9 +96,15 @@ class _TensorPrinter(_Printer):
         self._value = value
         self._tree = (-1, 0)  # a stop, and the root node for it
 
+    def _info(self) -> ValueInfo:
+        return value_info(self._value, saved.is_a_copy(self._value))
+
     def _node(self) -> int:
         if self._tree[0] != timeline.stop:
-            self._tree = timeline.stop, core.open_tree(value_info(self._value))
+            try:
+                self._tree = timeline.stop, core.open_tree(self._info())
+            except gdb.error:
+                return 0  # which has no children; the text gives the reason
         return self._tree[1]
 
     def _place(self) -> mi.Place:
@@ -107,8 +114,11 @@ class _TensorPrinter(_Printer):
         return self._value[name]
 
     def to_string(self) -> str:
-        full = self._note_caller(False) and context.is_asked_for(self._value)
-        text = core.show(value_info(self._value), full)
+        full = self._note_caller(False) and context.is_asked_for(self._value, _ROW_TAG)
+        try:
+            text = core.show(self._info(), full)
+        except gdb.error as error:
+            return f"<{error}>"
         if self._value.type.strip_typedefs().code != gdb.TYPE_CODE_PTR:
             return text
         return f"({self._value.type}) " * full + f"{int(self._value):#x} {text}"
@@ -129,6 +139,8 @@ class _RowPrinter(_Printer):
 
     def to_string(self) -> str:
         self._note_caller(False)
+        if context.measured_stacks is not None:
+            context.measured_stacks.append(core.native_callers())
         return core.node_text(self._node())
 
 
@@ -147,9 +159,10 @@ class _Lookup(gdb.printing.PrettyPrinter):
         super().__init__("tensorpeek", list(self._libraries.values()))
 
     def _shows(self, type_: gdb.Type) -> bool:
-        if type_.strip_typedefs().code != gdb.TYPE_CODE_STRUCT:
+        bare = type_.strip_typedefs()
+        if bare.code != gdb.TYPE_CODE_STRUCT or saved.is_listing:
             return False
-        key = name_of(type_), type_.sizeof
+        key = name_of(type_), core.type_hash(bare)
         if key not in _library_of_type:
             _library_of_type[key] = core.library(type_info(type_))
         library = _library_of_type[key]

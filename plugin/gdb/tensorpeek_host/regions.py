@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import bisect
 import functools
 import os
 import re
-from typing import Tuple
+from typing import Iterator, Tuple
 
 from . import timeline
 from .report import report
@@ -14,6 +15,7 @@ Region = Tuple[int, int, bool, str]  # the fields of the core's Region
 
 _MAPPING = re.compile(r"^ *(0x\w+) +(0x\w+) +0x\w+ +0x\w+ *(?:([r-])[w-][x-][ps])? *(.*?) *$", re.M)
 _CORE_SEGMENT = re.compile(r"(0x\w+)->(0x\w+) at (\w+): load\w+ (.*)")
+_FILE_SECTION = re.compile(r"^\s*(0x\w+) - (0x\w+) is (?!load\d)", re.M)
 
 
 @functools.lru_cache(maxsize=1)
@@ -37,22 +39,51 @@ def region_at(address: int) -> Region | None:
     )
 
 
-@functools.lru_cache(maxsize=1)
-def _lost_ranges(process: tuple[int, ...]) -> list[range]:
-    sections = report("maint info sections ALLOC") if process[0] == timeline.CORE else ""
+def _spans(found: list[tuple[str, ...]]) -> list[tuple[int, int]]:
+    return [(int(begin, 16), int(end, 16)) for begin, end, *_ in found]
+
+
+def _cut_off(sections: str) -> list[tuple[int, int]]:
+    """What a core that was cut short has lost. GDB would give what the program started with."""
     path = re.search(r"^Core file:\s+`(.*)', ", sections, re.M)
     if path is None or not os.path.isfile(path[1]):
         return []
     size = os.path.getsize(path[1])
-    tails = (
-        range(int(begin, 16) + max(size - int(offset, 16), 0), int(end, 16))
+    return [
+        (int(begin, 16) + max(size - int(offset, 16), 0), int(end, 16))
         for begin, end, offset, flags in _CORE_SEGMENT.findall(sections)
         if "HAS_CONTENTS" in flags
-    )
-    return [tail for tail in tails if tail]
+    ]
+
+
+def _left_to_files(sections: str) -> Iterator[tuple[int, int]]:
+    """Mapped data that the core leaves out. GDB would give what the file holds today.
+
+    The sections of the program and its libraries are kept, as all debugging rests on those files.
+    """
+    dumped = [
+        segment for segment in _CORE_SEGMENT.findall(sections) if "HAS_CONTENTS" in segment[3]
+    ]
+    kept = sorted(_spans(dumped + _FILE_SECTION.findall(report("info files"))))
+    for begin, end in _spans(_MAPPING.findall(report("info proc mappings"))):
+        for first, last in kept:
+            if first < end and last > begin:
+                yield begin, first
+                begin = last
+        yield begin, end
+
+
+@functools.lru_cache(maxsize=1)
+def _lost_ranges(process: tuple[int, ...]) -> list[tuple[int, int]]:
+    """Each is its end and then its beginning, to be searched by halving."""
+    sections = report("maint info sections ALLOC")
+    lost = [*_cut_off(sections), *_left_to_files(sections)]
+    return sorted((end, begin) for begin, end in lost if begin < end)
 
 
 def is_lost(address: int, size: int) -> bool:
-    """Whether a core was cut short before it. GDB would give what the program started with."""
-    lost = _lost_ranges(timeline.process())
-    return any(address < tail.stop and address + size > tail.start for tail in lost)
+    """Whether the target is a core file, and GDB would read these bytes from another file."""
+    process = timeline.process()
+    lost = _lost_ranges(process) if process[0] == timeline.CORE else []
+    index = bisect.bisect_left(lost, (address + 1, 0))
+    return index < len(lost) and lost[index][1] < address + size

@@ -9,6 +9,8 @@ import gdb
 
 from . import core
 
+_PIECE = 1 << 16  # Ctrl-C is noticed only between writes
+
 
 def show_lines(text: str) -> None:
     # GDB's pager counts bytes as columns, so it would take each line of a picture for several.
@@ -16,7 +18,8 @@ def show_lines(text: str) -> None:
     try:
         if width:
             gdb.execute("set width 0")
-        gdb.write(text)
+        for start in range(0, len(text), _PIECE):
+            gdb.write(text[start : start + _PIECE])
         gdb.write("\n")
     finally:
         if width:

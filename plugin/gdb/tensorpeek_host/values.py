@@ -1,4 +1,4 @@
-"""GDB's types and values, as the tuples that gdb_debugger.cpp reads."""
+"""GDB's values, as the tuples that gdb_debugger.cpp reads."""
 
 from __future__ import annotations
 
@@ -6,100 +6,93 @@ from typing import Optional, Tuple
 
 import gdb
 
-from . import cuda, lifetime, regions
-from .contents import REFERENCE_CODES, address_of, bytes_of, is_outdated
+from . import cuda, regions
+from .contents import REFERENCE_CODES, address_of, bytes_of, has_synthetic_pointer, is_outdated
+from .datatypes import (
+    ARRAY,
+    BOOLEAN,
+    OTHER,
+    POINTER,
+    RECORD,
+    SIGNED,
+    STRIDED,
+    UNSIGNED,
+    Axis,
+    TypeInfo,
+    is_fortran_array,
+    type_info,
+)  # fmt: skip
 
-TypeInfo = Tuple[int, str, int, gdb.Type]  # kind, name, size, the type itself
-ValueInfo = Tuple[TypeInfo, int, Optional[bytes], int]  # type, address, bytes if held, life
+ValueInfo = Tuple[TypeInfo, int, Optional[bytes], int, int]  # the fields of the core's Value
 
-# The core's Type::Kind and Value::Life.
-BOOLEAN, SIGNED, UNSIGNED, REAL, COMPLEX, POINTER, REFERENCE, ARRAY, RECORD, OTHER = range(10)
-ALIVE, OPTIMIZED_OUT, NOT_CONSTRUCTED, OUTDATED = range(4)
-
-_KINDS = {
-    gdb.TYPE_CODE_BOOL: BOOLEAN,
-    gdb.TYPE_CODE_INT: SIGNED,
-    gdb.TYPE_CODE_CHAR: SIGNED,
-    gdb.TYPE_CODE_ENUM: SIGNED,
-    gdb.TYPE_CODE_FLT: REAL,
-    gdb.TYPE_CODE_COMPLEX: COMPLEX,
-    gdb.TYPE_CODE_PTR: POINTER,
-    gdb.TYPE_CODE_REF: REFERENCE,
-    gdb.TYPE_CODE_RVALUE_REF: REFERENCE,
-    gdb.TYPE_CODE_ARRAY: ARRAY,
-    gdb.TYPE_CODE_STRUCT: RECORD,
-    gdb.TYPE_CODE_UNION: RECORD,
-}
+# The core's Value::Origin.
+PROGRAM, OPTIMIZED_OUT, SAVED = range(3)
 
 
-def name_of(type_: gdb.Type) -> str | None:
-    """C's `typedef struct {...} Name` has only the name of its typedef."""
-    alias = None
-    while type_.code == gdb.TYPE_CODE_TYPEDEF:
-        alias, type_ = type_.name, type_.target()
-    return type_.name or (alias if type_.code == gdb.TYPE_CODE_STRUCT else None)
+def _strided_array(array: gdb.Value, info: TypeInfo) -> ValueInfo:
+    """GDB does not give an array's strides, but it does give the addresses of its elements."""
+    if not array.type.sizeof:
+        raise gdb.error("the array is empty or not allocated, or GDB does not know its bounds")
+    first = int(array.address or 0)
+    axes: list[Axis] = []
+    while array.type.strip_typedefs().code == gdb.TYPE_CODE_ARRAY:
+        low, high = array.type.strip_typedefs().range()
+        stride = int(array[min(low + 1, high)].address or 0) - int(array[low].address or 0)
+        axes.append((low, high - low + 1, stride))
+        first -= min(stride, 0) * (high - low)  # GDB's address is that of the lowest element
+        array = array[low]
+    _, name, size, type_, _ = info
+    return (
+        (STRIDED, name, size, type_, axes[:: -1 if is_fortran_array(name) else 1]),
+        first,
+        None,
+        PROGRAM,
+        0,
+    )
 
 
-def type_info(type_: gdb.Type) -> TypeInfo:
-    name = name_of(type_)
-    type_ = type_.strip_typedefs().unqualified()
-    kind = _KINDS.get(type_.code, OTHER)
-    if kind == SIGNED and not type_.is_signed:
-        kind = UNSIGNED
-    return kind, name or str(type_), type_.sizeof, type_
-
-
-def fields(type_: gdb.Type) -> list[tuple[str, int, TypeInfo]]:
-    # A static member has no position, and a virtual base class no fixed one.
-    return [
-        ("" if field.is_base_class else field.name or "", position // 8, type_info(field.type))
-        for field in type_.fields()
-        if (position := getattr(field, "bitpos", None)) is not None
-        and position >= 0
-        and field.type is not None
-        and not field.bitsize
-        and not field.artificial
-    ]
-
-
-def target(type_: gdb.Type) -> TypeInfo:
-    return type_info(type_.target())
-
-
-def template_argument(type_: gdb.Type, index: int) -> TypeInfo | None:
-    try:
-        argument = type_.template_argument(index)
-    except RuntimeError:
-        return None
-    return type_info(argument) if isinstance(argument, gdb.Type) else None
-
-
-def value_info(value: gdb.Value) -> ValueInfo:
+def value_info(value: gdb.Value, is_saved: bool = False) -> ValueInfo:
     type_ = value.type.strip_typedefs()
-    info = type_info(type_.target() if type_.code in REFERENCE_CODES else value.type)
+    is_reference = type_.code in REFERENCE_CODES
+    info = type_info(type_.target() if is_reference else value.type)
     kind = info[0]
+    slot = 0
     try:
-        if type_.code in REFERENCE_CODES:
+        if is_reference:
+            # GDB's `&` of a reference is a pointer that lies where the reference does.
+            slot = 0 if value.address is None else int(value.address.address or 0)
             value = value.referenced_value()
+            info = type_info(value.type) if kind in (ARRAY, OTHER) else info
+        if kind == OTHER and info[3].code == gdb.TYPE_CODE_ARRAY and value.address is not None:
+            return _strided_array(value, info)
         # In a kernel, an address may be an offset into shared or local memory.
         address = None if cuda.is_in_kernel() else address_of(value)
-        life = (
-            NOT_CONSTRUCTED
-            if address and lifetime.is_unconstructed(address, type_.code in REFERENCE_CODES)
-            else ALIVE
-        )
+        if address is None and has_synthetic_pointer(value):
+            return info, 0, None, OPTIMIZED_OUT, 0
         if kind in (BOOLEAN, SIGNED, UNSIGNED, POINTER):
             if address and regions.is_lost(address, info[2]):
-                return info, address, None, life  # for the core to report
-            return info, 0, (int(value) % 2**64).to_bytes(8, "little"), life
+                return info, address, None, PROGRAM, slot  # for the core to report
+            return (
+                info,
+                0,
+                (int(value) % 2**64).to_bytes(8, "little"),
+                PROGRAM,
+                slot or address or 0,
+            )
+        if kind not in (ARRAY, RECORD):
+            return (
+                (info, 0, b"", PROGRAM, slot)
+                if address is None
+                else (info, address, None, PROGRAM, slot)
+            )
+        if not is_reference and (is_saved or (kind == RECORD and is_outdated(value))):
+            return info, 0, bytes_of(value), SAVED, 0
         if address is None:
-            return info, 0, bytes_of(value) if kind in (ARRAY, RECORD) else b"", life
-        if kind == RECORD and life == ALIVE and is_outdated(value):
-            return info, 0, bytes_of(value), OUTDATED
-        return info, address, None, life
+            return info, 0, bytes_of(value), PROGRAM, slot
+        return info, address, None, PROGRAM, slot
     except gdb.MemoryError:
-        return info, 0, b"", ALIVE  # the core reports that there is nothing to read
+        return info, 0, b"", PROGRAM, slot  # the core reports that there is nothing to read
     except gdb.error:
         if value.is_optimized_out:
-            return info, 0, None, OPTIMIZED_OUT
+            return info, 0, None, OPTIMIZED_OUT, 0
         raise

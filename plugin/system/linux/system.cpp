@@ -11,6 +11,7 @@
 #include <iterator>
 
 #include "formatter/text.h"
+#include "plugin/system/linux/residency.h"
 
 namespace tensorpeek {
 namespace {
@@ -44,6 +45,7 @@ std::optional<LocalProcess> LocalProcess::open(int pid, Debugger& debugger) {
   if (!is_traced_by_us(pid)) return std::nullopt;
   LocalProcess process;
   process.pid_ = pid;
+  process.residency_ = std::make_shared<Residency>(pid);
   process.proof_address_ = random_bytes_address(pid);
   const bool is_same =
       debugger.read(process.proof_address_, process.proof_) && process.is_still_open();
@@ -53,10 +55,14 @@ std::optional<LocalProcess> LocalProcess::open(int pid, Debugger& debugger) {
 bool LocalProcess::is_still_open() const {
   decltype(proof_) found{};
   const Piece piece{proof_address_, found};
-  return read({&piece, 1}) == 1 && found == proof_;
+  return copy({&piece, 1}) == 1 && found == proof_;
 }
 
 size_t LocalProcess::read(std::span<const Piece> pieces) const {
+  return copy(pieces.first(residency_->bring_in(pieces)));
+}
+
+size_t LocalProcess::copy(std::span<const Piece> pieces) const {
   constexpr size_t batch = 256;
   size_t done = 0;
   while (done < pieces.size()) {

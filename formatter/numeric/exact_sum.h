@@ -1,0 +1,38 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <string>
+
+namespace tensorpeek {
+
+/// A sum with no rounding at all, so that what is left when large terms cancel is right. It is a
+/// fixed-point number that is wide enough for any doubles.
+class ExactSum {
+ public:
+  /// `term` is finite, and in the range of a double or of the sum of 2^63 of them.
+  void add(long double term);
+
+  /// Adds the finite values of a chunk, which are multiples of 2^`lowest_bit` and no larger than
+  /// `largest`.
+  template <class T>
+  void add_all(std::span<const T> values, double largest, int lowest_bit);
+  /// Whether any sum of such values, and of their differences, is exact in a double.
+  static bool fits_a_double(double largest, int lowest_bit);
+
+  /// The sum over `count`, correctly rounded, in the form of `%g`.
+  std::string mean_text(int64_t count, int digits) const;
+
+ private:
+  static constexpr int limb_bits = 32, fraction_limbs = 40;
+  /// The lowest comes first. Each has spare bits, so that carries can wait.
+  using Limbs = std::array<int64_t, 76>;
+
+  static void carry(Limbs& limbs);
+
+  Limbs limbs_{};
+  int terms_since_carry_ = 0;
+};
+
+}  // namespace tensorpeek

@@ -1,0 +1,200 @@
+#include "plugin/lifetime/scope.h"
+
+#include <algorithm>
+
+#include "plugin/core/object.h"
+
+namespace tensorpeek {
+namespace {
+
+using Kind = Declaration::Kind;
+
+// Without the source, a declaration is taken to end within this many lines.
+constexpr int longest_declaration = 10;
+
+struct FrameValues
+    : std::map<std::pair<Frame::Point, Address>, std::map<size_t, std::optional<Value>>> {};
+struct Flows : std::map<const void*, ControlFlow> {};
+
+/// Nothing if the debugger cannot disassemble the function.
+std::optional<Construction> construction_in(const Program& program, Frame& frame, const Code& code,
+                                            Address first_argument) {
+  const ControlFlow& flow =
+      program.for_libraries().get<Flows>().try_emplace(&code.instructions(), code).first->second;
+  if (!flow.index_of(code.current_address())) return std::nullopt;
+  return Construction(program, code, flow, frame.stack(), first_argument);
+}
+
+bool is_class(const Type& type) {
+  return type.kind() == Type::Kind::array ? is_class(*type.target())
+                                          : type.kind() == Type::Kind::record;
+}
+
+/// For an object that it keeps out of memory, GCC may go on describing the zeros that a constructor
+/// starts from, after the object has been given its contents.
+bool is_described_as_zeros(const Value& value) {
+  return value.held && value.slot == 0 && is_class(*value.type) &&
+         std::ranges::count(*value.held, std::byte{}) == std::ssize(*value.held);
+}
+
+int last_line_of(const Scope::Variable& variable) {
+  return variable.statement ? variable.statement->last_line : variable.furthest_line;
+}
+
+Local local_of(const Scope::Variable& variable, const Value& value, const Extent& part) {
+  const Extent whole = storage_of_variable(value);
+  return {{whole, part.size() > 0 ? part : whole},
+          variable.declaration.name,
+          variable.declaration.line,
+          variable.statement,
+          variable.furthest_line,
+          value.slot == 0 && is_class(*value.type)};
+}
+
+/// The direct base or member of the object that holds the part, or else all of the object.
+Extent member_around(const Value& object, const Extent& part) {
+  for (const Field& field : object.type->fields()) {
+    const Extent member{object.address + field.offset,
+                        object.address + field.offset + field.type->size()};
+    if (member.contains(part.begin) && part.end <= member.end) return member;
+  }
+  return {object.address, object.address + object.type->size()};
+}
+
+}  // namespace
+
+Extent storage_of_variable(const Value& value) {
+  if (value.slot != 0) return {value.slot, value.slot + (value.held ? value.type->size() : 8)};
+  if (value.held || value.origin == Value::Origin::optimized_out) return {};
+  return {value.address, value.address + std::max<int64_t>(value.type->size(), 1)};
+}
+
+Scope::Scope(const Program& program, Frame& frame)
+    : program_(program),
+      frame_(frame),
+      facts_(program.for_libraries().get<FactsByPoint>()[frame.point()]) {
+  if (!facts_.is_known) learn();
+}
+
+void Scope::learn() {
+  const Frame::Build build = frame_.build();
+  auto declarations = build.is_c_family ? frame_.declarations() : std::vector<Declaration>();
+  Facts facts{.is_known = true, .is_traceable = build.is_x86};
+  if (declarations.empty()) {
+    facts_ = std::move(facts);
+    return;
+  }
+  const Code code(program_, frame_, declarations.back().file);
+  for (Declaration& declaration : declarations) {
+    if (declaration.file.empty()) declaration.file = code.file();
+    if (declaration.name == "this" || declaration.name == "__this")
+      facts.selves.push_back(facts.variables.size());
+    Variable& variable = facts.variables.emplace_back(declaration);
+    if (declaration.kind != Kind::argument)
+      variable.statement = statement_of(declaration, build.binary);
+    variable.furthest_line = declaration.line + longest_declaration;
+    for (const Declaration& other : declarations) {
+      if (other.line > declaration.line)
+        variable.furthest_line = std::min(variable.furthest_line, other.line - 1);
+    }
+  }
+  facts.role = role_of(code.function().function);
+  facts.is_optimized = build.is_optimized || (build.is_x86 && !has_frame_pointer(code));
+  const Outlook outlook = build.is_x86 ? look_ahead(code) : Outlook{code.current_line(), false};
+  const bool in_prologue = build.is_x86 && !facts.is_optimized && is_in_prologue(code);
+  for (Variable& variable : facts.variables) {
+    const bool is_settled = !facts.is_optimized && !outlook.may_be_leaving &&
+                            outlook.earliest_line > last_line_of(variable);
+    variable.is_in_doubt = variable.declaration.kind == Kind::argument
+                               ? in_prologue
+                               : variable.declaration.line > 0 && !is_settled;
+  }
+  facts_ = std::move(facts);
+}
+
+const std::optional<Value>& Scope::value_of(size_t variable) {
+  if (values_ == nullptr)
+    values_ = &program_.for_moment().get<FrameValues>()[{frame_.point(), frame_.stack().end}];
+  const auto found = values_->find(variable);
+  return found != values_->end() ? found->second : (*values_)[variable] = frame_.value_of(variable);
+}
+
+std::optional<Value> Scope::self() {
+  for (const size_t variable : facts_.selves) {
+    const std::optional<Value>& pointer = value_of(variable);
+    if (!pointer || !pointer->type->target()) continue;
+    if (const auto object = Object(program_, *pointer).dereference())
+      return Value{program_.intern(object->value().type), object->value().address};
+  }
+  return std::nullopt;
+}
+
+Life Scope::life_of(size_t index, Extent part) {
+  Variable& variable = facts_.variables[index];
+  if (!variable.is_in_doubt || !value_of(index)) return Life::alive;
+  const Value& value = *value_of(index);
+  if (variable.declaration.kind == Kind::argument)
+    return storage_of_variable(value).size() > 0 ? Life::not_constructed : Life::alive;
+  const bool is_thread_local = variable.statement && variable.statement->is_thread_local;
+  if (variable.declaration.kind == Kind::static_local || is_thread_local)
+    return judge_static(variable, value);
+
+  const Extent whole = storage_of_variable(value);
+  if (part.size() == 0) part = whole;
+  const std::tuple key(std::optional<size_t>(index), part.begin - whole.begin, part.size());
+  if (!facts_.verdicts.contains(key)) facts_.verdicts[key] = judge(variable, value, part);
+  if (facts_.verdicts[key] != Life::alive) return facts_.verdicts[key];
+  if (is_described_as_zeros(value)) return Life::optimized_out;
+  if (part.size() == whole.size()) variable.is_in_doubt = false;
+  return Life::alive;
+}
+
+Life Scope::judge(const Variable& variable, const Value& value, const Extent& part) {
+  const Code code(program_, frame_, variable.declaration.file);
+  const int here = code.current_line();
+  const bool is_on_own_lines =
+      variable.statement && variable.statement->is_alone && here <= variable.statement->last_line;
+  if (here != 0 && (here < variable.declaration.line || (is_on_own_lines && !facts_.is_optimized)))
+    return Life::not_constructed;
+
+  const Local local = local_of(variable, value, part);
+  // A variable outside the frame is the function's result, whose address it was given first.
+  const Address result =
+      frame_.stack().contains(local.bytes.whole.begin) ? 0 : local.bytes.whole.begin;
+  if (const auto construction =
+          facts_.is_traceable ? construction_in(program_, frame_, code, result) : std::nullopt)
+    return construction->of_local(local, facts_.is_optimized, look_ahead(code).may_be_leaving);
+  return here > last_line_of(variable) ? Life::alive : Life::not_constructed;
+}
+
+// An earlier call may have constructed it, so the place in the code is not enough. But its guard
+// says, and until then it is all zeros.
+Life Scope::judge_static(const Variable& variable, const Value& value) {
+  const Code code(program_, frame_, variable.declaration.file);
+  const Local local = local_of(variable, value, {});
+  const auto construction =
+      facts_.is_traceable ? construction_in(program_, frame_, code, 0) : std::nullopt;
+  if (construction && !construction->has_code(local)) return Life::alive;
+  if (const Address guard = construction ? construction->guard_of(local) : 0)
+    return program_.read<uint8_t>(guard) == 0 ? Life::not_constructed : Life::alive;
+
+  if (judge(variable, value, {}) != Life::not_constructed) return Life::alive;
+  const bool is_running = code.point().is_caller && code.current_line() >= local.line;
+  return is_running || program_.is_all_zeros(local.bytes.whole) ? Life::not_constructed
+                                                                : Life::alive;
+}
+
+Life Scope::life_of_member(const Value& self, const Extent& part) {
+  const std::tuple key(std::optional<size_t>(), part.begin - self.address, part.size());
+  if (const auto known = facts_.verdicts.find(key); known != facts_.verdicts.end())
+    return known->second;
+  const Code code(program_, frame_, "");
+  const auto construction =
+      facts_.is_traceable ? construction_in(program_, frame_, code, self.address) : std::nullopt;
+  if (!construction)
+    return facts_.role == FunctionRole::constructor ? Life::possibly_skipped : Life::alive;
+  return facts_.verdicts[key] = construction->of_member(
+             {member_around(self, part), part}, {self.address, self.address + self.type->size()});
+}
+
+}  // namespace tensorpeek
