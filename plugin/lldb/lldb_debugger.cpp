@@ -30,8 +30,21 @@ uint64_t library_changes(const lldb::SBTarget& target) {
   target.GetBroadcaster().AddListener(listener, lldb::SBTarget::eBroadcastBitModulesLoaded |
                                                     lldb::SBTarget::eBroadcastBitModulesUnloaded |
                                                     lldb::SBTarget::eBroadcastBitSymbolsLoaded);
-  for (lldb::SBEvent event; listener.GetNextEvent(event);) ++changes;
+  // Asking an empty queue for an event sleeps for a tick of the timer, and peeking does not.
+  for (lldb::SBEvent event; listener.PeekAtNextEvent(event) && listener.GetNextEvent(event);)
+    ++changes;
   return changes;
+}
+
+/// An exec keeps the process and changes the executable. Asking for that is slow, so the answer is
+/// kept until a library is loaded.
+uint64_t run_of(lldb::SBTarget& target, lldb::SBProcess& process, uint64_t libraries) {
+  static std::pair<uint32_t, uint64_t> known_for;
+  static uint64_t executable = 0;
+  const std::pair now(process.GetUniqueID(), libraries);
+  if (std::exchange(known_for, now) != now)
+    executable = std::hash<std::string_view>()(text_of(target.GetExecutable().GetFilename()));
+  return now.first ^ executable;
 }
 
 }  // namespace
@@ -42,16 +55,14 @@ LldbDebugger::LldbDebugger(const lldb::SBTarget& target, const lldb::SBFrame& fr
 ProcessInfo LldbDebugger::process() {
   ProcessInfo info{.target = target_.GetDebugger().GetIndexOfTarget(target_),
                    .libraries = library_changes(target_)};
-  if (target_.GetAddressByteSize() != 0)
-    info.pointer_bytes = static_cast<int>(target_.GetAddressByteSize());
+  if (const uint32_t bytes = target_.GetAddressByteSize())
+    info.pointer_bytes = static_cast<int>(bytes);
   const lldb::StateType state = process_.GetState();
   if (!process_.IsValid() || state == lldb::eStateExited || state == lldb::eStateDetached)
     return info;
   info.kind = is_core(process_) ? ProcessInfo::Kind::core : ProcessInfo::Kind::live;
   info.pid = static_cast<int>(process_.GetProcessID());
-  // An exec keeps the process and changes the executable.
-  info.run = process_.GetUniqueID() ^
-             std::hash<std::string_view>()(text_of(target_.GetExecutable().GetFilename()));
+  info.run = run_of(target_, process_, info.libraries);
   info.stop = process_.GetStopID(false);
   info.moment = process_.GetStopID(true);
   return info;

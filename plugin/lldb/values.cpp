@@ -114,7 +114,9 @@ Value to_value(lldb::SBValue value, std::string_view path) {
   }
   value = shown_value(value);
   lldb::SBValue root = root_variable(value, path);
-  const TypePtr type = to_type(type_of(value), !root.IsValid() || has_true_bounds(root));
+  TypePtr type = to_type(type_of(value));
+  if (type->target() && root.IsValid() && !has_true_bounds(root))
+    type = to_type(type_of(value), false);
   const bool is_aggregate = type->kind() == Kind::record || type->kind() == Kind::array;
   if (is_aggregate && is_earlier_copy(value, path))
     return held_value(value, type, Value::Origin::saved);

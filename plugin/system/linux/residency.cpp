@@ -70,8 +70,11 @@ std::vector<Extent> Residency::absent_pages(std::span<const Piece> pieces) const
       if (!window.contains(page)) {
         window = {page, end_of_window(page, pieces)};
         std::fill_n(entries.begin(), window.size(), 0);
-        std::ignore = pread(files_->pagemap, entries.data(), window.size() * sizeof entries[0],
-                            static_cast<off_t>(page * sizeof entries[0]));
+        const ssize_t count =
+            pread(files_->pagemap, entries.data(), window.size() * sizeof entries[0],
+                  static_cast<off_t>(page * sizeof entries[0]));
+        if (count == 0)
+          return absent;  // it is past the highest address, where a read fails at once
       }
       if ((entries[page - window.begin] & is_present) != 0) continue;
       if (absent.empty() || absent.back().end != page) absent.push_back({page, page});
