@@ -137,6 +137,9 @@ Result<Descriptor> sliced(const Program& program, Descriptor tensor,
     tensor.layout = TRY(apply_subscript(
         tensor.layout, TRY(parse_subscript(subscript.operand, integer)), tensor.dtype->name));
     tensor.marks.grad_fn.clear();  // a slice would have another
+    for (std::string& mark : tensor.marks.others) {
+      if (mark.starts_with("bounds=")) mark.insert(0, "whole_");
+    }
   }
   return tensor;
 }

@@ -1,7 +1,5 @@
 // The core as a Python module; tensorpeek_host/core.pyi gives the signatures.
 
-#include <unwind.h>
-
 #include <array>
 #include <functional>
 
@@ -10,6 +8,7 @@
 #include "plugin/core/guard.h"
 #include "plugin/core/tree.h"
 #include "plugin/gdb/gdb_debugger.h"
+#include "plugin/gdb/native_stack.h"
 #include "plugin/libraries/library.h"
 #include "plugin/system/system.h"
 
@@ -85,18 +84,9 @@ Result<Py> stop_reason(Call& call) {
   return reason ? Py::of(*reason) : Py::none();
 }
 
-Result<Py> native_callers(Call& /*call*/) {
-  constexpr size_t farthest = 24;
-  std::vector<uint64_t> functions;
-  _Unwind_Backtrace(
-      [](_Unwind_Context* frame, void* data) {
-        auto& found = *static_cast<std::vector<uint64_t>*>(data);
-        found.push_back(_Unwind_GetRegionStart(frame));
-        return found.size() < farthest ? _URC_NO_REASON : _URC_END_OF_STACK;
-      },
-      &functions);
-  return Py::list(functions, std::identity());
-}
+Result<Py> native_callers(Call& /*call*/) { return Py::list(calling_functions(), std::identity()); }
+
+Result<Py> native_texts(Call& /*call*/) { return Py::list(texts_of_callers(), std::identity()); }
 
 Result<Py> arguments(Call& /*call*/) { return Py::list(own_arguments(), std::identity()); }
 
@@ -168,6 +158,7 @@ extern "C" [[gnu::visibility("default")]] PyObject* PyInit_core() {
       method<type_hash>("type_hash"),
       method<stop_reason>("reason_to_stop"),
       method<native_callers>("native_callers"),
+      method<native_texts>("native_texts"),
       method<arguments>("own_arguments"),
       method<amx>("has_amx"),
       PyMethodDef{},

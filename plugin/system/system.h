@@ -44,6 +44,9 @@ int usable_cores();
 /// The words that started this process.
 std::vector<std::string> own_arguments();
 
+/// The strings at those of the addresses that this process can read, cut at 256 bytes.
+std::vector<std::string> own_texts_at(std::span<const Address> addresses);
+
 /// Whether programs here may use the registers of Intel's AMX.
 bool has_amx();
 

@@ -63,7 +63,7 @@ def test_fortran_arguments_and_bounds(any_debugger, tmp_path):
         assert console.tensor("print row") == "float64[3] cpu bounds=(1:3)\n[21., 22., 23.]"
         assert (
             console.tensor("print shifted[0]")
-            == "float64[3] cpu bounds=(-1:0,0:2)\n[11., 12., 13.]"
+            == "float64[3] cpu whole_bounds=(-1:0,0:2)\n[11., 12., 13.]"
         )
         for name in ["unsized", "unallocated"]:
             assert (

@@ -3,7 +3,6 @@
 import pytest
 from harness import packages, programs
 from harness.console import Console
-from harness.terminal import Terminal
 
 PENDING = "<not constructed yet>"
 EARLIER = "an earlier value, whose elements were not kept"
@@ -69,15 +68,17 @@ def test_saved_values_whose_elements_change_in_place(start):
 
 
 @pytest.mark.only("gdb")
-def test_a_history_value_at_a_terminal(any_debugger):
+@pytest.mark.parametrize("form", ["{}", "python gdb.execute('{}')", "with print pretty -- {}"])
+def test_a_history_value_that_equals_the_variable(any_debugger, form):
     program = programs.build("lifetimes.cpp", "-isystem", "/usr/include/eigen3")
-    with Terminal(any_debugger, program, [f"b {program.location('changed')}", "run"]) as terminal:
+    with Console(any_debugger, program) as console:
+        console.run_to("changed")
         for command, reply in [
-            ("p dynamic", "[1., 1., "), ("p $", "[1., 1., "), ("next", "in_pieces"),
-            ("p $1", EARLIER), ("p dynamic", "[7., 1., "), ("p $$2", EARLIER),
+            ("p dynamic", "[1., 1., "), ("p $", "[1., 1., "), ("next", ""),
+            ("p $1", EARLIER), ("p dynamic", "[7., 1., "), ("p $$2", EARLIER), ("print -pretty -- $1", EARLIER),
+            ("info locals", "dynamic = float32"), ("p dynamic", "[7., 1., "),
         ]:  # fmt: skip
-            terminal.enter(command)
-            terminal.read_to(reply, timeout=10)
+            assert reply in console(form.format(command)), command
 
 
 def test_display_has_the_full_form(any_debugger):

@@ -116,7 +116,10 @@ class _TensorPrinter(_Printer):
     def to_string(self) -> str:
         full = self._note_caller(False) and context.is_asked_for(self._value, _ROW_TAG)
         try:
-            text = core.show(self._info(), full)
+            info = self._info()
+            text = core.show(info, full)
+            if saved.would_misquote_history(info[1], text):
+                text = core.show(value_info(self._value, is_saved=True), full)
         except gdb.error as error:
             return f"<{error}>"
         if self._value.type.strip_typedefs().code != gdb.TYPE_CODE_PTR:

@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 import contextlib
-import os
 import re
 
 import gdb
 
+from . import core
 from .contents import address_of, bytes_of
 from .report import report
 
 _AGGREGATES = (gdb.TYPE_CODE_STRUCT, gdb.TYPE_CODE_UNION, gdb.TYPE_CODE_ARRAY)
-_PRINT_COMMAND = re.compile(r" *\d+ +(?:p|pr|pri|prin|print|inspect|call)\b(.*)")
-_is_typed_by_hand = os.isatty(0)
+_PRINT_COMMAND = re.compile(r"\s*(?:p|pr|pri|prin|print|inspect|call)(?=[ \t/(*])([ -~\t]+)")
+_MOST_ADDRESSES = 10_000
 
 _earlier_history = 0  # how many history values there were when the program last ran
-_history_at_prompt = 0
+_cleared_history = 0  # how many there were when a print command was last found to name no copy
+# The hash of the text that has been shown for an address, or None if there have been several.
+_text_at: dict[int | None, int | None] = {}
 is_listing = False
 
 
@@ -25,14 +27,8 @@ def _on_resume(_event: object) -> None:
     _earlier_history = gdb.history_count()
 
 
-def _on_prompt(*_nothing: None) -> None:
-    global _history_at_prompt
-    _history_at_prompt = gdb.history_count()
-
-
 gdb.events.cont.connect(_on_resume)
 gdb.events.inferior_call.connect(_on_resume)
-gdb.events.before_prompt.connect(_on_prompt)
 
 
 def names_a_copy(expression: str, history_count: int) -> bool:
@@ -68,17 +64,35 @@ def _is_in_convenience_variable(value: gdb.Value) -> bool:
 
 
 def is_a_copy(value: gdb.Value) -> bool:
-    """For a printer, which is not told how the user named the value.
-
-    A history value that still equals the memory can be told from the variable only by the command,
-    and GDB keeps the commands only at a terminal.
-    """
-    if _is_typed_by_hand and _earlier_history and gdb.history_count() > _history_at_prompt:
-        typed = _PRINT_COMMAND.fullmatch(report("show commands").rstrip().rpartition("\n")[2])
-        if typed and names_a_copy(typed[1], _history_at_prompt):
-            return True
+    """For a printer, which is not told how the user named the value."""
     return (
         value.type.strip_typedefs().code == gdb.TYPE_CODE_STRUCT
         and address_of(value) is None
         and _is_in_convenience_variable(value)
     )
+
+
+def _was_always_shown_as(address: int | None, text: str) -> bool:
+    if len(_text_at) > _MOST_ADDRESSES:
+        _text_at.clear()
+    if address in _text_at and _text_at[address] == hash(text):
+        return True
+    _text_at[address] = None if address in _text_at else hash(text)
+    return False
+
+
+def would_misquote_history(address: int | None, text: str) -> bool:
+    """Whether `text`, which is of the memory as it is now, is about to be shown for a history value.
+
+    One that still equals the variable can be told from it only by the command. Finding that takes
+    longer than a print, and is of no use while the text has not changed.
+    """
+    global _cleared_history
+    count = gdb.history_count()
+    if _was_always_shown_as(address, text) or count == _cleared_history or not _earlier_history:
+        return False
+    commands = filter(None, map(_PRINT_COMMAND.fullmatch, core.native_texts()))
+    verdicts = {names_a_copy(command[1], count - 1) for command in commands}
+    if verdicts != {True}:
+        _cleared_history = count
+    return verdicts == {True}

@@ -1,6 +1,7 @@
 #include "plugin/system/system.h"
 
 #include <elf.h>
+#include <fcntl.h>
 #include <sched.h>
 #include <sys/uio.h>
 #include <unistd.h>
@@ -89,6 +90,18 @@ size_t LocalProcess::copy(std::span<const Piece> pieces) const {
 int usable_cores() {
   cpu_set_t allowed;
   return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+}
+
+std::vector<std::string> own_texts_at(std::span<const Address> addresses) {
+  std::vector<std::string> texts;
+  const int memory = open("/proc/self/mem", O_RDONLY | O_CLOEXEC);
+  for (const Address address : addresses) {
+    std::array<char, 257> text{};
+    if (pread(memory, text.data(), text.size() - 1, static_cast<off_t>(address)) > 0)
+      texts.emplace_back(text.data());
+  }
+  close(memory);
+  return texts;
 }
 
 std::vector<std::string> own_arguments() {
