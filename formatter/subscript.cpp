@@ -9,11 +9,6 @@
 namespace tensorpeek {
 namespace {
 
-Result<int64_t> parse_index(std::string_view text, const IndexEvaluator& evaluate) {
-  if (const auto literal = parse_integer(text)) return *literal;
-  return evaluate(text);
-}
-
 Result<Slice> parse_slice(std::string_view text, const IndexEvaluator& evaluate) {
   const auto parts = split_unnested(text, ":");
   if (parts.size() > 3) {
@@ -22,7 +17,7 @@ Result<Slice> parse_slice(std::string_view text, const IndexEvaluator& evaluate)
   }
   std::array<std::optional<int64_t>, 3> bounds;
   for (size_t i = 0; i < parts.size(); ++i) {
-    if (!parts[i].empty() && parts[i] != "None") bounds[i] = TRY(parse_index(parts[i], evaluate));
+    if (!parts[i].empty() && parts[i] != "None") bounds[i] = TRY(evaluate(parts[i]));
   }
   if (bounds[2] == 0)
     return fail("the step of '{}' is 0: expected a positive or negative step", text);
@@ -78,7 +73,7 @@ Result<Subscript> parse_subscript(std::string_view text, const IndexEvaluator& e
     } else if (find_unnested(entry, ":") != std::string_view::npos) {
       subscript.emplace_back(TRY(parse_slice(entry, evaluate)));
     } else {
-      subscript.emplace_back(TRY(parse_index(entry, evaluate)));
+      subscript.emplace_back(TRY(evaluate(entry)));
     }
   }
   if (const size_t ellipses = count_of<Ellipsis>(subscript); ellipses > 1) {

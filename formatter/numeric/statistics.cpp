@@ -233,8 +233,13 @@ std::string Statistics::mean_text(int digits) const {
   return total_.mean_text(finite, digits);
 }
 
+std::string Statistics::magnitude_text(long double magnitude, int digits) const {
+  return rounded_text(
+      magnitude, std::max(certain_digits(magnitude, magnitude_epsilon_ * magnitude, digits), 1));
+}
+
 std::string Statistics::deviation_text(int digits) const {
-  if (min.value == max.value) return "0";
+  if (finite == 1 || (min.value == max.value && magnitude_error() == 0)) return "0";
   constexpr long double epsilon = std::numeric_limits<long double>::epsilon();
   const long double value = deviation();
   const long double error = (value > 0 ? squares_error_ / finite / value : 0) +

@@ -38,6 +38,8 @@ class Statistics {
   // reached the last.
   std::string mean_text(int digits) const;
   std::string deviation_text(int digits) const;
+  /// For an extreme of complex elements.
+  std::string magnitude_text(long double magnitude, int digits) const;
 
   /// Counts in equal bins from `min` to `max`. An exact one would take a second pass, so that of a
   /// large tensor is of a random sample.

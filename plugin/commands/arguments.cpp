@@ -109,8 +109,8 @@ Result<Arguments> parse_arguments(std::string_view line, std::span<const Flag> f
     } else if (takes_value && !words.empty() && !words.front().starts_with("--")) {
       value = unquoted(take(words));
     }
-    TRY(flag == flags.end() ? option->set(arguments.options, value)
-                            : set_flag(arguments, *flag, value));
+    if (flag == flags.end()) TRY(option->set(arguments.options, value));
+    TRY(set_flag(arguments, flag == flags.end() ? Flag{option->name, "VALUE", ""} : *flag, value));
   }
   arguments.line_without_first_word = fmt::to_string(fmt::join(typed, " "));
   return arguments;

@@ -98,25 +98,32 @@ Result<std::string> with_paths_followed(const Program& program, std::string_view
   return text;
 }
 
-/// Whether C++ would find the member that `Type::field` does. One that is inherited may be hidden
-/// by a static member or a bit field, or be in two bases.
-bool is_plain_member(const Type& type, std::string_view name) {
-  if (std::ranges::count(type.fields(), name, &Field::name) > 0) return true;
-  std::vector<TypePtr> bases;
+bool is_anonymous(const Field& field) {
+  const std::string& name = field.type->name();
+  return field.type->is_union() || name.ends_with('}') || name.ends_with(')');
+}
+
+/// The part of the object that C++ would find the member in, if it is an ordinary one. One that is
+/// inherited may be hidden by a static member or a bit field, or be in two bases.
+std::optional<Object> owner_of(const Object& object, std::string_view name) {
+  const Type& type = object.type();
+  if (std::ranges::count(type.fields(), name, &Field::name) > 0) return object;
+  std::vector<Object> bases;
   for (const Field& field : type.fields()) {
-    if (field.name.empty() && field.type->field(name)) bases.push_back(field.type);
+    if (!field.name.empty() || !field.type->field(name)) continue;
+    bases.push_back(object.part(field.offset, field.type));
+    if (is_anonymous(field)) return owner_of(bases.back(), name);
   }
-  if (bases.size() != 1) return false;
-  // The definition of a class includes the members of its anonymous structs and unions.
-  const bool is_anonymous = bases[0]->is_union() || bases[0]->name().find_first_of("{(") != npos;
-  return (is_anonymous || !type.declares(name)) && is_plain_member(*bases[0], name);
+  return bases.size() == 1 && !type.declares(name) ? owner_of(bases[0], name) : std::nullopt;
 }
 
 /// The debugger knows of more members: static ones, bit fields, and those of virtual bases.
 Result<Object> member_of(const Object& object, const Step& step, bool is_plain) {
   const TypePtr type = object.program().intern(object.value().type);
+  if (const auto owner = owner_of(object.part(0, type), step.operand))
+    return owner->member(step.operand);
   auto own = object.part(0, type).member(step.operand);
-  if (type->family().starts_with("std::") || is_plain_member(*type, step.operand)) return own;
+  if (type->family().starts_with("std::")) return own;
   TRY(object.alive());
   if (own) own = fail("{} has more than one member {}", printable(type->family()), step.operand);
 
@@ -213,7 +220,9 @@ Result<Object> follow(const Object& object, const Step& step) {
 }
 
 Result<int64_t> evaluate_integer(const Program& program, std::string_view expression) {
-  if (const auto literal = parse_integer(expression)) return *literal;
+  const bool is_octal =
+      trim(expression).starts_with('0') && trim(expression).find_first_of("01234567", 1) == 1;
+  if (const auto literal = parse_integer(expression); literal && !is_octal) return *literal;
   const Object object = TRY(evaluate(program, expression));
   const auto integer = object.alive().and_then([](const Object& live) { return live.integer(); });
   if (!integer) return fail("'{}': {}", expression, integer.error().message);

@@ -76,6 +76,8 @@ class Debugger {
   virtual tl::expected<Value, CallError> evaluate(const std::string& expression) = 0;
   /// Null if the program has no debug information for it.
   virtual TypePtr find_type(const std::string& name) = 0;
+  /// Whether the debugger may have given this template the arguments of another of the same name.
+  virtual bool may_confuse(const Type& /*type*/) { return false; }
   /// The definitions of a linker symbol in the files whose names start with `library`.
   virtual std::vector<Address> find_symbol(const std::string& name, const std::string& library) = 0;
   /// The function or static variable that holds the address. What is not known is empty.

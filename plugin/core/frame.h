@@ -55,12 +55,14 @@ class Frame {
     bool is_c_family;    // C, C++ or CUDA
     bool is_x86;
     bool is_optimized;  // false if the debugger does not know
+    Address end = 0;    // of the function's code, if that is not optimised
   };
 
   virtual ~Frame() = default;
 
   virtual Point point() = 0;
   virtual Build build() = 0;
+  virtual Address stack_pointer() = 0;
   /// From the stack pointer up to what it was before the call of this function.
   virtual Extent stack() = 0;
   /// Null for the outermost frame.

@@ -59,6 +59,11 @@ Result<Object> Object::element(int64_t index) const {
 
 Result<Object> Object::alive() const {
   if (value_.origin == Value::Origin::optimized_out) return fail("optimized out");
+  if (value_.origin == Value::Origin::program && program_.debugger().may_confuse(type()))
+    return fail(
+        "the debugger confuses this {} with another file's, whose type has the same name: rename "
+        "that type",
+        printable(type().family()));
   TRY(check_alive(program_, value_));
   Object checked = *this;
   if (value_.origin == Value::Origin::program) checked.value_.origin = Value::Origin::checked;

@@ -12,9 +12,11 @@ constexpr int histogram_bins = 32;
 
 int digits_for(int precision) { return precision == full_precision ? 20 : precision + 3; }
 
-std::string extreme_text(const Statistics::Extreme& extreme, const DType& own) {
-  if (own.kind != DType::Kind::complex) return scalar_text({extreme.value}, own);
-  return scalar_text({extreme.value}, dtype(own.fits_float32() ? "float32" : "float64"));
+std::string extreme_text(const Statistics& statistics, const Statistics::Extreme& extreme,
+                         const DType& dtype) {
+  return dtype.kind == DType::Kind::complex
+             ? statistics.magnitude_text(extreme.value, dtype.fits_float32() ? 7 : 16)
+             : scalar_text({extreme.value}, dtype);
 }
 
 std::string histogram_text(const Statistics& statistics, const DType& dtype) {
@@ -24,10 +26,10 @@ std::string histogram_text(const Statistics& statistics, const DType& dtype) {
   const auto counts =
       statistics.histogram(bin_for_each ? static_cast<int>(spread) + 1 : histogram_bins);
   const int64_t tallest = std::ranges::max(counts);
-  std::string text = extreme_text(statistics.min, dtype) + " |";
+  std::string text = extreme_text(statistics, statistics.min, dtype) + " |";
   for (const int64_t count : counts)
     text += bars[static_cast<size_t>(std::ceil(8.0L * count / tallest))];
-  return text + "| " + extreme_text(statistics.max, dtype) +
+  return text + "| " + extreme_text(statistics, statistics.max, dtype) +
          (statistics.is_sampled() ? " (sampled)" : "");
 }
 
@@ -43,7 +45,7 @@ std::vector<std::string> entries(const Survey& survey, bool with_places) {
   } else {
     for (const auto& [name, extreme] :
          {std::pair("min", statistics.min), {"max", statistics.max}}) {
-      add(name, extreme_text(extreme, dtype) +
+      add(name, extreme_text(statistics, extreme, dtype) +
                     (with_places ? " at " + index_text(report.header.shape, extreme.place) : ""));
     }
     // A mean that is large beside the spread gets more digits, so that the two can be added.
@@ -52,7 +54,7 @@ std::vector<std::string> entries(const Survey& survey, bool with_places) {
     const long double ratio = std::abs(statistics.mean()) / statistics.deviation();
     const long double extra = ratio > 1 ? std::log10(ratio) : 0;
     add("mean", statistics.min.value == statistics.max.value && dtype.kind != DType::Kind::boolean
-                    ? extreme_text(statistics.min, dtype)
+                    ? extreme_text(statistics, statistics.min, dtype)
                     : statistics.mean_text(std::min<long double>(digits + extra, most)));
     add("std", statistics.deviation_text(std::min(digits, 16)));
   }

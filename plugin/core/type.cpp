@@ -73,15 +73,21 @@ std::optional<Field> Type::field(std::string_view name) const {
   return std::nullopt;
 }
 
-bool Type::declares(std::string_view name) const {
+const std::string& Type::definition() const {
   if (!definition_) definition_ = load_definition();
-  const std::string_view text = *definition_;
+  return *definition_;
+}
+
+bool Type::declares(std::string_view name) const {
+  const std::string_view text = definition();
   for (size_t at = text.find('{'); (at = text.find(name, at)) != std::string_view::npos;
        at += name.size()) {
     const std::string_view after = trim(text.substr(at + name.size()));
     const bool starts_a_word = std::string_view(" *&").find(text[at - 1]) != std::string_view::npos;
     const bool ends_a_declarator = after.find_first_of(";[(<=:") == 0 && !after.starts_with("::");
-    if (starts_a_word && ends_a_declarator) return true;
+    const std::string_view before = text.substr(0, at);
+    const bool is_nested = std::ranges::count(before, '{') > std::ranges::count(before, '}') + 1;
+    if (starts_a_word && ends_a_declarator && !is_nested) return true;
   }
   return false;
 }

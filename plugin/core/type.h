@@ -79,6 +79,8 @@ class Type {
   /// Whether the class itself, and not a base, declares this name in any way. That covers static
   /// members, bit fields, and methods such as `operator[]`. It is slow the first time.
   bool declares(std::string_view name) const;
+  /// As the debugger writes it.
+  const std::string& definition() const;
 
   /// What a pointer, reference or array is of; otherwise null.
   TypePtr target() const;

@@ -21,13 +21,12 @@ class GdbFrame : public Frame {
 
   Build build() override {
     const Py build = frame_.call("build");
-    return {build[0].text(), build[1].truth(), build[2].truth(), build[3].truth()};
+    return {build[0].text(), build[1].truth(), build[2].truth(), build[3].truth(),
+            build[4].number()};
   }
 
-  Extent stack() override {
-    const Py stack = frame_.call("stack");
-    return {stack[0].number(), stack[1].number()};
-  }
+  Address stack_pointer() override { return frame_.call("stack_pointer").number(); }
+  Extent stack() override { return {stack_pointer(), frame_.call("stack_end").number()}; }
 
   std::unique_ptr<Frame> caller() override { return of(host_, frame_.call("caller")); }
 

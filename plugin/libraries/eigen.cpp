@@ -201,6 +201,7 @@ constexpr auto forms = std::to_array<Form>({
     {"Eigen::TensorMap", read_tensor_map, {}, "m_data"},
     {"Eigen::SparseMatrix", read_sparse},
     {"Eigen::Map<Eigen::SparseMatrix>", read_sparse, {}, "m_values"},
+    {"Eigen::MappedSparseMatrix", read_sparse, {}, "m_values"},
     {"Eigen::Ref<Eigen::SparseMatrix>", read_sparse, {}, "m_values"},
 });
 

@@ -15,8 +15,9 @@ namespace tensorpeek {
 Result<Descriptor> read_eigen_sparse(const Object& matrix) {
   const bool owns = matrix.type().family() == "Eigen::SparseMatrix";
   const std::string_view name = matrix.type().name();
+  const bool has_own_options = matrix.type().family().ends_with("SparseMatrix");
   const bool by_rows =
-      (TRY(template_constant(owns ? name : template_argument_of(name, 0), 1)) & 1) != 0;
+      (TRY(template_constant(has_own_options ? name : template_argument_of(name, 0), 1)) & 1) != 0;
   const int64_t lines = TRY(matrix.integer("m_outerSize"));
   const int64_t length = TRY(matrix.integer("m_innerSize"));
   if (lines < 0 || lines > std::numeric_limits<int64_t>::max() / 16)

@@ -119,6 +119,12 @@ Result<std::optional<Match>> match_with_bases(const Type& type) {
   });
   if (!found || !base) return found;
   found->part = *base;
+  const auto leads_to_tensor = [](const Field& field) {
+    return field.name.empty() && match_with_bases(*field.type).value_or(std::nullopt);
+  };
+  if (std::ranges::count_if(type.fields(), leads_to_tensor) > 1)
+    return fail("{} has several tensors as bases: cast it to one of them",
+                printable(type.family()));
   if (!found->entry->derived_argument) TRY(check_keeps_indexing(type, *base->type));
   return found;
 }

@@ -13,7 +13,6 @@ using Registers = std::array<Address, register_count>;  // 0 stands for an unkno
 
 constexpr std::array argument_registers = {rdi, rsi, rdx, rcx, r8, r9};
 constexpr std::array scratch_registers = {rax, rdi, rsi, rdx, rcx, r8, r9, r10, r11};
-constexpr Address red_zone = 128;  // a function that calls none may use this much under its stack
 
 class Tracer {
  public:
@@ -96,7 +95,7 @@ std::vector<Access> trace_accesses(const Program& program, const Code& code,
   std::vector<Access> accesses(instructions.size());
   std::vector<bool> seen(instructions.size());
   Tracer tracer(program, stack, first_argument);
-  // An exception handler or a case of a switch starts with the frame that the calls have.
+  // An exception handler starts with the frame that the calls have.
   Registers in_body{};
   in_body[rsp] = stack.begin;
 

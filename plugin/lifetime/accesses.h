@@ -8,6 +8,9 @@
 
 namespace tensorpeek {
 
+/// A function that calls none may use this much under its stack pointer.
+inline constexpr Address red_zone = 128;
+
 /// Each address is 0 where it is not known.
 struct Access {
   Address loaded = 0;

@@ -58,7 +58,7 @@ const Instruction* Code::at(Address address) const {
   return found == instructions.end() ? nullptr : &found->second;
 }
 
-const std::vector<Instruction>& Code::instructions() const {
+const std::vector<Instruction>& Code::find_instructions() const {
   auto& functions = known(program_).functions;
   const auto [first, last] = functions.equal_range(entry_);
   for (auto part = first; part != last; ++part) {
@@ -86,13 +86,12 @@ Position Code::position_of(Address address) const {
   // In optimised code, GDB may give a line of a header from which nothing here was inlined.
   const int line = file_name(levels[depth].file) == file_name(file_) ? levels[depth].line : 0;
   if (depth + 1 == levels.size()) return {line};
-  return {line, levels[depth + 1].start, role_of(levels[depth + 1].function)};
+  return {line, levels[depth + 1].start};
 }
 
 FunctionRole Code::role_at(const Instruction& instruction) const {
-  const Position position = position_of(instruction.address);
-  if (position.inlined_call != 0) return position.inlined_role;
-  return role_of_callee(instruction);
+  if (position_of(instruction.address).inlined_call == 0) return role_of_callee(instruction);
+  return role_of(levels_at(instruction.address)[point_.inline_depth + 1].function);
 }
 
 FunctionRole Code::role_of_callee(const Instruction& call) const {

@@ -14,7 +14,6 @@ struct Position {
   int line = 0;
   /// Tells apart the calls that are inlined on this line. It is 0 outside them.
   Address inlined_call = 0;
-  FunctionRole inlined_role = FunctionRole::ordinary;
 };
 
 /// The machine code around a frame. Asking the debugger about an instruction is slow, so each
@@ -38,7 +37,9 @@ class Code {
   /// Null if the memory cannot be read.
   const Instruction* at(Address address) const;
   /// All of the outermost function, by rising address.
-  const std::vector<Instruction>& instructions() const;
+  const std::vector<Instruction>& instructions() const {
+    return *(instructions_ != nullptr ? instructions_ : instructions_ = &find_instructions());
+  }
 
   Position position_of(Address address) const;
   /// The role of what a call calls, or of the function that an instruction was inlined from.
@@ -46,6 +47,7 @@ class Code {
   FunctionRole role_of_callee(const Instruction& call) const;
 
  private:
+  const std::vector<Instruction>& find_instructions() const;
   std::string find_own_file() const;
   bool is_in_own_function(const std::vector<InlineLevel>& levels) const;
   const std::vector<InlineLevel>& levels_at(Address address) const;
@@ -56,6 +58,7 @@ class Code {
   std::string file_;
   InlineLevel function_{};
   Address entry_ = 0;
+  mutable const std::vector<Instruction>* instructions_ = nullptr;
 };
 
 }  // namespace tensorpeek

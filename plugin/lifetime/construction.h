@@ -30,11 +30,10 @@ struct Local {
 
 class Construction {
  public:
-  /// `first_argument` is as for `trace_accesses`.
   Construction(const Program& program, const Code& code, const ControlFlow& flow,
-               const Extent& stack, Address first_argument);
+               const std::vector<Access>& accesses, bool is_optimized);
 
-  Life of_local(const Local& local, bool is_optimized, bool may_be_leaving) const;
+  Life of_local(const Local& local, bool may_be_leaving) const;
   /// In a constructor or a destructor, whose `this` is `object`.
   Life of_member(const Subject& member, const Extent& object) const;
 
@@ -55,25 +54,30 @@ class Construction {
     return instruction(index).has_effect() || flow_.closes_loop(index);
   }
 
+  // These are in writers.cpp.
   Extent written_by(size_t index, const Subject& subject) const;
   bool destroys(size_t index, const Subject& subject) const;
   Indices writers_of(const Subject& subject, int first_line) const;
   Indices first_writers(const Local& local) const;
+  Indices first_writers_of_member(const Subject& member, const Extent& object) const;
   Indices effects_on_lines(int first, int last) const;
   Marks with_inlined_calls(const Indices& indices) const;
 
+  Life of_local_without_line(const Subject& bytes) const;
   bool is_ahead(const Marks& wanted, int last_line) const;
   bool is_behind(const Marks& wanted) const;
   bool can_bypass(const Marks& wanted) const;
   bool has_delayed_store(const Local& local) const;
-  bool is_destroyed(const Subject& subject, const Marks& constructing) const;
+  bool is_destroyed(const Subject& subject, const Marks& constructing, bool may_be_leaving) const;
+  bool has_given_up_frame() const;
   bool awaits_destructor(const Subject& subject) const;
   bool is_unwinding() const;
 
   const Program& program_;
   const Code& code_;
   const ControlFlow& flow_;
-  std::vector<Access> accesses_;
+  const std::vector<Access>& accesses_;
+  bool is_optimized_;
   size_t now_;  // the instruction that runs next, or the call that is in progress
 };
 

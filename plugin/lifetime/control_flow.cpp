@@ -16,6 +16,12 @@ bool falls_through(const Code& code, const Instruction& instruction) {
   return role != FunctionRole::never_returns && role != FunctionRole::resumes_unwinding;
 }
 
+/// A handler is given the exception in `rax`, and its type in `rdx`.
+bool takes_exception(const Instruction& first) {
+  return first.source.kind == Operand::Kind::in_register &&
+         (first.source.base == rax || first.source.base == rdx);
+}
+
 bool search(const Edges& edges, size_t start, const ControlFlow::Visitor& visit) {
   std::vector<bool> seen(edges.size());
   for (std::vector pending = edges[start]; !pending.empty();) {
@@ -47,7 +53,9 @@ ControlFlow::ControlFlow(const Code& code)
     if (target && instruction.flow != Flow::call) successors_[i].push_back(*target);
   }
 
-  // Exception handlers and the cases of a jump table cannot be reached from the entry.
+  add_jump_tables(code);
+
+  // Exception handlers cannot be reached from the entry.
   std::vector<uint8_t> states(instructions_.size(), unseen);
   if (const auto entry = index_of(code.entry())) drop_back_edges(*entry, states);
   for (size_t i = 0; i < instructions_.size(); ++i) {
@@ -55,6 +63,31 @@ ControlFlow::ControlFlow(const Code& code)
     unknown_origins_[i] = states[i] == unseen && !instructions_[i].is_padding;
     if (unknown_origins_[i]) drop_back_edges(i, states);
     for (const size_t next : successors_[i]) predecessors_[next].push_back(i);
+  }
+}
+
+// Code that nothing leads to is a case of a switch or an exception handler. A case is taken to
+// belong to the nearest indirect jump before it.
+void ControlFlow::add_jump_tables(const Code& code) {
+  std::vector<bool> is_reached(instructions_.size());
+  for (size_t i = 0; i < instructions_.size(); ++i) {
+    for (const size_t next : successors_[i]) {
+      if (!instructions_[i].is_padding || is_reached[i]) is_reached[next] = true;
+    }
+  }
+  const auto handles = [&](size_t index) {
+    const FunctionRole role = code.role_of_callee(instructions_[index]);
+    return role == FunctionRole::resumes_unwinding || role == FunctionRole::catches ? Step::found
+                                                                                    : Step::go_on;
+  };
+  std::optional<size_t> table_jump;
+  for (size_t i = 0; i < instructions_.size(); ++i) {
+    const Instruction& instruction = instructions_[i];
+    const bool may_be_case = table_jump && !is_reached[i] && !instruction.is_padding &&
+                             instruction.address != code.entry();
+    if (may_be_case && !takes_exception(instruction) && !finds_after(i, handles))
+      successors_[*table_jump].push_back(i);
+    if (instruction.flow == Flow::jump && instruction.target == 0) table_jump = i;
   }
 }
 

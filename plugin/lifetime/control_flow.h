@@ -21,7 +21,7 @@ class ControlFlow {
   /// The instruction that holds this address.
   std::optional<size_t> index_of(Address address) const;
   const std::vector<size_t>& successors(size_t index) const { return successors_[index]; }
-  /// Whether it is reached in a way that the code does not show: by an exception or a jump table.
+  /// Whether it is reached in a way that the code does not show, such as by an exception.
   bool has_unknown_origin(size_t index) const { return unknown_origins_[index]; }
   /// Whether it may go on to another turn of a loop.
   bool closes_loop(size_t index) const { return loop_ends_[index]; }
@@ -31,6 +31,7 @@ class ControlFlow {
   bool finds_before(size_t start, const Visitor& visit) const;
 
  private:
+  void add_jump_tables(const Code& code);
   void drop_back_edges(size_t root, std::vector<uint8_t>& states);
 
   const std::vector<Instruction>& instructions_;

@@ -47,6 +47,7 @@ FunctionRole role_of(std::string_view name) {
   if (own.starts_with('~') || own.starts_with("__dt_")) return FunctionRole::destructor;
   if ((!own.empty() && own == take_last(rest)) || own.starts_with("__ct_"))
     return FunctionRole::constructor;
+  if (own == "__cxa_begin_catch") return FunctionRole::catches;
   if (own == "_Unwind_Resume") return FunctionRole::resumes_unwinding;
   if (std::ranges::count(never_returning, own) > 0 || own.starts_with("__throw_") ||
       own.starts_with("__asan_report_")) {

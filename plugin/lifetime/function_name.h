@@ -13,6 +13,7 @@ enum class FunctionRole : uint8_t {
   never_returns,
   /// It goes on with an exception, after a function's destructors have run for it.
   resumes_unwinding,
+  catches,
   /// It runs the constructors of a file's global variables.
   initializes_globals
 };

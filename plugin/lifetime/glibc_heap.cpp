@@ -138,6 +138,8 @@ class ArenaSearch {
     return false;
   }
 
+  bool has_given_up() const { return reads_left_ < 0; }
+
  private:
   Chunk chunk_at(Address address) {
     return address != 0 && reads_left_-- > 0 ? program_.read<Chunk>(address).value_or(Chunk{})
@@ -199,8 +201,12 @@ bool is_free_in_glibc(const Program& program, Address address) {
   // The heap of another thread starts with the address of its arena.
   const Address thread_arena =
       program.read<Address>(address / thread_heap_bytes * thread_heap_bytes).value_or(0);
-  return (thread_arena != 0 && ArenaSearch(program, address, most_reads).finds_in(thread_arena)) ||
-         ArenaSearch(program, address, most_reads).finds_in(libc.main_arena);
+  return std::ranges::any_of(std::array{thread_arena, libc.main_arena}, [&](Address arena) {
+    ArenaSearch search(program, address, most_reads);
+    // A chunk that looks free is taken to be so if the lists are too long to rule that out.
+    return arena != 0 &&
+           (search.finds_in(arena) || (most_reads == long_search && search.has_given_up()));
+  });
 }
 
 }  // namespace tensorpeek

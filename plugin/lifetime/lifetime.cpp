@@ -111,12 +111,29 @@ Result<void> check_members(const Program& program, std::unique_ptr<Frame> frame,
     const auto self = scope.self();
     const bool is_inside = self && storage_of_variable(*self).contains(part.begin);
     if (!self || (depth == 0 && !is_inside)) break;
+    if (is_inside && !scope.has_stored_self()) return explain(Life::not_constructed);
     const bool has_members =
         scope.role() == FunctionRole::constructor || scope.role() == FunctionRole::destructor;
     if (is_inside && has_members) return explain(scope.life_of_member(*self, part));
     frame = frame->caller();
   }
   return {};
+}
+
+/// Whether the address is where a function that has returned kept its variables. Only the main
+/// thread's stack is certain to have nothing else under it.
+bool is_under_stack(const Program& program, Frame& frame, Address address) {
+  constexpr Address usual_stack_bytes = 8 << 20;
+  if (frame.point().is_caller) return false;
+  const Address top = frame.stack_pointer();
+  if (address >= top || top - address > usual_stack_bytes) return false;
+  if (top - address <= red_zone) {
+    const Code code(program, frame, "");
+    if (std::ranges::count(code.instructions(), Instruction::Flow::call, &Instruction::flow) == 0)
+      return false;
+  }
+  const auto region = program.debugger().region_at(address);
+  return region && region->file == "[stack]";
 }
 
 bool is_initializing_globals(const Program& program) {
@@ -134,13 +151,21 @@ bool is_all_zeros(const Program& program, const Value& value) {
   return std::ranges::count(*value.held, std::byte{}) == std::ssize(*value.held);
 }
 
+/// A function's static has a flag that is set once it is constructed.
+bool has_unset_guard(const Program& program, const Symbol& variable) {
+  if (variable.name.find(")::") == std::string::npos) return false;
+  const auto guards = program.debugger().find_symbol("guard variable for " + variable.name, "");
+  return guards.size() == 1 && program.read<uint8_t>(guards.front()) == 0;
+}
+
 /// A global variable is all zeros until its constructor has run.
 Result<void> check_global(const Program& program, const Value& value) {
   if (value.type->kind() != Type::Kind::record || !is_all_zeros(program, value)) return {};
-  const bool has_started = program.info().kind != ProcessInfo::Kind::none;
-  if (has_started && (value.held || program.debugger().symbol_at(value.address).name.empty() ||
-                      !is_initializing_globals(program)))
-    return {};
+  if (program.info().kind != ProcessInfo::Kind::none) {
+    const Symbol variable = value.held ? Symbol{} : program.debugger().symbol_at(value.address);
+    if (has_unset_guard(program, variable)) return explain(Life::not_constructed);
+    if (variable.name.empty() || !is_initializing_globals(program)) return {};
+  }
   return fail(
       "may not be constructed yet: it is all zeros, and the constructors of global variables have "
       "not all run");
@@ -154,6 +179,8 @@ Result<void> check_alive(const Program& program, const Value& value) {
     Scope scope(program, *frame);
     TRY(value.variable.empty() ? check_variable_at(scope, value)
                                : check_named_variable(scope, value));
+    if (!value.held && is_under_stack(program, *frame, value.address))
+      return fail("already destroyed: it was a variable of a function that has returned");
     if (const Extent part = bytes_of(value); scope.has_self() && part.size() > 0)
       TRY(check_members(program, std::move(frame), part));
   }

@@ -22,7 +22,7 @@ const Instruction* current_instruction(const Code& code) {
 bool ends_a_scope(const Code& code, const Instruction& instruction) {
   const FunctionRole role = code.role_at(instruction);
   return instruction.flow == Flow::leaves_function || role == FunctionRole::destructor ||
-         role == FunctionRole::resumes_unwinding;
+         role == FunctionRole::resumes_unwinding || role == FunctionRole::catches;
 }
 
 bool is_register(const Operand& operand, Register which) {

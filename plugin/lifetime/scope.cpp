@@ -16,13 +16,20 @@ struct FrameValues
     : std::map<std::pair<Frame::Point, Address>, std::map<size_t, std::optional<Value>>> {};
 struct Flows : std::map<const void*, ControlFlow> {};
 
+struct Traces : std::map<std::tuple<const void*, Address, Address, Address>, std::vector<Access>> {
+};
+
 /// Nothing if the debugger cannot disassemble the function.
 std::optional<Construction> construction_in(const Program& program, Frame& frame, const Code& code,
-                                            Address first_argument) {
+                                            Address first_argument, bool is_optimized) {
   const ControlFlow& flow =
       program.for_libraries().get<Flows>().try_emplace(&code.instructions(), code).first->second;
   if (!flow.index_of(code.current_address())) return std::nullopt;
-  return Construction(program, code, flow, frame.stack(), first_argument);
+  const Extent stack = frame.stack();
+  auto& accesses =
+      program.for_moment().get<Traces>()[{&flow, stack.begin, stack.end, first_argument}];
+  if (accesses.empty()) accesses = trace_accesses(program, code, flow, stack, first_argument);
+  return Construction(program, code, flow, accesses, is_optimized);
 }
 
 bool is_class(const Type& type) {
@@ -35,6 +42,14 @@ bool is_class(const Type& type) {
 bool is_described_as_zeros(const Value& value) {
   return value.held && value.slot == 0 && is_class(*value.type) &&
          std::ranges::count(*value.held, std::byte{}) == std::ssize(*value.held);
+}
+
+int furthest_line_of(const Declaration& declaration, const std::vector<Declaration>& all) {
+  int line = declaration.line + longest_declaration;
+  for (const Declaration& other : all) {
+    if (other.line > declaration.line) line = std::min(line, other.line - 1);
+  }
+  return line;
 }
 
 int last_line_of(const Scope::Variable& variable) {
@@ -92,22 +107,25 @@ void Scope::learn() {
     Variable& variable = facts.variables.emplace_back(declaration);
     if (declaration.kind != Kind::argument)
       variable.statement = statement_of(declaration, build.binary);
-    variable.furthest_line = declaration.line + longest_declaration;
-    for (const Declaration& other : declarations) {
-      if (other.line > declaration.line)
-        variable.furthest_line = std::min(variable.furthest_line, other.line - 1);
-    }
+    variable.furthest_line = furthest_line_of(declaration, declarations);
   }
   facts.role = role_of(code.function().function);
   facts.is_optimized = build.is_optimized || (build.is_x86 && !has_frame_pointer(code));
   const Outlook outlook = build.is_x86 ? look_ahead(code) : Outlook{code.current_line(), false};
   const bool in_prologue = build.is_x86 && !facts.is_optimized && is_in_prologue(code);
+  // GCC gives the line of the closing brace to some code in the middle, such as a braced list's.
+  const bool is_line_sure = !facts.is_optimized && !outlook.may_be_leaving &&
+                            code.current_line() != code.position_of(build.end - 1).line;
   for (Variable& variable : facts.variables) {
-    const bool is_settled = !facts.is_optimized && !outlook.may_be_leaving &&
-                            outlook.earliest_line > last_line_of(variable);
-    variable.is_in_doubt = variable.declaration.kind == Kind::argument
-                               ? in_prologue
-                               : variable.declaration.line > 0 && !is_settled;
+    const Declaration& declaration = variable.declaration;
+    if (declaration.kind == Kind::argument) {
+      variable.is_in_doubt = in_prologue;
+    } else if (declaration.line == 0) {  // one of the compiler's own, or Clang's structured binding
+      variable.is_in_doubt =
+          build.is_x86 && !declaration.name.empty() && !declaration.name.starts_with("__");
+    } else {
+      variable.is_in_doubt = !is_line_sure || outlook.earliest_line <= last_line_of(variable);
+    }
   }
   facts_ = std::move(facts);
 }
@@ -162,8 +180,9 @@ Life Scope::judge(const Variable& variable, const Value& value, const Extent& pa
   const Address result =
       frame_.stack().contains(local.bytes.whole.begin) ? 0 : local.bytes.whole.begin;
   if (const auto construction =
-          facts_.is_traceable ? construction_in(program_, frame_, code, result) : std::nullopt)
-    return construction->of_local(local, facts_.is_optimized, look_ahead(code).may_be_leaving);
+          facts_.is_traceable ? construction_in(program_, frame_, code, result, facts_.is_optimized)
+                              : std::nullopt)
+    return construction->of_local(local, look_ahead(code).may_be_leaving);
   return here > last_line_of(variable) ? Life::alive : Life::not_constructed;
 }
 
@@ -172,8 +191,9 @@ Life Scope::judge(const Variable& variable, const Value& value, const Extent& pa
 Life Scope::judge_static(const Variable& variable, const Value& value) {
   const Code code(program_, frame_, variable.declaration.file);
   const Local local = local_of(variable, value, {});
-  const auto construction =
-      facts_.is_traceable ? construction_in(program_, frame_, code, 0) : std::nullopt;
+  const auto construction = facts_.is_traceable
+                                ? construction_in(program_, frame_, code, 0, facts_.is_optimized)
+                                : std::nullopt;
   if (construction && !construction->has_code(local)) return Life::alive;
   if (const Address guard = construction ? construction->guard_of(local) : 0)
     return program_.read<uint8_t>(guard) == 0 ? Life::not_constructed : Life::alive;
@@ -184,13 +204,19 @@ Life Scope::judge_static(const Variable& variable, const Value& value) {
                                                                 : Life::alive;
 }
 
+bool Scope::has_stored_self() {
+  return std::ranges::all_of(facts_.selves,
+                             [&](size_t self) { return life_of(self, {}) == Life::alive; });
+}
+
 Life Scope::life_of_member(const Value& self, const Extent& part) {
   const std::tuple key(std::optional<size_t>(), part.begin - self.address, part.size());
   if (const auto known = facts_.verdicts.find(key); known != facts_.verdicts.end())
     return known->second;
   const Code code(program_, frame_, "");
-  const auto construction =
-      facts_.is_traceable ? construction_in(program_, frame_, code, self.address) : std::nullopt;
+  const auto construction = facts_.is_traceable ? construction_in(program_, frame_, code,
+                                                                  self.address, facts_.is_optimized)
+                                                : std::nullopt;
   if (!construction)
     return facts_.role == FunctionRole::constructor ? Life::possibly_skipped : Life::alive;
   return facts_.verdicts[key] = construction->of_member(

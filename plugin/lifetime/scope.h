@@ -29,6 +29,8 @@ class Scope {
   const std::optional<Value>& value_of(size_t variable);
   /// What `this` points to, in a method or a lambda.
   std::optional<Value> self();
+  /// False in a prologue, where the debugger's `this` is whatever was on the stack.
+  bool has_stored_self();
 
   /// `part` is empty for all of the variable.
   Life life_of(size_t variable, Extent part);

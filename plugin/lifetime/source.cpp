@@ -68,19 +68,19 @@ std::optional<size_t> end_of_declaration(Tokens after_name) {
   return std::nullopt;
 }
 
-std::optional<std::vector<std::string>> names_in_bounds(Tokens after_name, bool is_argument) {
+std::vector<std::vector<std::string>> bounds_in(Tokens after_name, bool is_argument) {
   // An argument's first bound means nothing, as the array is passed as a pointer.
   if (is_argument && !after_name.empty() && after_name[0].text == "[")
     after_name = {std::ranges::find(after_name, "]", &Token::text), after_name.end()};
-  std::optional<std::vector<std::string>> names;
+  std::vector<std::vector<std::string>> names;
   int depth = 0;
   for (const Token& token : after_name) {
     if (depth == 0 && !is_one_of(token, "[])")) break;
-    if (is_one_of(token, "[") && depth++ == 0 && !names) names.emplace();
+    if (is_one_of(token, "[") && depth++ == 0) names.emplace_back();
     depth -= depth > 0 && is_one_of(token, "]") ? 1 : 0;
     const char first = token.text[0];
     if (is_identifier_character(first) && (first < '0' || first > '9'))
-      names->emplace_back(token.text);
+      names.back().emplace_back(token.text);
   }
   return names;
 }
@@ -105,9 +105,8 @@ std::optional<Statement> statement_of(const Declaration& variable, const std::st
                    std::any_of(line.begin(), name, is_thread_keyword)};
     }
     statement->last_line = std::max(statement->last_line, last.line);
-    if (!statement->names_in_bounds)
-      statement->names_in_bounds =
-          names_in_bounds(after, variable.kind == Declaration::Kind::argument);
+    if (statement->bounds.empty())
+      statement->bounds = bounds_in(after, variable.kind == Declaration::Kind::argument);
   }
   return statement;
 }

@@ -15,8 +15,8 @@ struct Statement {
   /// Whether no other statement has code on its lines.
   bool is_alone;
   bool is_thread_local;  // which GDB does not tell from a local variable
-  /// For `float a[n][2 * m]`, the names `n` and `m`. Nothing if the declarator has no brackets.
-  std::optional<std::vector<std::string>> names_in_bounds;
+  /// For each pair of brackets in the declarator, the names in it: `n` and `m` in `a[n][2 * m]`.
+  std::vector<std::vector<std::string>> bounds;
 };
 
 /// Nothing if the file is missing or newer than `binary`, or if the name is not on its line, as

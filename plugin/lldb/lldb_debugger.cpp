@@ -10,6 +10,9 @@
 #include <lldb/API/SBSymbolContextList.h>
 #include <lldb/API/SBThread.h>
 
+#include <set>
+
+#include "formatter/text.h"
 #include "plugin/core/syntax.h"
 #include "plugin/lldb/expressions.h"
 #include "plugin/lldb/values.h"
@@ -112,6 +115,26 @@ Symbol LldbDebugger::symbol_at(Address address) {
 TypePtr LldbDebugger::find_type(const std::string& name) {
   const lldb::SBType type = target_.FindFirstType(name.c_str());
   return type.IsValid() ? to_type(type) : nullptr;
+}
+
+// LLDB tells apart the private types of two files, but not one template of each.
+bool LldbDebugger::may_confuse(const Type& type) {
+  constexpr std::string_view prefix = "(anonymous namespace)::";
+  std::string_view rest = type.name();
+  for (size_t at = rest.find('<'); (at = rest.find(prefix, at)) != std::string_view::npos;) {
+    at += prefix.size();
+    const std::string name(rest.begin() + at, std::find_if_not(rest.begin() + at, rest.end(),
+                                                               is_identifier_character));
+    lldb::SBTypeList namesakes = frame_.GetModule().FindTypes(name.c_str());
+    std::set<std::string> definitions;
+    for (uint32_t i = 0; i < namesakes.GetSize(); ++i) {
+      const TypePtr namesake = to_type(namesakes.GetTypeAtIndex(i));
+      if (namesake->name().find(prefix) != std::string::npos && namesake->size() > 0)
+        definitions.insert(namesake->definition());
+    }
+    if (definitions.size() > 1) return true;
+  }
+  return false;
 }
 
 std::vector<Address> LldbDebugger::find_symbol(const std::string& name,

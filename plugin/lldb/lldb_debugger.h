@@ -18,6 +18,7 @@ class LldbDebugger : public Debugger {
   tl::expected<Value, CallError> evaluate(const std::string& expression) override;
   Symbol symbol_at(Address address) override;
   TypePtr find_type(const std::string& name) override;
+  bool may_confuse(const Type& type) override;
   std::vector<Address> find_symbol(const std::string& name, const std::string& library) override;
   bool has_library(const std::string& library) override;
   bool read(Address address, std::span<std::byte> into) override;

@@ -44,10 +44,12 @@ class LldbFrame : public Frame {
     // LLDB reads the variables of no other language than C's relatives.
     return {path_of(frame_.GetModule().GetFileSpec()), true,
             text_of(target_.GetTriple()).starts_with("x86_64"),
-            frame_.GetFunction().GetIsOptimized()};
+            frame_.GetFunction().GetIsOptimized(),
+            frame_.GetFunction().GetEndAddress().GetLoadAddress(target_)};
   }
 
-  Extent stack() override { return {innermost_.GetSP(), innermost_.GetCFA()}; }
+  Address stack_pointer() override { return innermost_.GetSP(); }
+  Extent stack() override { return {stack_pointer(), innermost_.GetCFA()}; }
 
   std::unique_ptr<Frame> caller() override {
     const lldb::SBFrame older = frame_.GetThread().GetFrameAtIndex(frame_.GetFrameID() + 1);

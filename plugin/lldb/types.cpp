@@ -15,7 +15,15 @@ Kind kind_of(lldb::SBType& type) {
   const auto is = [&](uint32_t flag) { return (flags & flag) != 0; };
   if (is(lldb::eTypeIsReference)) return Kind::reference;
   if (is(lldb::eTypeIsPointer)) return Kind::pointer;
-  if (is(lldb::eTypeIsArray) || is(lldb::eTypeIsVector)) return Kind::array;
+  if (is(lldb::eTypeIsArray)) return Kind::array;
+  if (is(lldb::eTypeIsVector)) {  // one of three elements has the size of four
+    const uint64_t count =
+        type.GetByteSize() / std::max<uint64_t>(type.GetVectorElementType().GetByteSize(), 1);
+    const std::string_view name = text_of(type.GetName());
+    const bool is_padded = name.find("ext_vector_type(") != std::string_view::npos &&
+                           !name.ends_with(fmt::format("({})))", count));
+    return is_padded ? Kind::other : Kind::array;
+  }
   if (is(lldb::eTypeIsEnumeration)) {
     lldb::SBType underlying = type.GetEnumerationIntegerType().GetCanonicalType();
     return kind_of(underlying);

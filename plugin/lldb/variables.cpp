@@ -14,6 +14,7 @@
 #include <lldb/API/SBValueList.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "formatter/text.h"
 #include "plugin/core/syntax.h"
@@ -68,10 +69,14 @@ std::vector<std::string_view> location_of(lldb::SBValue& variable) {
   return operations;
 }
 
-/// Whether the source gives each bound as a constant. Nothing if it does not give them.
-std::optional<bool> has_constant_bounds(lldb::SBValue& variable, const Statement& statement) {
-  if (!statement.names_in_bounds) return std::nullopt;
-  return std::ranges::none_of(*statement.names_in_bounds, [&](const std::string& name) {
+/// Whether the source gives each bound of the array as a constant. Nothing if it does not give them
+/// all.
+std::optional<bool> has_constant_bounds(lldb::SBValue& variable, lldb::SBType array,
+                                        const Statement& statement) {
+  size_t axes = 0;
+  for (; array.IsArrayType(); array = array.GetArrayElementType().GetCanonicalType()) ++axes;
+  if (statement.bounds.size() < axes) return std::nullopt;  // a typedef has the others
+  return std::ranges::none_of(statement.bounds | std::views::join, [&](const std::string& name) {
     // A macro or an enumerator is no variable.
     lldb::SBValue bound =
         variable.GetFrame().GetValueForVariablePath(name.c_str(), lldb::eNoDynamicValues);
@@ -143,7 +148,7 @@ bool has_true_bounds(lldb::SBValue& variable) {
   const auto statement = statement_of(declaration_of(variable),
                                       path_of(variable.GetFrame().GetModule().GetFileSpec()));
   const auto is_constant =
-      statement ? has_constant_bounds(variable, *statement) : std::optional(false);
+      statement ? has_constant_bounds(variable, type, *statement) : std::optional(false);
   if (is_constant == true) return true;
   if (is_array) {  // one of variable length is reached through a pointer, and has no place in the
                    // frame

@@ -29,6 +29,7 @@ def test_a_mapped_file_that_has_changed_since_the_core(any_debugger, writer, wei
     with Console(any_debugger, program()) as console:
         console.open_core(core).select_frame("main")
         assert console.tensor("print weights --shape 2").endswith("is not in the core file>")
+        assert console.tensor("print undumped[:2]").endswith("is not in the core file>")
         assert console.tensor("print edited --shape 2") == "float32[2] cpu\n[9., 1.]"
         assert console.tensor("print constants") == "float32[2] cpu\n[5., 6.]"
 

@@ -70,3 +70,15 @@ def test_fortran_arguments_and_bounds(any_debugger, tmp_path):
                 "the array is empty or not allocated, or GDB does not know its bounds"
                 in console.tensor(f"print {name}")
             )
+        assert console.tensor("print mask") == "int32[3] cpu bounds=(1:3)\n[0, 1, 1]"
+        assert console.tensor("print reversed[1:]").endswith("[12., 11.]")
+        assert "GDB misplaces a section" in console.tensor("print reversed(2:3)")
+
+        console("p row\nb malloc")
+        assert "not in the program's memory" in console.tensor("print constant")
+        assert "malloc" not in console("bt")
+        console("delete")
+        console.tensor(f"break {console.program.location('loop')} row <0")
+        assert "row: 1 of 3 elements is < 0" in console("continue")
+        assert "not in the program's memory" in console.tensor("print $1")
+        assert console.p("turn") == "4"

@@ -66,6 +66,7 @@ CASES = {
     **{name: ARENA.add(integers(name, 90, 101)) for name in ["u1", "i2", "u2", "i4", "u4", "i8", "u8"]},
     **{name: every_value(name) for name in ["bfloat16", "float8_e5m2", "float8_e4m3fn"]},
 }  # fmt: skip
+DIAGONAL = ARENA.add(np.array([1 + 1j, 1 - 1j], "c8"))[1]
 COMPLEX = ARENA.add(np.array([3 + 4j, 0, complex(1, np.nan), complex(np.inf, 0), -1], "c8"))[1]
 UNIT_CIRCLE = ARENA.add(np.exp(1j * np.arange(5000)))
 TENTHS = {name: ARENA.add(np.array([0.1, 0.2], name))[1] for name in ["f2", "f4", "f8"]}
@@ -161,6 +162,11 @@ def test_nothing_finite(console):
     assert fields(console.tensor("stats x[1, 1]"))["mean"] == "none"
     assert fields(console.tensor("stats x[:0]"))["count"] == "0"
     assert console.tensor("find x[:0] nan") == "0 of 0 elements are nan"
+
+
+def test_the_digits_of_a_magnitude(console):
+    shown = fields(console.tensor(f"stats {DIAGONAL}"))
+    assert shown["max"] == f"{2**0.5:.7} at [0]" and shown["std"].startswith("under ")
 
 
 def test_complex_is_by_magnitude(console):

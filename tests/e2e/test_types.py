@@ -1,5 +1,6 @@
 """A value is read only as what its type really is."""
 
+import itertools
 import re
 import shutil
 
@@ -17,11 +18,16 @@ def twins(*flags, **options):
     return programs.build("twins.cpp", EIGEN, *flags, **options)
 
 
-def assert_is_twin(console, is_second):
+def assert_is_twin(console, is_second, is_alone):
     state = "float64[2] cpu\n[10., 10.]" if is_second else "float32[4] cpu\n[10., 10., 10., 10.]"
     assert console.tensor("print state") == state
     assert state.partition(" ")[0] in console("p state")
-    assert console.tensor("print layers[1].weight") == WEIGHT
+    weight = console.tensor("print layers[0].weight")
+    assert (
+        weight == WEIGHT
+        if is_alone or not console.is_lldb
+        else "confuses this std::vector" in weight
+    )
     assert console.tensor("print maybe").startswith("float64[2]") == is_second
     assert ("float64[2]" in console("p maybe")) == is_second
 
@@ -34,8 +40,8 @@ def test_two_types_of_one_name_and_a_library_that_is_replaced(any_debugger, tmp_
     program = twins("-DMAIN", str(twins("-c", "-DSECOND").path))
     with Console(any_debugger, program) as console:
         console.run_to("twin", *arguments)
-        for is_second in [False, True, False, True]:
-            assert_is_twin(console, is_second)
+        for is_alone, is_second in itertools.product([True, False], [False, True]):
+            assert_is_twin(console, is_second, is_alone)
             console("continue")
 
 
@@ -58,6 +64,7 @@ def error(console, operand):
 def test_a_member_is_the_one_that_the_language_finds(console):
     assert console.tensor("print hiding.w") == "float32[2] cpu\n[70., 80.]"
     assert console.tensor("print inheriting.w") == WEIGHT
+    assert console.tensor("print anonymous.w") == "float32[2] cpu\n[7., 8.]"
     assert error(console, "both.w") == "Both has more than one member w"
 
 
@@ -67,6 +74,8 @@ def test_a_derived_class_with_indices_of_its_own(console):
     )
     assert " cpu\n" not in console("p one_based")
     assert console.tensor("print labelled") == "float32[2] cpu\n[3., 4.]"
+    assert console.tensor("print mapped") == "float32[1, 2] cpu sparse_csr\n[[ 0., 70.]]"
+    assert error(console, "two").startswith("Two has several tensors as bases")
 
 
 def test_no_member_of_a_union_is_listed(console):
@@ -108,6 +117,15 @@ def test_an_unsigned_index_that_wraps_around(console):
     )
 
 
+def test_an_octal_index(console):
+    assert "index 8 is out of range" in console.tensor("print threshold[010]")
+
+
+def test_a_call_that_crashes_is_unwound(console):
+    assert "state may be damaged" in console.tensor("print first_of(0) --shape 2")
+    assert "first_of" not in console("bt")
+
+
 def test_a_variable_with_the_name_of_an_option(console):
     assert console.tensor("find threshold==0").startswith("2 of 3 elements are == 0")
 
@@ -119,6 +137,7 @@ def test_a_variable_with_the_name_of_an_option(console):
         ("diff square square --as at::Tensor", "--as applies to no operand here"),
         ("print &square --as at::Tensor --shape 4", "&square: "),
         ("diff table[0] --shape 3 table[1] --shape 2", "--shape is given twice, as '3' and '2'"),
+        ("print square --precision 2 --precision 3", "--precision is given twice"),
         ("save square a.csv --precision 2", "--precision is not a flag of this command"),
         ("find square nan --style torch", "--style is not a flag of this command"),
         ("print square --sync", "--sync is for tensors on a CUDA device, found one on cpu"),
@@ -132,8 +151,11 @@ def test_a_flag_is_used_or_refused(console, line, message):
 def test_arrays_of_variable_length(console):
     console.continue_to("variable length")
     grid = "float32[2, 3] cpu\n[[0., 1., 2.],\n [3., 4., 5.]]"
-    for name, right in {"grid": grid, "line": "float32[2] cpu\n[2., 5.]"}.items():
-        if console.is_lldb:
+    for name, right in {"grid": grid, "aliased": grid, "line": "float32[2] cpu\n[2., 5.]"}.items():
+        # Clang does not describe the length in a typedef.
+        if console.is_lldb or (
+            name == "aliased" and b"clang version" in console.program.path.read_bytes()
+        ):
             assert error(console, name).endswith("give its shape, as in --shape 3,4")
         else:
             assert console.tensor(f"print {name}") == right

@@ -11,6 +11,7 @@
 #include <cstdlib>
 
 Eigen::Vector2d traced(1, 2);
+alignas(4096) float undumped[1024] = {1, 2};
 const float constants[] = {5, 6};
 
 void step() {
@@ -35,7 +36,8 @@ int main(int argc, char** argv) {
   auto* weights = static_cast<float*>(mmap(nullptr, 8192, PROT_READ, MAP_SHARED, file, 0));
   auto* edited =
       static_cast<float*>(mmap(nullptr, 8192, PROT_READ | PROT_WRITE, MAP_PRIVATE, file, 0));
-  edited[0] = 9;
+  edited[0] = undumped[0] = 9;
+  madvise(undumped, sizeof undumped, MADV_DONTDUMP);
   if (argc > 2) std::abort();
   step();
   step();

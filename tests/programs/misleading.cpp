@@ -1,6 +1,8 @@
 // Types that look like something that they are not.
 
 #include <Eigen/Core>
+#include <Eigen/SparseCore>
+#include <array>
 #include <complex>
 #include <cstdlib>
 #include <vector>
@@ -15,13 +17,23 @@ struct Hiding : Base {
   static float w[2];
 };
 float Hiding::w[2] = {70, 80};
+struct Anonymous : Base {
+  union {
+    std::array<float, 2> w = {7, 8};
+  };
+};
 struct Both : Base, Other {};
 struct Inheriting : Base {};
 
 struct OneBased : Eigen::Vector2f {
   float operator()(int i) const { return coeff(i - 1); }
 };
-struct Labelled : Other, Eigen::Vector2f {};
+struct Labelled : Other, Eigen::Vector2f {
+  struct Callback {
+    void operator()() {}
+  } callback;
+};
+struct Two : Eigen::Vector2f, Eigen::Vector3f {};
 
 struct Flexible {
   int n;
@@ -42,19 +54,27 @@ union Either {
 void variable_length(int n, int m, float (*fixed)[3]) {
   float grid[n][m];
   float line[n];
+  using Row = float[m];
+  Row aliased[2];
   auto rows = grid;
   constexpr int two = 2;
   float constant[two] = {4, 5};
-  for (int i = 0; i < n * m; ++i) grid[i / m][i % m] = line[i / m] = i;
+  for (int i = 0; i < n * m; ++i) aliased[i / m][i % m] = grid[i / m][i % m] = line[i / m] = i;
   line[0] += 0;  // break: variable length
 }
 
+float* first_of(float** rows) { return *rows; }
+
 int main() {
+  int starts[2] = {0, 1}, columns[1] = {1};
+  Eigen::MappedSparseMatrix<float, Eigen::RowMajor> mapped(1, 2, 1, starts, columns, Hiding::w);
+  Anonymous anonymous;
+  Two two{{1, 2}, {3, 4, 5}};
   Hiding hiding;
   Both both;
   Inheriting inheriting;
   OneBased one_based{{1, 2}};
-  Labelled labelled{{}, {3, 4}};
+  Labelled labelled{{}, {3, 4}, {}};
   Either either;
   float grid[2][3] = {{1, 2, 3}, {4, 5, 6}};
   float* table[2] = {grid[0], grid[1]};

@@ -30,6 +30,7 @@ class FakeFrame : public Frame {
 
   Point point() override { return {}; }
   Build build() override { return {}; }
+  Address stack_pointer() override { return 0; }
   Extent stack() override { return {}; }
   std::unique_ptr<Frame> caller() override { return nullptr; }
   std::vector<Declaration> declarations() override {

@@ -1,5 +1,7 @@
 #include "formatter/subscript.h"
 
+#include "formatter/text.h"
+
 #include "plugin/core/syntax.h"
 #include "tests/unit/fake_debugger.h"
 #include "tests/unit/property.h"
@@ -8,7 +10,8 @@ namespace tensorpeek {
 namespace {
 
 std::string sliced(std::string_view text, const Shape& shape) {
-  const auto view = parse_subscript(text, [](std::string_view) -> Result<int64_t> {
+  const auto view = parse_subscript(text, [](std::string_view index) -> Result<int64_t> {
+                      if (const auto literal = parse_integer(index)) return *literal;
                       return 1;
                     }).and_then([&](const Subscript& subscript) {
     return apply_subscript(Layout::row_major(shape), subscript, "int8");

@@ -5,6 +5,7 @@ As the test is in the condition, GDB lists it and saves it.
 
 from __future__ import annotations
 
+import contextlib
 import re
 
 import gdb
@@ -13,9 +14,15 @@ from . import core, timeline
 from .report import report
 
 _FUNCTION = "_tensor_find"
-_CALL = re.compile(rf'\${_FUNCTION}\("(?:[^"\\]|\\.)*"\)')
+_CALL = re.compile(rf"""\${_FUNCTION}\((?:"(?:[^"\\]|\\.)*"|'(?:[^']|'')*')\)""")
 
 _calls: dict[int, str] = {}  # by the number of the breakpoint
+
+
+def _text_of(string: gdb.Value) -> str:
+    if string.type.code == gdb.TYPE_CODE_STRING:  # Fortran's, which has no terminator
+        string = string.cast(gdb.lookup_type("character").array(string.type.sizeof - 1))
+    return string.string()
 
 
 class _Find(gdb.Function):
@@ -24,7 +31,7 @@ class _Find(gdb.Function):
     def invoke(self, test: gdb.Value) -> bool:  # type: ignore[override]
         timeline.moment += 1  # GDB sends no event when it runs on from a hit
         try:
-            reason = core.reason_to_stop(test.string())
+            reason = core.reason_to_stop(_text_of(test))
         except KeyboardInterrupt:
             reason = "interrupted"
         if reason is not None:
@@ -41,7 +48,10 @@ def _keep_test(changed: gdb.Breakpoint) -> None:
     elif not changed.condition:
         del _calls[changed.number]
     elif changed.number in _calls:
-        changed.condition = f"({changed.condition}) && {_calls[changed.number]}"
+        call_text = _calls[changed.number]
+        both = ".and." if call_text.endswith("')") else "&&"
+        # The user's part may be one that GDB was told to take although it cannot check it.
+        report(f"condition -force {changed.number} ({changed.condition}) {both} {call_text}")
 
 
 def add_breakpoint(location: str, test: str) -> tuple[int, list[str]] | str:
@@ -49,13 +59,15 @@ def add_breakpoint(location: str, test: str) -> tuple[int, list[str]] | str:
         breakpoint_ = gdb.Breakpoint(location)
     except (gdb.error, RuntimeError) as error:
         return str(error).rstrip(".")
-    quoted = test.replace("\\", "\\\\").replace('"', '\\"')
-    breakpoint_.condition = f'${_FUNCTION}("{quoted}")'
-    places = re.findall(
-        r" at (?:.*/)?(.+:\d+)",
-        report(f"info breakpoints {breakpoint_.number}").replace(quoted, ""),
-    )
-    return breakpoint_.number, places
+    places = re.findall(r" at (?:.*/)?(.+:\d+)", report(f"info breakpoints {breakpoint_.number}"))
+    # The condition is in the language of the code that the breakpoint is in: C's, or Fortran's.
+    in_c = '"' + test.replace("\\", "\\\\").replace('"', '\\"') + '"'
+    for quoted in (in_c, "'" + test.replace("'", "''") + "'"):
+        with contextlib.suppress(gdb.error):
+            breakpoint_.condition = f"${_FUNCTION}({quoted})"
+            return breakpoint_.number, places
+    breakpoint_.delete()
+    return "GDB takes no condition in the language of that code"
 
 
 _Find(_FUNCTION)

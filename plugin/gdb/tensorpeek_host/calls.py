@@ -14,6 +14,8 @@ import gdb
 from . import core, timeline
 from .report import setting
 
+UNWIND_ON_SIGNAL = "unwind-on-signal" if timeline.GDB_VERSION >= 15 else "unwindonsignal"
+
 # When the program resumes, even for a call, GDB's DAP server forgets every variable and frame,
 # and tells the IDE to.
 _DAP_HANDLERS = [
@@ -41,12 +43,11 @@ def _interrupt_after(seconds: int) -> Iterator[None]:
 
 def _prepare(undo: contextlib.ExitStack, seconds: int) -> None:
     undo.enter_context(setting("scheduler-locking", "on"))
+    undo.enter_context(setting(UNWIND_ON_SIGNAL, "on"))
     if timeline.GDB_VERSION >= 15:
-        undo.enter_context(setting("unwind-on-signal", "on"))
         undo.enter_context(setting("unwind-on-timeout", "on"))
         undo.enter_context(setting("direct-call-timeout", str(seconds)))
     else:
-        undo.enter_context(setting("unwindonsignal", "on"))
         undo.enter_context(_interrupt_after(seconds))
     for breakpoint_ in gdb.breakpoints():
         if breakpoint_.enabled:

@@ -60,6 +60,8 @@ def type_info(type_: gdb.Type) -> TypeInfo:
     kind = _KINDS.get(type_.code, OTHER)
     if kind == SIGNED and not type_.is_signed:
         kind = UNSIGNED
+    elif kind == BOOLEAN and type_.sizeof > 1:  # Fortran's `logical`
+        kind = SIGNED
     elif (kind == ARRAY and not _is_c_array(type_, name)) or (
         kind == COMPLEX and type_.target().strip_typedefs().code != gdb.TYPE_CODE_FLT
     ):
@@ -70,7 +72,7 @@ def type_info(type_: gdb.Type) -> TypeInfo:
 def fields(type_: gdb.Type) -> list[tuple[str, int, TypeInfo]]:
     # A static member has no position, and a virtual base class no fixed one.
     return [
-        ("" if field.is_base_class else field.name or "", position // 8, type_info(field.type))
+        ("" if field.is_base_class else field.name or "", position // 8, _stored(field.type))
         for field in type_.fields()
         if (position := getattr(field, "bitpos", None)) is not None
         and position >= 0
@@ -85,9 +87,14 @@ def target(type_: gdb.Type) -> TypeInfo:
     # GDB has an array of arrays where Fortran has one with several axes.
     while inner.code == gdb.TYPE_CODE_ARRAY == type_.code and not _is_c_array(type_, str(type_)):
         inner = inner.target()
-    info = type_info(inner)
-    # `scalar_storage_order` shows only in how GDB reads a number.
-    if info[0] in (SIGNED, UNSIGNED, REAL) and 1 < info[2] <= 8 and _is_big_endian(info[3]):
+    return _stored(inner)
+
+
+def _stored(type_: gdb.Type) -> TypeInfo:
+    """For a member or an element. `scalar_storage_order` shows only in how GDB reads a number."""
+    info = type_info(type_)
+    is_number = info[0] in (SIGNED, UNSIGNED, REAL) and info[3].code != gdb.TYPE_CODE_BOOL
+    if is_number and 1 < info[2] <= 8 and _is_big_endian(info[3]):
         return OTHER, f"big-endian {info[1]}", info[2], info[3], ()
     return info
 

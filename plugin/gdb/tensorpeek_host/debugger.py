@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import os
 import re
@@ -9,17 +10,17 @@ import re
 import gdb
 
 from .breakpoints import add_breakpoint
-from .calls import call
+from .calls import UNWIND_ON_SIGNAL, call
 from .cuda import has_devices, has_unfinished_kernel, is_cuda_gdb, is_in_kernel, read_device
 from .datatypes import TypeInfo, definition, fields, is_union, target, template_argument, type_info
 from .frames import selected_frame
 from .inventory import writable_regions
 from .regions import is_lost, region_at
-from .report import decoded, report
+from .report import decoded, report, setting
 from .saved import names_a_copy
 from .terminal import announce, has_terminal
 from .timeline import process
-from .values import ValueInfo, value_info
+from .values import ValueInfo, check_section, value_info
 
 __all__ = [
     "call", "fields", "has_devices", "has_unfinished_kernel", "is_cuda_gdb", "is_in_kernel",
@@ -38,7 +39,10 @@ def evaluate(expression: str, may_call: int) -> ValueInfo | tuple[str, bool] | N
         gdb.execute("set may-call-functions off")
     try:
         is_saved = "$" in expression and names_a_copy(expression, gdb.history_count())
-        return value_info(gdb.parse_and_eval(expression), is_saved)
+        check_section(expression)
+        # Otherwise a call that crashes would leave the program stopped inside it.
+        with setting(UNWIND_ON_SIGNAL, "on") if may_call else contextlib.nullcontext():
+            return value_info(gdb.parse_and_eval(expression), is_saved)
     except gdb.error as error:
         refused = not may_call and "may-call-functions" in str(error)
         return (
@@ -77,7 +81,7 @@ def find_symbol(name: str, library: str) -> list[int]:
 
     # A command that fails gives the prompt back, even in a breakpoint's condition. This does not.
     try:
-        gdb.parse_and_eval(f"&{name}")
+        gdb.parse_and_eval(f"&'{name}'" if " " in name else f"&{name}")
     except gdb.error as error:
         if "No symbol" in str(error):
             return []

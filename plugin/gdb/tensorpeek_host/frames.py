@@ -39,10 +39,10 @@ class Frame:
     def __init__(self, frame: gdb.Frame) -> None:
         self._frame = frame
 
-    def build(self) -> tuple[str, bool, bool, bool]:
+    def build(self) -> tuple[str, bool, bool, bool, int]:
         function = self._frame.function()
         if function is None:
-            return "", False, False, False
+            return "", False, False, False, 0
         objfile = function.symtab.objfile
         levels = re.findall(r" -O(\w*)", function.symtab.producer or "")
         return (
@@ -52,15 +52,19 @@ class Frame:
             not _OTHER_LANGUAGES.fullmatch(decoded(lambda: function.symtab.filename)),
             self._frame.architecture().name().startswith("i386:x86-64"),
             levels[-1:] not in ([], ["0"]),
+            next((one.end for one in _blocks_outwards(self._frame.block()) if one.function), 0),
         )
 
-    def stack(self) -> tuple[int, int]:
+    def stack_pointer(self) -> int:
+        try:
+            return int(self._frame.read_register("sp"))
+        except (gdb.error, ValueError):  # as in a trace frame without registers
+            return 0
+
+    def stack_end(self) -> int:
         # `info frame` would print the arguments, and so come back to our printer.
         found = re.search(r"stack=(0x\w+)", str(self._frame))
-        try:
-            return int(self._frame.read_register("sp")), int(found[1], 16) if found else 0
-        except (gdb.error, ValueError):  # as in a trace frame without registers
-            return 0, 0
+        return int(found[1], 16) if found else 0
 
     def caller(self) -> FrameInfo | None:
         try:
@@ -98,6 +102,14 @@ class Frame:
         except (gdb.error, IndexError, UnicodeDecodeError):
             return None
 
+    @functools.cached_property
+    def _real_function(self) -> tuple[str, int] | None:
+        """The name and entry of the function that any others are inlined in."""
+        function = _outwards_to_real(self._frame)[-1].function()
+        return (
+            None if function is None else (_name_of(function), int(function.value().address or 0))
+        )
+
     def levels_at(self, address: int) -> list[tuple[str, int, str, int]]:
         progspace = gdb.selected_inferior().progspace
         place: gdb.Symbol | gdb.Symtab_and_line = progspace.find_pc_line(address)
@@ -106,10 +118,14 @@ class Frame:
             for block in _blocks_outwards(progspace.block_for_pc(address)):
                 if (function := block.function) is None:
                     continue
-                is_inlined = block.superblock is not None and not block.superblock.is_static
-                # The block of a function that has a cold part may start with that.
-                start = block.start if is_inlined else int(function.value().address or 0)
+                # A lambda or an OpenMP region is nested in another function's block, as an inlined
+                # call is. The block of a function that has a cold part may start with that.
+                entry = int(function.value().address or 0)
+                is_inlined = (_name_of(function), entry) != self._real_function
+                start = block.start if is_inlined else entry
                 levels.append((_name_of(function), start, _file_of(place), place.line))
+                if not is_inlined:
+                    break
                 place = function  # the symbol of an inlined function has the line of its call
         return levels[::-1]
 
@@ -145,12 +161,15 @@ def _is_caller(frame: gdb.Frame) -> bool:
     return newer is not None and newer.type() not in (gdb.SIGTRAMP_FRAME, gdb.DUMMY_FRAME)
 
 
+def _outwards_to_real(frame: gdb.Frame) -> list[gdb.Frame]:
+    frames = [frame]
+    while frames[-1].type() == gdb.INLINE_FRAME and (older := frames[-1].older()) is not None:
+        frames.append(older)
+    return frames
+
+
 def _info(frame: gdb.Frame) -> FrameInfo:
-    depth = 0
-    outer: gdb.Frame | None = frame
-    while outer is not None and outer.type() == gdb.INLINE_FRAME:
-        depth, outer = depth + 1, outer.older()
-    return Frame(frame), frame.pc(), _is_caller(frame), depth
+    return Frame(frame), frame.pc(), _is_caller(frame), len(_outwards_to_real(frame)) - 1
 
 
 def selected_frame() -> FrameInfo | None:

@@ -15,7 +15,9 @@ Region = Tuple[int, int, bool, str]  # the fields of the core's Region
 
 _MAPPING = re.compile(r"^ *(0x\w+) +(0x\w+) +0x\w+ +0x\w+ *(?:([r-])[w-][x-][ps])? *(.*?) *$", re.M)
 _CORE_SEGMENT = re.compile(r"(0x\w+)->(0x\w+) at (\w+): load\w+ (.*)")
-_FILE_SECTION = re.compile(r"^\s*(0x\w+) - (0x\w+) is (?!load\d)", re.M)
+_FILE_SECTION = re.compile(
+    r"^\s*(0x\w+) - (0x\w+) is (?!load\d|\.l?data\b(?!\.rel\.ro)|\.l?bss\b)", re.M
+)
 
 
 @functools.lru_cache(maxsize=1)
@@ -59,7 +61,7 @@ def _cut_off(sections: str) -> list[tuple[int, int]]:
 def _left_to_files(sections: str) -> Iterator[tuple[int, int]]:
     """Mapped data that the core leaves out. GDB would give what the file holds today.
 
-    The sections of the program and its libraries are kept, as all debugging rests on those files.
+    The constant sections of the program and its libraries are kept, as all debugging rests on those files.
     """
     dumped = [
         segment for segment in _CORE_SEGMENT.findall(sections) if "HAS_CONTENTS" in segment[3]

@@ -28,6 +28,10 @@ def report(command: str) -> str:
     return records.encode(errors="surrogateescape").decode("unicode_escape")
 
 
+def language() -> str:
+    return "".join(re.findall(r'(\S+)"\.', report("show language"))[:1])
+
+
 @contextlib.contextmanager
 def setting(name: str, value: str) -> Iterator[None]:
     """Changes a setting for a while. Each `set` is reported to an IDE, so a needless one is left out."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import Optional, Tuple
 
 import gdb
@@ -22,6 +23,7 @@ from .datatypes import (
     is_fortran_array,
     type_info,
 )  # fmt: skip
+from .report import language
 
 ValueInfo = Tuple[TypeInfo, int, Optional[bytes], int, int]  # the fields of the core's Value
 
@@ -29,10 +31,12 @@ ValueInfo = Tuple[TypeInfo, int, Optional[bytes], int, int]  # the fields of the
 PROGRAM, OPTIMIZED_OUT, SAVED = range(3)
 
 
-def _strided_array(array: gdb.Value, info: TypeInfo) -> ValueInfo:
+def _strided_array(array: gdb.Value, info: TypeInfo, is_saved: bool) -> ValueInfo:
     """GDB does not give an array's strides, but it does give the addresses of its elements."""
     if not array.type.sizeof:
         raise gdb.error("the array is empty or not allocated, or GDB does not know its bounds")
+    if is_saved or address_of(array) is None:
+        raise gdb.error("the array is a constant or a copy, not in the program's memory: use 'p'")
     first = int(array.address or 0)
     axes: list[Axis] = []
     while array.type.strip_typedefs().code == gdb.TYPE_CODE_ARRAY:
@@ -51,6 +55,17 @@ def _strided_array(array: gdb.Value, info: TypeInfo) -> ValueInfo:
     )
 
 
+def check_section(expression: str) -> None:
+    """GDB takes a Fortran section from the wrong end of an array that has a negative stride."""
+    section = re.fullmatch(r"(.*[\w)]) *\((?:[^()]|\([^()]*\))*\)", expression)
+    if section is None or language() != "fortran":
+        return
+    whole = gdb.parse_and_eval(section[1])
+    is_array = whole.type.strip_typedefs().code == gdb.TYPE_CODE_ARRAY
+    if is_array and any(stride < 0 for _, _, stride in value_info(whole)[0][4]):
+        raise gdb.error("GDB misplaces a section of a reversed array: use a subscript in brackets")
+
+
 def value_info(value: gdb.Value, is_saved: bool = False) -> ValueInfo:
     type_ = value.type.strip_typedefs()
     is_reference = type_.code in REFERENCE_CODES
@@ -63,8 +78,8 @@ def value_info(value: gdb.Value, is_saved: bool = False) -> ValueInfo:
             slot = 0 if value.address is None else int(value.address.address or 0)
             value = value.referenced_value()
             info = type_info(value.type) if kind in (ARRAY, OTHER) else info
-        if kind == OTHER and info[3].code == gdb.TYPE_CODE_ARRAY and value.address is not None:
-            return _strided_array(value, info)
+        if kind == OTHER and info[3].code == gdb.TYPE_CODE_ARRAY:
+            return _strided_array(value, info, is_saved)
         # In a kernel, an address may be an offset into shared or local memory.
         address = None if cuda.is_in_kernel() else address_of(value)
         if address is None and has_synthetic_pointer(value):
