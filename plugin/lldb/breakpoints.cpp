@@ -70,7 +70,8 @@ Result<Breakpoint> LldbDebugger::add_breakpoint(const std::string& location,
   lldb::SBBreakpoint breakpoint = target_.GetBreakpointAtIndex(before);
   if (is_python_ready()) {
     breakpoint.SetScriptCallbackBody(
-        fmt::format("return tensorpeek_lldb.tensor_find(frame, {})", bytes_literal(test)).c_str());
+        fmt::format("return tensorpeek_lldb.tensor_find(frame, bp_loc, {})", bytes_literal(test))
+            .c_str());
   } else {
     breakpoint.SetCallback(native_callback, keep(test));
   }
@@ -80,8 +81,13 @@ Result<Breakpoint> LldbDebugger::add_breakpoint(const std::string& location,
   return Breakpoint{breakpoint.GetID(), lines_of(breakpoint)};
 }
 
+// Later hits of the location skip Python, with which LLDB 22 often loses its race with the step.
 extern "C" [[gnu::visibility("default")]] bool tensorpeek_python_should_stop(
-    const lldb::SBFrame* frame, const char* test) {
+    const lldb::SBFrame* frame, lldb::SBBreakpointLocation* location, const char* test) {
+  static const auto set_callback =
+      lldb_function<void(lldb::SBBreakpointLocation*, decltype(&native_callback), void*)>(
+          "_ZN4lldb20SBBreakpointLocation11SetCallbackEPFbPvRNS_9SBProcessERNS_8SBThreadERS0_ES1_");
+  if (set_callback != nullptr) set_callback(location, native_callback, keep(test));
   return should_stop(frame->GetThread(), test);
 }
 

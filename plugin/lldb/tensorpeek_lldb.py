@@ -28,11 +28,11 @@ _count = _function("count", c_uint64, c_void_p, c_uint64)
 _index = _function("index", c_int64, c_void_p, c_uint64, c_char_p)
 _child = _function("child", None, c_void_p, c_uint64, c_uint64, c_void_p)
 _run = _function("run", None, c_void_p, c_void_p, c_char_p, c_char_p, c_void_p)
-_should_stop = _function("should_stop", c_bool, c_void_p, c_char_p)
+_should_stop = _function("should_stop", c_bool, c_void_p, c_void_p, c_char_p)
 
 
-def tensor_find(frame: lldb.SBFrame, test: bytes) -> bool:
-    return bool(_should_stop(int(frame.this), test))
+def tensor_find(frame: lldb.SBFrame, location: lldb.SBBreakpointLocation, test: bytes) -> bool:
+    return bool(_should_stop(int(frame.this), int(location.this), test))
 
 
 def is_tensor(type_: lldb.SBType, _session: object) -> bool:
