@@ -34,8 +34,11 @@ uint64_t library_changes(const lldb::SBTarget& target) {
                                                     lldb::SBTarget::eBroadcastBitModulesUnloaded |
                                                     lldb::SBTarget::eBroadcastBitSymbolsLoaded);
   // Asking an empty queue for an event sleeps for a tick of the timer, and peeking does not.
-  for (lldb::SBEvent event; listener.PeekAtNextEvent(event) && listener.GetNextEvent(event);)
-    ++changes;
+  for (lldb::SBEvent event; listener.PeekAtNextEvent(event) && listener.GetNextEvent(event);) {
+    // LLDB loads the code of its own expressions as modules, which lldb-dap does at each stop.
+    const std::string_view file = file_of(lldb::SBTarget::GetModuleAtIndexFromEvent(0, event));
+    if (!file.empty() && file.find("__lldb_") == std::string_view::npos) ++changes;
+  }
   return changes;
 }
 

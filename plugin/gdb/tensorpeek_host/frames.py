@@ -35,6 +35,12 @@ def _name_of(symbol: gdb.Symbol) -> str:
     return decoded(lambda: symbol.print_name)
 
 
+@functools.lru_cache
+def _stack_register(architecture: gdb.Architecture) -> gdb.RegisterDescriptor | str:
+    """GDB searches all the registers for a name, which takes a twentieth of a small print."""
+    return architecture.registers().find("rsp") or "sp"
+
+
 class Frame:
     def __init__(self, frame: gdb.Frame) -> None:
         self._frame = frame
@@ -57,7 +63,7 @@ class Frame:
 
     def stack_pointer(self) -> int:
         try:
-            return int(self._frame.read_register("sp"))
+            return int(self._frame.read_register(_stack_register(self._frame.architecture())))
         except (gdb.error, ValueError):  # as in a trace frame without registers
             return 0
 

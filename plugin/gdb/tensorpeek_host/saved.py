@@ -8,7 +8,7 @@ import re
 import gdb
 
 from . import core
-from .contents import address_of, bytes_of
+from .contents import bytes_of
 from .report import report
 
 _AGGREGATES = (gdb.TYPE_CODE_STRUCT, gdb.TYPE_CODE_UNION, gdb.TYPE_CODE_ARRAY)
@@ -67,7 +67,7 @@ def is_a_copy(value: gdb.Value) -> bool:
     """For a printer, which is not told how the user named the value."""
     return (
         value.type.strip_typedefs().code == gdb.TYPE_CODE_STRUCT
-        and address_of(value) is None
+        and value.address is None
         and _is_in_convenience_variable(value)
     )
 
