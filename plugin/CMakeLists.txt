@@ -1,19 +1,27 @@
-file(GLOB sources CONFIGURE_DEPENDS commands/*.cpp core/*.cpp libraries/*.cpp lifetime/*.cpp
-     memory/*.cpp)
-add_library(tensorpeek_core STATIC ${sources})
+add_layer(target)
 find_package(Threads REQUIRED)
-target_link_libraries(tensorpeek_core PUBLIC tensorpeek_formatter PRIVATE Threads::Threads)
-# Header-only: the package's own CMake target would link its shared library.
-find_path(TOMLPLUSPLUS_INCLUDE_DIR toml++/toml.h REQUIRED)
-target_include_directories(tensorpeek_core SYSTEM PRIVATE ${TOMLPLUSPLUS_INCLUDE_DIR})
-target_precompile_headers(tensorpeek_core REUSE_FROM tensorpeek_formatter)
-
+target_link_libraries(tensorpeek_target PRIVATE Threads::Threads)
 string(TOLOWER ${CMAKE_SYSTEM_NAME} system)
-if(NOT EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/system/${system})
+if(NOT EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/target/os/${system})
   message(FATAL_ERROR "tensorpeek runs on Linux, not on ${CMAKE_SYSTEM_NAME}: "
                       "docs/architecture.md says what a port takes")
 endif()
-include(system/${system}/system.cmake)
+include(target/os/${system}/system.cmake)
+
+add_layer(runtime)
+add_layer(tensor)
+
+add_layer(libraries)
+# toml++ is used as headers alone. The package's own CMake target would link its shared library.
+find_path(TOMLPLUSPLUS_INCLUDE_DIR toml++/toml.h REQUIRED)
+target_include_directories(tensorpeek_libraries SYSTEM PRIVATE ${TOMLPLUSPLUS_INCLUDE_DIR})
+
+add_layer(expressions)
+add_layer(views)
+add_layer(commands)
+target_link_libraries(tensorpeek_target PUBLIC tensorpeek_commands)
+set_property(TARGET tensorpeek_target PROPERTY LINK_INTERFACE_MULTIPLICITY 4)
+add_library(tensorpeek_core ALIAS tensorpeek_commands)
 
 # The build directory is laid out as the installed tree, so that either can be loaded.
 function(ship_files destination)

@@ -17,8 +17,8 @@ target_compile_definitions(fuzzer PRIVATE OWN_TYPES="${PROJECT_SOURCE_DIR}/docs/
 
 if(NOT TENSORPEEK_SANITIZE)
   # The code that runs on two threads is compiled again, and takes the place of the library's.
-  add_executable(thread_tests unit/relay_test.cpp unit/walk_test.cpp ../plugin/memory/relay.cpp
-                 ../plugin/memory/tile_reader.cpp ../plugin/memory/walk.cpp)
+  add_executable(thread_tests unit/pipeline_test.cpp unit/walk_test.cpp ../plugin/target/memory/pipeline.cpp
+                 ../plugin/tensor/tile_reader.cpp ../plugin/tensor/walk.cpp)
   target_compile_options(thread_tests PRIVATE -fsanitize=thread -O0 -g1)
   target_link_libraries(thread_tests PRIVATE tensorpeek_core GTest::gtest_main rapidcheck -fsanitize=thread)
   add_test(NAME thread_tests COMMAND thread_tests)

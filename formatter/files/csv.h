@@ -1,6 +1,6 @@
 #pragma once
 
-#include "formatter/numeric/numbers.h"
+#include "formatter/array/kernels/numbers.h"
 
 namespace tensorpeek {
 

@@ -7,7 +7,7 @@
 #include <span>
 #include <string>
 
-#include "formatter/error.h"
+#include "formatter/base/error.h"
 
 namespace tensorpeek {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "formatter/text.h"
+#include "formatter/base/text.h"
 
 namespace tensorpeek {
 namespace {

@@ -2,9 +2,9 @@
 // version 1, then 4), the header as a Python dict, and the elements.
 #pragma once
 
-#include "formatter/dtype.h"
+#include "formatter/array/dtype.h"
+#include "formatter/array/layout.h"
 #include "formatter/files/file.h"
-#include "formatter/layout.h"
 
 namespace tensorpeek {
 

@@ -1,8 +1,8 @@
 // The safetensors format: the length of a JSON header in 8 bytes, the header, and the elements.
 #pragma once
 
-#include "formatter/dtype.h"
-#include "formatter/layout.h"
+#include "formatter/array/dtype.h"
+#include "formatter/array/layout.h"
 
 namespace tensorpeek {
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <deque>
 
-#include "formatter/text.h"
+#include "formatter/base/text.h"
 
 namespace tensorpeek {
 namespace {
@@ -101,7 +101,7 @@ Result<Arguments> parse_arguments(std::string_view line, std::span<const Flag> f
     const auto flag = std::ranges::find(flags, keyword(name),
                                         [](const Flag& known) { return keyword(known.name); });
     if (flag == flags.end() && std::ranges::count(call_options, option) == 0)
-      return tl::unexpected(unknown_flag(name, flags, call_options));
+      return failure(unknown_flag(name, flags, call_options));
     const bool takes_value = flag == flags.end() || !flag->value.empty();
     std::string value;
     if (equals != std::string::npos) {

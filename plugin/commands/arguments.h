@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "plugin/core/options.h"
+#include "plugin/views/options.h"
 
 namespace tensorpeek {
 

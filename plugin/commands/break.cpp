@@ -1,10 +1,10 @@
 #include <set>
 
-#include "formatter/table.h"
-#include "formatter/text.h"
+#include "formatter/base/table.h"
+#include "formatter/base/text.h"
 #include "plugin/commands/command.h"
 #include "plugin/commands/find.h"
-#include "plugin/commands/operand.h"
+#include "plugin/expressions/operand.h"
 
 namespace tensorpeek {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "formatter/text.h"
-#include "plugin/commands/operand.h"
+#include "formatter/base/text.h"
+#include "plugin/expressions/operand.h"
 
 namespace tensorpeek {
 

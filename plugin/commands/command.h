@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "plugin/commands/arguments.h"
-#include "plugin/core/session.h"
+#include "plugin/commands/session.h"
 
 namespace tensorpeek {
 

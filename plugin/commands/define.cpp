@@ -1,7 +1,7 @@
 #include <fmt/ranges.h>
 
 #include "plugin/commands/command.h"
-#include "plugin/libraries/definition.h"
+#include "plugin/libraries/defined/definition.h"
 #include "plugin/libraries/library.h"
 
 namespace tensorpeek {

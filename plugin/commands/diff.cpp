@@ -1,10 +1,10 @@
 #include <cmath>
 
-#include "formatter/numeric/comparison.h"
-#include "formatter/text.h"
+#include "formatter/array/kernels/comparison.h"
+#include "formatter/base/text.h"
 #include "plugin/commands/command.h"
-#include "plugin/commands/operand.h"
-#include "plugin/memory/walk.h"
+#include "plugin/expressions/operand.h"
+#include "plugin/tensor/walk.h"
 
 namespace tensorpeek {
 namespace {

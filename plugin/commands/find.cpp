@@ -1,7 +1,7 @@
 #include "plugin/commands/find.h"
 
 #include "plugin/commands/command.h"
-#include "plugin/commands/operand.h"
+#include "plugin/expressions/operand.h"
 
 namespace tensorpeek {
 namespace {
@@ -34,7 +34,7 @@ std::string Findings::text() const {
 
 Result<Findings> find_elements(const Program& program, const Descriptor& tensor,
                                const Condition& condition, DeviceAccess access) {
-  Search search(condition, plain_dtype(tensor), shown_matches);
+  Search search(condition, tile_dtype(tensor), shown_matches);
   WalkReport report =
       TRY(walk(program, {&tensor}, {access, Walk::Order::storage, Walk::Holes::skip},
                [&](const Chunk& chunk) -> Result<void> {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "formatter/numeric/search.h"
-#include "plugin/memory/walk.h"
+#include "formatter/array/kernels/search.h"
+#include "plugin/tensor/walk.h"
 
 namespace tensorpeek {
 

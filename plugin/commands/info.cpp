@@ -1,5 +1,5 @@
 #include "plugin/commands/command.h"
-#include "plugin/commands/operand.h"
+#include "plugin/expressions/operand.h"
 
 namespace tensorpeek {
 namespace {
@@ -33,7 +33,7 @@ Result<std::string> info(const Invocation& call) {
     const auto grad = tensor.grad(call.program);
     line("grad", grad ? grad->header().line() : grad.error().message);
   }
-  if (!tensor.absence.empty()) line("no values", tensor.absence);
+  if (!tensor.no_values_reason.empty()) line("no values", tensor.no_values_reason);
   return text;
 }
 

@@ -2,13 +2,13 @@
 #include <map>
 #include <set>
 
-#include "formatter/table.h"
-#include "formatter/text.h"
+#include "formatter/base/table.h"
+#include "formatter/base/text.h"
 #include "plugin/commands/command.h"
-#include "plugin/libraries/containers.h"
-#include "plugin/libraries/holders.h"
 #include "plugin/libraries/library.h"
-#include "plugin/libraries/libtorch_heap.h"
+#include "plugin/libraries/libtorch/heap.h"
+#include "plugin/libraries/type_erased.h"
+#include "plugin/runtime/containers.h"
 
 namespace tensorpeek {
 namespace {
@@ -53,12 +53,13 @@ void add_rows(Table& table, const Object& object, const std::string& path, int d
   const bool has_members = kind == Type::Kind::record && !is_tensor(object.value().type) &&
                            !is_ivalue(object.type()) && !is_smart_pointer(object.type());
   const auto alive = has_members && (depth > 0 || separator == "->") ? object : object.alive();
-  if (!alive) return table.push_back(row_of(path, tl::unexpected(alive.error())));
+  if (!alive) return table.push_back(row_of(path, failure(alive.error())));
   const Object inner =
       (kind == Type::Kind::reference ? object.dereference() : unwrap_pointer(object))
           .value_or(object);
   if (is_ivalue(object.type())) {
-    if (const auto tensor = unwrap_holder(object)) table.push_back(row_of(path, describe(*tensor)));
+    if (const auto tensor = unwrap_type_erased(object))
+      table.push_back(row_of(path, describe(*tensor)));
   } else if (is_tensor(inner.value().type) || inner.type().kind() == Type::Kind::pointer) {
     table.push_back(row_of(path, describe(inner)));
   } else if (!is_sequence(object.type())) {
@@ -75,7 +76,7 @@ void add_rows(Table& table, const Object& object, const std::string& path, int d
 
 void add_elements(Table& table, const Object& container, const std::string& path, int depth) {
   const auto sequence = as_sequence(container);
-  if (!sequence) return table.push_back(row_of(path, tl::unexpected(sequence.error())));
+  if (!sequence) return table.push_back(row_of(path, failure(sequence.error())));
   for (int64_t i = 0; i < std::min(sequence->size, listed_elements); ++i) {
     if (const auto element = sequence->at(i))
       add_rows(table, *element, fmt::format("{}[{}]", path, i), depth + 1);

@@ -1,11 +1,11 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "formatter/plot/drawing.h"
-#include "formatter/text.h"
+#include "formatter/base/text.h"
+#include "formatter/pictures/drawing.h"
 #include "plugin/commands/command.h"
-#include "plugin/commands/operand.h"
-#include "plugin/memory/walk.h"
+#include "plugin/expressions/operand.h"
+#include "plugin/tensor/walk.h"
 
 namespace tensorpeek {
 namespace {

@@ -1,6 +1,6 @@
 #include "plugin/commands/command.h"
-#include "plugin/commands/operand.h"
-#include "plugin/core/display.h"
+#include "plugin/expressions/operand.h"
+#include "plugin/views/display.h"
 
 namespace tensorpeek {
 namespace {

@@ -1,15 +1,15 @@
 #include <cmath>
 
+#include "formatter/base/table.h"
+#include "formatter/base/text.h"
 #include "formatter/files/csv.h"
 #include "formatter/files/npy.h"
 #include "formatter/files/png.h"
 #include "formatter/files/safetensors.h"
-#include "formatter/table.h"
-#include "formatter/text.h"
 #include "plugin/commands/command.h"
-#include "plugin/commands/operand.h"
-#include "plugin/commands/stored.h"
-#include "plugin/core/survey.h"
+#include "plugin/expressions/operand.h"
+#include "plugin/expressions/stored.h"
+#include "plugin/views/statistics.h"
 
 namespace tensorpeek {
 namespace {
@@ -42,7 +42,7 @@ Result<void> write_as_floats(OutputFile& file, const Numbers& numbers) {
 
 /// `header_for(dtype)` gives nothing for a dtype that the format lacks.
 Remark write_binary(Job& job, const auto& header_for) {
-  const DType& plain = plain_dtype(job.tensor);
+  const DType& plain = tile_dtype(job.tensor);
   const DType* saved = &plain;
   if (!header_for(plain) && plain.fits_float32())
     saved = &dtype(plain.kind == DType::Kind::complex ? "complex64" : "float32");
@@ -106,7 +106,7 @@ Remark write_picture(Job& job) {
         "the picture has {} pixels, and the limit is {}: add a subscript such as [::2, ::2]",
         picture.rows() * picture.columns(), most_pixels);
   }
-  const Statistics all = TRY(survey(job.program, job.tensor, job.access, 0)).statistics;
+  const Statistics all = TRY(compute_statistics(job.program, job.tensor, job.access, 0)).statistics;
   const Scale scale = as_heat ? Scale{all.min.value, all.max.value}
                               : Scale::for_image(dtype, all.min.value, all.max.value);
 
@@ -160,7 +160,7 @@ Result<std::string> save(const Invocation& call) {
   const Format& format = *TRY(format_of(name));
   const Descriptor tensor = TRY(resolve_tensor(call, expression));
   auto file = OutputFile::create(name, call.arguments.flag("force").has_value());
-  if (!file) return tl::unexpected(file.error());
+  if (!file) return failure(file.error());
   Job job{call.program, tensor, expression, device_access(call.arguments), *std::move(file)};
   const std::string remark = TRY(format.write(job));
   return fmt::format("saved {} to {} ({}){}{}", tensor.header().type(), name,

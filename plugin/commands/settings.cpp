@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "formatter/text.h"
+#include "formatter/base/text.h"
 #include "plugin/commands/command.h"
 
 namespace tensorpeek {

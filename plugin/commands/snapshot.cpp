@@ -1,12 +1,12 @@
 #include <algorithm>
 
-#include "formatter/table.h"
-#include "formatter/text.h"
+#include "formatter/base/allocation.h"
+#include "formatter/base/table.h"
+#include "formatter/base/text.h"
 #include "plugin/commands/command.h"
-#include "plugin/commands/operand.h"
-#include "plugin/commands/stored.h"
-#include "plugin/core/room.h"
-#include "plugin/memory/walk.h"
+#include "plugin/expressions/operand.h"
+#include "plugin/expressions/stored.h"
+#include "plugin/tensor/walk.h"
 
 namespace tensorpeek {
 namespace {
@@ -27,8 +27,8 @@ Result<std::string> take(const Invocation& call) {
   if (name.empty() || !std::ranges::all_of(name, is_identifier_character))
     return fail("expected a name of letters, digits and _, found '{}'", typed_name);
   const Descriptor tensor = TRY(resolve_tensor(call, expression));
-  if (!tensor.absence.empty()) return fail("{}", tensor.absence);
-  const DType& dtype = plain_dtype(tensor);
+  if (!tensor.no_values_reason.empty()) return fail("{}", tensor.no_values_reason);
+  const DType& dtype = tile_dtype(tensor);
 
   const int64_t size = element_count({element_count(tensor.layout.shape), dtype.block_bytes});
   int64_t room = room_for_snapshots;

@@ -1,6 +1,6 @@
 #include "plugin/commands/command.h"
-#include "plugin/commands/operand.h"
-#include "plugin/core/survey.h"
+#include "plugin/expressions/operand.h"
+#include "plugin/views/statistics.h"
 
 namespace tensorpeek {
 namespace {
@@ -8,7 +8,8 @@ namespace {
 Result<std::string> stats(const Invocation& call) {
   const Descriptor tensor = TRY(resolve_tensor(call, call.arguments.joined()));
   const int precision = call.arguments.options.for_printing().precision;
-  return TRY(survey(call.program, tensor, device_access(call.arguments), precision)).lines();
+  return TRY(compute_statistics(call.program, tensor, device_access(call.arguments), precision))
+      .lines();
 }
 
 }  // namespace

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "plugin/core/syntax.h"
+#include "plugin/expressions/syntax.h"
 
 namespace tensorpeek {
 namespace {

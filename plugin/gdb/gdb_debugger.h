@@ -1,8 +1,8 @@
 // GDB as the core sees it. Each method calls its namesake in tensorpeek_host/debugger.py.
 #pragma once
 
-#include "plugin/core/debugger.h"
 #include "plugin/gdb/python.h"
+#include "plugin/target/debugger.h"
 
 namespace tensorpeek {
 

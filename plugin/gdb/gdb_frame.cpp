@@ -26,7 +26,7 @@ class GdbFrame : public Frame {
   }
 
   Address stack_pointer() override { return frame_.call("stack_pointer").number(); }
-  Extent stack() override { return {stack_pointer(), frame_.call("stack_end").number()}; }
+  AddressRange stack() override { return {stack_pointer(), frame_.call("stack_end").number()}; }
 
   std::unique_ptr<Frame> caller() override { return of(host_, frame_.call("caller")); }
 

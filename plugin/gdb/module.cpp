@@ -3,14 +3,14 @@
 #include <array>
 #include <functional>
 
+#include "formatter/base/guard.h"
 #include "plugin/commands/command.h"
-#include "plugin/core/display.h"
-#include "plugin/core/guard.h"
-#include "plugin/core/tree.h"
 #include "plugin/gdb/gdb_debugger.h"
 #include "plugin/gdb/native_stack.h"
 #include "plugin/libraries/library.h"
-#include "plugin/system/system.h"
+#include "plugin/target/os/system.h"
+#include "plugin/views/display.h"
+#include "plugin/views/tree.h"
 
 namespace tensorpeek {
 namespace {

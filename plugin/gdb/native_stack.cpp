@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "plugin/system/system.h"
+#include "plugin/target/os/system.h"
 
 namespace tensorpeek {
 namespace {

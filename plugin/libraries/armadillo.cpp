@@ -6,8 +6,8 @@
 
 #include <algorithm>
 
-#include "plugin/libraries/containers.h"
 #include "plugin/libraries/library.h"
+#include "plugin/runtime/containers.h"
 
 namespace tensorpeek {
 namespace {

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "plugin/core/descriptor.h"
+#include "plugin/tensor/descriptor.h"
 
 namespace tensorpeek {
 
-/// Turns the tensor's strides from bytes into elements, or gives it an `absence`.
+/// Turns the tensor's strides from bytes into elements, or gives it an `no_values_reason`.
 inline void strides_from_bytes(Descriptor& tensor) {
   Layout& layout = tensor.layout;
   const DType& dtype = *tensor.dtype;
@@ -13,8 +13,9 @@ inline void strides_from_bytes(Descriptor& tensor) {
     int64_t& stride = layout.strides[axis];
     const bool whole = stride % dtype.block_bytes == 0 || layout.shape[axis] <= 1;
     if (__builtin_mul_overflow(stride / dtype.block_bytes, dtype.block_size, &stride) || !whole) {
-      tensor.absence = fmt::format("its strides are {} bytes, and tensorpeek needs multiples of {}",
-                                   in_bytes, dtype.block_bytes);
+      tensor.no_values_reason =
+          fmt::format("its strides are {} bytes, and tensorpeek needs multiples of {}", in_bytes,
+                      dtype.block_bytes);
     }
   }
 }

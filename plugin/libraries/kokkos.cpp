@@ -4,16 +4,16 @@
 // ... }; with the others, if it exists, it is the one stride that allows for padding.
 // DynRankView has a map of 7 axes and an m_rank, and OffsetView a map and an array m_begins.
 
-#include "formatter/text.h"
-#include "plugin/core/type_name.h"
-#include "plugin/libraries/containers.h"
+#include "formatter/base/text.h"
+#include "plugin/libraries/arrays/strided_array.h"
 #include "plugin/libraries/library.h"
-#include "plugin/libraries/strided_array.h"
+#include "plugin/runtime/containers.h"
+#include "plugin/target/type_name.h"
 
 namespace tensorpeek {
 namespace {
 
-Result<void> admit(const Type& view) {
+Result<void> check_supported(const Type& view) {
   const auto map = view.field("m_map");
   const auto handle = map ? map->type->field("m_impl_handle") : std::nullopt;
   if (!handle || !handle->type->target())
@@ -83,9 +83,10 @@ Result<Descriptor> read_with_origin(const Object& view) {
 
 }  // namespace
 
-extern const Library kokkos{"kokkos",
-                            {{"Kokkos::View", read, admit},
-                             {"Kokkos::DynRankView", read_dynamic_rank, admit},
-                             {"Kokkos::Experimental::OffsetView", read_with_origin, admit}}};
+extern const Library kokkos{
+    "kokkos",
+    {{"Kokkos::View", read, check_supported},
+     {"Kokkos::DynRankView", read_dynamic_rank, check_supported},
+     {"Kokkos::Experimental::OffsetView", read_with_origin, check_supported}}};
 
 }  // namespace tensorpeek

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <array>
 
-#include "formatter/text.h"
-#include "plugin/core/bases.h"
-#include "plugin/core/type_name.h"
-#include "plugin/lifetime/freed.h"
-#include "plugin/memory/line_cache.h"
+#include "formatter/base/text.h"
+#include "plugin/target/bases.h"
+#include "plugin/target/heap/freed.h"
+#include "plugin/target/memory/line_cache.h"
+#include "plugin/target/type_name.h"
 
 namespace tensorpeek {
 
@@ -150,7 +150,8 @@ Result<std::optional<Match>> match(const Type& type) {
   if (!found) return found;
   if (const auto argument = found->entry->derived_argument)
     found = TRY(match_derived(*found, found->type_in(type), *argument));
-  if (found->entry->admit != nullptr) TRY(found->entry->admit(found->type_in(type)));
+  if (found->entry->check_supported != nullptr)
+    TRY(found->entry->check_supported(found->type_in(type)));
   return found;
 }
 
@@ -182,7 +183,7 @@ Result<Descriptor> describe(const Object& object) {
   auto read =
       found->entry->read(TRY(object.part(part.offset, part.type ? part.type : type).alive()));
   if (object.value().origin == Value::Origin::saved && !(read && read->held))
-    return tl::unexpected(elements_not_kept());
+    return failure(elements_not_kept());
   Descriptor tensor = TRY(std::move(read));
   tensor.library = found->library->name;
   return with_storage_checked(program, TRY(validate(program, std::move(tensor))));

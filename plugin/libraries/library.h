@@ -8,8 +8,8 @@
 #include <string_view>
 #include <vector>
 
-#include "plugin/core/descriptor.h"
-#include "plugin/core/object.h"
+#include "plugin/target/object.h"
+#include "plugin/tensor/descriptor.h"
 
 namespace tensorpeek {
 
@@ -19,7 +19,7 @@ struct TensorType {
   std::string family;  // as Type::family gives it, or the whole name of one member of a family
   Reader read;
   /// Where only some of the family are tensors: says why a type is left to the debugger.
-  Result<void> (*admit)(const Type&) = nullptr;
+  Result<void> (*check_supported)(const Type&) = nullptr;
   /// Set by `expression_base`.
   std::optional<size_t> derived_argument;
 };

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "formatter/text.h"
-#include "plugin/core/type_name.h"
-#include "plugin/libraries/containers.h"
+#include "formatter/base/text.h"
 #include "plugin/libraries/library.h"
+#include "plugin/runtime/containers.h"
+#include "plugin/target/type_name.h"
 
 namespace tensorpeek {
 namespace {
@@ -20,7 +20,7 @@ std::string short_name(const Type& mdspan, size_t argument) {
   return family.substr(family.rfind(':') + 1);
 }
 
-Result<void> admit(const Type& type) {
+Result<void> check_supported(const Type& type) {
   const std::string layout = short_name(type, 2);
   if (layout != "layout_right" && layout != "layout_left" && layout != "layout_stride")
     return fail("expected layout_right, layout_left or layout_stride, found {}", printable(layout));
@@ -69,7 +69,8 @@ Result<Descriptor> read(const Object& mdspan) {
 
 }  // namespace
 
-extern const Library mdspan{"mdspan",
-                            {{"std::mdspan", read, admit}, {"cuda::std::mdspan", read, admit}}};
+extern const Library mdspan{
+    "mdspan",
+    {{"std::mdspan", read, check_supported}, {"cuda::std::mdspan", read, check_supported}}};
 
 }  // namespace tensorpeek

@@ -5,7 +5,7 @@
 
 #include "plugin/libraries/byte_strides.h"
 #include "plugin/libraries/library.h"
-#include "plugin/libraries/python.h"
+#include "plugin/runtime/python.h"
 
 namespace tensorpeek {
 namespace {
@@ -51,7 +51,8 @@ Result<Descriptor> read_array_at(const Program& program, Address address) {
   TRY(program.read(array.shape, std::as_writable_bytes(std::span(tensor.layout.shape))));
   TRY(program.read(array.byte_strides, std::as_writable_bytes(std::span(tensor.layout.strides))));
   strides_from_bytes(tensor);
-  if (descriptor.byte_order == '>') tensor.absence = "tensorpeek does not read big-endian numbers";
+  if (descriptor.byte_order == '>')
+    tensor.no_values_reason = "tensorpeek does not read big-endian numbers";
   // A subclass, such as a masked array, may mean more by its elements than is shown.
   if (found.name() != "numpy.ndarray") tensor.marks.others.push_back(found.name());
   return tensor;

@@ -10,9 +10,9 @@
 
 #include <array>
 
-#include "plugin/core/type_name.h"
-#include "plugin/libraries/containers.h"
 #include "plugin/libraries/library.h"
+#include "plugin/runtime/containers.h"
+#include "plugin/target/type_name.h"
 
 namespace tensorpeek {
 namespace {
@@ -110,7 +110,7 @@ Result<Descriptor> read_mat(const Object& object) {
 /// Nothing in a GpuMat tells which meaning its flags have.
 bool has_opencv_5(const Program& program) {
   struct Known : std::optional<bool> {};
-  std::optional<bool>& known = program.for_stop().get<Known>();
+  std::optional<bool>& known = program.until_next_stop().get<Known>();
   if (!known) {
     known = program.debugger().has_library("libopencv_core.so.5") ||
             program.debugger().find_type("cv::MatShape") != nullptr;
@@ -127,7 +127,7 @@ Result<Descriptor> read_gpu_mat(const Object& object) {
   return tensor;
 }
 
-Result<void> admit_matx(const Type& type) {
+Result<void> check_matx(const Type& type) {
   if (const auto values = type.field("val")) TRY(element_dtype(values->type->target()));
   return {};
 }
@@ -146,9 +146,9 @@ Result<Descriptor> read_scalar(const Object& scalar) {
 extern const Library opencv{"opencv",
                             {{"cv::Mat", read_mat},
                              {"cv::Mat_", read_mat},
-                             {"cv::Matx", read_matx, admit_matx},
-                             {"cv::Vec", read_matx, admit_matx},
-                             {"cv::Scalar_", read_scalar, admit_matx},
+                             {"cv::Matx", read_matx, check_matx},
+                             {"cv::Vec", read_matx, check_matx},
+                             {"cv::Scalar_", read_scalar, check_matx},
                              {"cv::cuda::GpuMat", read_gpu_mat}}};
 
 }  // namespace tensorpeek

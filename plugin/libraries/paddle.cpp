@@ -7,7 +7,7 @@
 #include <array>
 
 #include "plugin/libraries/library.h"
-#include "plugin/libraries/rtti.h"
+#include "plugin/runtime/rtti.h"
 
 namespace tensorpeek {
 namespace {
@@ -100,9 +100,10 @@ Result<Descriptor> read_dense(const Object& object) {
   tensor.storage_bytes = allocation.bytes;
   tensor.layout.offset = dense.byte_offset / tensor.dtype->block_bytes;
   if (dense.byte_offset % tensor.dtype->block_bytes != 0)
-    tensor.absence = fmt::format("its offset of {} bytes is inside an element", dense.byte_offset);
+    tensor.no_values_reason =
+        fmt::format("its offset of {} bytes is inside an element", dense.byte_offset);
   if (dense.layout == onednn_layout)
-    tensor.absence = "oneDNN keeps the elements in a layout of its own";
+    tensor.no_values_reason = "oneDNN keeps the elements in a layout of its own";
   return tensor;
 }
 

@@ -2,7 +2,7 @@
 // contiguous_storage { normal_iterator { device_ptr { T* } } m_begin; size_t m_size; }
 
 #include "plugin/libraries/library.h"
-#include "plugin/memory/cuda_memory.h"
+#include "plugin/target/cuda/cuda_memory.h"
 
 namespace tensorpeek {
 namespace {

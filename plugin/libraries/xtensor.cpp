@@ -10,10 +10,10 @@
 #include <algorithm>
 #include <array>
 
-#include "formatter/text.h"
-#include "plugin/core/type_name.h"
-#include "plugin/libraries/containers.h"
+#include "formatter/base/text.h"
 #include "plugin/libraries/library.h"
+#include "plugin/runtime/containers.h"
+#include "plugin/target/type_name.h"
 
 namespace tensorpeek {
 namespace {
@@ -80,7 +80,7 @@ Result<Descriptor> read_view(const Object& view) {
   Descriptor tensor = TRY(describe(TRY(view.member("m_e"))));
   const Layout whole = std::exchange(tensor.layout, {.offset = tensor.layout.offset});
   // Otherwise the strides are unchecked, and there are no elements to find with them.
-  const bool has_elements = tensor.absence.empty() && element_count(whole.shape) > 0;
+  const bool has_elements = tensor.no_values_reason.empty() && element_count(whole.shape) > 0;
   const auto add_axis = [&](int64_t size, int64_t stride) {
     tensor.layout.shape.push_back(size);
     tensor.layout.strides.push_back(stride);
@@ -117,7 +117,7 @@ TypePtr member_type(const Type& type, std::string_view name) {
   return member->type->kind() == Type::Kind::reference ? member->type->target() : member->type;
 }
 
-Result<void> admit_stored(const Type& type) {
+Result<void> check_stored(const Type& type) {
   const TypePtr storage = member_type(type, "m_storage");
   if (!storage) return {};  // the reader says how to get its members
   if (!is_sequence(*storage) && std::ranges::count(own_containers, storage->family()) == 0)
@@ -128,7 +128,7 @@ Result<void> admit_stored(const Type& type) {
   return {};
 }
 
-Result<void> admit_view(const Type& type) {
+Result<void> check_view(const Type& type) {
   const auto arguments = template_arguments_of(type.name());
   for (size_t i = 1; i < arguments.size(); ++i) {
     const std::string family = family_of(arguments[i]);
@@ -137,21 +137,21 @@ Result<void> admit_view(const Type& type) {
   }
   const TypePtr nested = member_type(type, "m_e");
   if (!nested || is_tensor(nested)) return {};
-  if (const auto refusal = refusal_of(*nested)) return tl::unexpected(*refusal);
+  if (const auto refusal = refusal_of(*nested)) return failure(*refusal);
   return lazy_expression(nested->family());
 }
 
 }  // namespace
 
 extern const Library xtensor{"xtensor",
-                             {{"xt::xarray_container", read_stored, admit_stored},
-                              {"xt::xarray_adaptor", read_stored, admit_stored},
-                              {"xt::xtensor_container", read_stored, admit_stored},
-                              {"xt::xtensor_adaptor", read_stored, admit_stored},
-                              {"xt::xfixed_container", read_stored, admit_stored},
-                              {"xt::xfixed_adaptor", read_stored, admit_stored},
-                              {"xt::xstrided_view", read_stored, admit_stored},
-                              {"xt::xview", read_view, admit_view},
+                             {{"xt::xarray_container", read_stored, check_stored},
+                              {"xt::xarray_adaptor", read_stored, check_stored},
+                              {"xt::xtensor_container", read_stored, check_stored},
+                              {"xt::xtensor_adaptor", read_stored, check_stored},
+                              {"xt::xfixed_container", read_stored, check_stored},
+                              {"xt::xfixed_adaptor", read_stored, check_stored},
+                              {"xt::xstrided_view", read_stored, check_stored},
+                              {"xt::xview", read_view, check_view},
                               expression_base("xt::xexpression")}};
 
 }  // namespace tensorpeek

@@ -8,7 +8,7 @@
 
 #include <set>
 
-#include "formatter/text.h"
+#include "formatter/base/text.h"
 #include "plugin/commands/command.h"
 #include "plugin/lldb/commands.h"
 #include "plugin/lldb/state.h"

@@ -7,10 +7,10 @@
 
 #include <map>
 
-#include "plugin/core/tree.h"
 #include "plugin/lldb/formatters.h"
 #include "plugin/lldb/state.h"
 #include "plugin/lldb/unowned.h"
+#include "plugin/views/tree.h"
 
 namespace tensorpeek {
 namespace {
@@ -30,7 +30,7 @@ lldb::SBType declare_row_type(lldb::SBTarget target) {
 }
 
 lldb::SBType child_type(const Program& program, lldb::SBValue& parent, std::string_view name) {
-  lldb::SBType& type = program.for_run().get<ChildTypes>()[name];
+  lldb::SBType& type = program.until_exit().get<ChildTypes>()[name];
   if (!type.IsValid()) {
     type = name == row_type_name
                ? declare_row_type(parent.GetTarget().GetDebugger().GetDummyTarget())

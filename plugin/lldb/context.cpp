@@ -7,7 +7,7 @@
 
 #include <algorithm>
 
-#include "formatter/text.h"
+#include "formatter/base/text.h"
 
 namespace tensorpeek {
 namespace {

@@ -5,8 +5,8 @@
 #include <lldb/API/SBDebugger.h>
 #include <lldb/API/SBValue.h>
 
-#include "plugin/core/display.h"
 #include "plugin/lldb/state.h"
+#include "plugin/views/display.h"
 
 namespace tensorpeek {
 

@@ -5,9 +5,9 @@
 
 #include <algorithm>
 
-#include "formatter/text.h"
-#include "plugin/core/debugger.h"
+#include "formatter/base/text.h"
 #include "plugin/lldb/api.h"
+#include "plugin/target/debugger.h"
 
 namespace tensorpeek {
 
@@ -28,8 +28,8 @@ lldb::SBValue evaluate_in(lldb::SBTarget target, lldb::SBFrame frame, const std:
 }
 
 std::string complaint(lldb::SBValue& failed) {
-  const lldb::SBError failure = failed.GetError();
-  std::string_view text = text_of(failure.GetCString());
+  const lldb::SBError error_of_value = failed.GetError();
+  std::string_view text = text_of(error_of_value.GetCString());
   if (const size_t error = text.find("error: "); error != std::string_view::npos)
     text.remove_prefix(error + 7);
   // The compiler gives a place, and repeats the expression under its message.

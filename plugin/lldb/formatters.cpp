@@ -7,10 +7,10 @@
 #include <lldb/API/SBTypeSummary.h>
 #include <lldb/API/SBTypeSynthetic.h>
 
-#include "plugin/core/tree.h"
 #include "plugin/libraries/library.h"
 #include "plugin/lldb/context.h"
 #include "plugin/lldb/state.h"
+#include "plugin/views/tree.h"
 
 namespace tensorpeek {
 namespace {

@@ -12,8 +12,8 @@
 
 #include <set>
 
-#include "formatter/text.h"
-#include "plugin/core/syntax.h"
+#include "formatter/base/text.h"
+#include "plugin/expressions/syntax.h"
 #include "plugin/lldb/expressions.h"
 #include "plugin/lldb/values.h"
 
@@ -68,14 +68,14 @@ ProcessInfo LldbDebugger::process() {
     return info;
   info.kind = is_core(process_) ? ProcessInfo::Kind::core : ProcessInfo::Kind::live;
   info.pid = static_cast<int>(process_.GetProcessID());
-  info.run = run_of(target_, process_, info.libraries);
+  info.launch = run_of(target_, process_, info.libraries);
   info.stop = process_.GetStopID(false);
-  info.moment = process_.GetStopID(true);
+  info.resumes = process_.GetStopID(true);
   return info;
 }
 
 tl::expected<Value, CallError> LldbDebugger::evaluate(const std::string& expression) {
-  const auto failure = [](std::string_view reason, bool abandoned = false) {
+  const auto refusal = [](std::string_view reason, bool abandoned = false) {
     return tl::unexpected(CallError{std::string(reason), abandoned});
   };
   // Names and members need no compiler. In anything more, a variable path has rules of its own: it
@@ -89,7 +89,7 @@ tl::expected<Value, CallError> LldbDebugger::evaluate(const std::string& express
   value.SetPreferSyntheticValue(false);  // LLDB 22's printer can crash on a g++ unique_ptr
   if (value.IsValid()) return to_value(value, expression);
 
-  if (!target_.IsValid()) return failure("there is no program");
+  if (!target_.IsValid()) return refusal("there is no program");
   if (const auto original = find_in_core(target_, frame_, expression))
     return to_value(*original, expression);
   const bool may_run_code = has_call(expression);
@@ -98,10 +98,10 @@ tl::expected<Value, CallError> LldbDebugger::evaluate(const std::string& express
     const std::string reason = complaint(value);
     const bool refused = !may_run_code && reason.find("Interpreter") != std::string::npos;
     if (!refused)
-      return failure(reason, reason.find("xecution was interrupted") != std::string::npos);
+      return refusal(reason, reason.find("xecution was interrupted") != std::string::npos);
     // Only compiled code can reach a static member by its name.
     const lldb::SBValueList statics = target_.FindGlobalVariables(expression.c_str(), 2);
-    if (statics.GetSize() != 1) return failure(would_run_code);
+    if (statics.GetSize() != 1) return refusal(would_run_code);
     value = statics.GetValueAtIndex(0);
   }
   return to_value(value, expression);

@@ -5,7 +5,7 @@
 #include <lldb/API/SBProcess.h>
 #include <lldb/API/SBTarget.h>
 
-#include "plugin/core/debugger.h"
+#include "plugin/target/debugger.h"
 
 namespace tensorpeek {
 

@@ -49,7 +49,7 @@ class LldbFrame : public Frame {
   }
 
   Address stack_pointer() override { return innermost_.GetSP(); }
-  Extent stack() override { return {stack_pointer(), innermost_.GetCFA()}; }
+  AddressRange stack() override { return {stack_pointer(), innermost_.GetCFA()}; }
 
   std::unique_ptr<Frame> caller() override {
     const lldb::SBFrame older = frame_.GetThread().GetFrameAtIndex(frame_.GetFrameID() + 1);

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "formatter/text.h"
+#include "formatter/base/text.h"
 #include "plugin/lldb/values.h"
 
 namespace tensorpeek {

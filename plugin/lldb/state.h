@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "plugin/core/guard.h"
-#include "plugin/core/session.h"
+#include "formatter/base/guard.h"
+#include "plugin/commands/session.h"
 #include "plugin/lldb/lldb_debugger.h"
 #include "plugin/lldb/values.h"
 

@@ -2,7 +2,7 @@
 
 #include <lldb/API/SBType.h>
 
-#include "plugin/core/type.h"
+#include "plugin/target/type.h"
 
 namespace tensorpeek {
 

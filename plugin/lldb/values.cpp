@@ -9,11 +9,11 @@
 
 #include <algorithm>
 
-#include "plugin/core/object.h"
 #include "plugin/libraries/library.h"
 #include "plugin/lldb/expressions.h"
 #include "plugin/lldb/saved.h"
 #include "plugin/lldb/variables.h"
+#include "plugin/target/object.h"
 
 namespace tensorpeek {
 namespace {

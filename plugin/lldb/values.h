@@ -6,9 +6,9 @@
 
 #include <string_view>
 
-#include "plugin/core/debugger.h"
 #include "plugin/lldb/api.h"
 #include "plugin/lldb/types.h"
+#include "plugin/target/debugger.h"
 
 namespace tensorpeek {
 

@@ -16,11 +16,11 @@
 #include <algorithm>
 #include <ranges>
 
-#include "formatter/text.h"
-#include "plugin/core/syntax.h"
-#include "plugin/lifetime/source.h"
+#include "formatter/base/text.h"
+#include "plugin/expressions/syntax.h"
 #include "plugin/lldb/lldb_debugger.h"
 #include "plugin/lldb/values.h"
+#include "plugin/target/lifetime/source.h"
 
 namespace tensorpeek {
 namespace {

@@ -6,7 +6,7 @@
 
 #include <string_view>
 
-#include "plugin/core/frame.h"
+#include "plugin/target/frame.h"
 
 namespace tensorpeek {
 

@@ -185,4 +185,4 @@ def test_only_one_directory_knows_linux():
     sign = re.compile(r"/proc/|<elf\.h>|<linux/|<sys/(mman|uio)\.h>|<sched\.h>|version-script")
     sources = [*ROOT.glob("plugin/**/*.*"), *ROOT.glob("formatter/**/*.*")]
     knowing = {path.parent for path in sources if sign.search(path.read_text(errors="replace"))}
-    assert knowing == {ROOT / "plugin/system/linux"}
+    assert knowing == {ROOT / "plugin/target/os/linux"}

@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <array>
 
-#include "plugin/core/tree.h"
 #include "plugin/libraries/library.h"
-#include "plugin/libraries/libtorch_layout.h"
+#include "plugin/libraries/libtorch/calibration.h"
+#include "plugin/views/tree.h"
 #include "tests/fuzz/recording.h"
 #include "tests/fuzz/target.h"
 
@@ -58,7 +58,7 @@ Subjects find_readers_subjects() {
     for (const std::string& operand : recording.operands) {
       auto words = words_read_by(recording, [&](Replay& replay) {
         const auto tensor = replay.tensor(operand);
-        if (!tensor || !tensor->absence.empty()) return;
+        if (!tensor || !tensor->no_values_reason.empty()) return;
         ++counts[tensor->library];
         one_line_form(replay.program(), *tensor, {}, DeviceAccess::read);
       });
@@ -205,7 +205,7 @@ void run(std::string_view bytes) {
   if (const auto value = replay.evaluate(operand); value && is_tensor(value->type)) {
     expand(program, open_tree({program, *value}), place);
     const auto tensor = describe({program, *value});
-    if (tensor && tensor->list && tensor->absence.empty() && use.command == "info")
+    if (tensor && tensor->list && tensor->no_values_reason.empty() && use.command == "info")
       check_listing(program, *tensor, bytes.size() > head_bytes);
     // A walk that ends by Ctrl-C takes the time of a hundred other inputs.
     const bool is_large = tensor && element_count(tensor->layout.shape) > 2000;

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <fstream>
 
-#include "formatter/text.h"
-#include "plugin/commands/operand.h"
+#include "formatter/base/text.h"
+#include "plugin/expressions/operand.h"
 #include "tests/fuzz/target.h"
 
 namespace tensorpeek {

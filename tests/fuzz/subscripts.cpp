@@ -1,7 +1,7 @@
 // The input is the text of a subscript, of a list of extents, and of an expression.
 
-#include "formatter/subscript.h"
-#include "plugin/commands/expression.h"
+#include "formatter/array/subscript.h"
+#include "plugin/expressions/expression.h"
 #include "tests/fuzz/target.h"
 #include "tests/unit/fake_debugger.h"
 

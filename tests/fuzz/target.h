@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "formatter/error.h"
+#include "formatter/base/error.h"
 
 namespace tensorpeek {
 

@@ -2,9 +2,9 @@
 
 #include <fstream>
 
-#include "plugin/core/type_name.h"
-#include "plugin/libraries/definition.h"
+#include "plugin/libraries/defined/definition.h"
 #include "plugin/libraries/library.h"
+#include "plugin/target/type_name.h"
 #include "tests/fuzz/recording.h"
 #include "tests/fuzz/target.h"
 

@@ -4,8 +4,8 @@
 #include <cstring>
 #include <map>
 
-#include "plugin/core/display.h"
-#include "plugin/core/session.h"
+#include "plugin/commands/session.h"
+#include "plugin/views/display.h"
 
 namespace tensorpeek {
 
@@ -31,7 +31,7 @@ class FakeFrame : public Frame {
   Point point() override { return {}; }
   Build build() override { return {}; }
   Address stack_pointer() override { return 0; }
-  Extent stack() override { return {}; }
+  AddressRange stack() override { return {}; }
   std::unique_ptr<Frame> caller() override { return nullptr; }
   std::vector<Declaration> declarations() override {
     std::vector<Declaration> all;

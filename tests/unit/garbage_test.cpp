@@ -5,9 +5,9 @@
 #include <fstream>
 
 #include "plugin/commands/command.h"
-#include "plugin/core/tree.h"
-#include "plugin/libraries/definition.h"
+#include "plugin/libraries/defined/definition.h"
 #include "plugin/libraries/library.h"
+#include "plugin/views/tree.h"
 #include "tests/unit/fake_debugger.h"
 
 namespace tensorpeek {
@@ -85,7 +85,7 @@ TEST(Definitions, DoNotReachBeforeTheStorageByPartOfAnElement) {
   const TypePtr type = class_of("Block", {{"values", 8, made_of(Kind::array, "", 24, long_type)}});
   const auto definitions = definitions_in(block + "offset = -1\noffset_unit = 'bytes'");
   const auto tensor = read_defined(definitions->front(), {debugger.program(), {type, 0x1000}});
-  EXPECT_EQ(validate(debugger.program(), *tensor)->absence,
+  EXPECT_EQ(validate(debugger.program(), *tensor)->no_values_reason,
             "its elements take bytes -8 to 0 of a storage that has 17");
 }
 

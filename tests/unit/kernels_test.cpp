@@ -3,9 +3,9 @@
 #include <cmath>
 #include <random>
 
-#include "formatter/numeric/comparison.h"
-#include "formatter/numeric/search.h"
-#include "formatter/numeric/statistics.h"
+#include "formatter/array/kernels/comparison.h"
+#include "formatter/array/kernels/search.h"
+#include "formatter/array/kernels/statistics.h"
 #include "tests/unit/property.h"
 
 namespace tensorpeek {

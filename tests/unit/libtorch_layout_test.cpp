@@ -1,6 +1,6 @@
 // Layouts that no release has: each must be measured rightly, or refused.
 
-#include "plugin/libraries/libtorch_layout.h"
+#include "plugin/libraries/libtorch/calibration.h"
 
 #include "tests/unit/fake_debugger.h"
 #include "tests/unit/property.h"

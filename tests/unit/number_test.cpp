@@ -1,4 +1,4 @@
-#include "formatter/number.h"
+#include "formatter/array/number.h"
 
 #include <array>
 #include <bit>

@@ -7,7 +7,7 @@
 #include <set>
 #include <sstream>
 
-#include "formatter/text.h"
+#include "formatter/base/text.h"
 #include "tests/unit/fake_debugger.h"
 #include "tests/unit/property.h"
 

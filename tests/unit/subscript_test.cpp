@@ -1,8 +1,8 @@
-#include "formatter/subscript.h"
+#include "formatter/array/subscript.h"
 
-#include "formatter/text.h"
+#include "formatter/base/text.h"
 
-#include "plugin/core/syntax.h"
+#include "plugin/expressions/syntax.h"
 #include "tests/unit/fake_debugger.h"
 #include "tests/unit/property.h"
 

@@ -1,4 +1,4 @@
-#include "plugin/memory/walk.h"
+#include "plugin/tensor/walk.h"
 
 #include <numeric>
 

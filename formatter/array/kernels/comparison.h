@@ -1,0 +1,43 @@
+// Comparing two tensors as torch.testing.assert_close does.
+#pragma once
+
+#include "formatter/array/kernels/flat_indices.h"
+#include "formatter/array/kernels/numbers.h"
+
+namespace tensorpeek {
+
+/// Elements are close if they are equal, or `|actual - expected| <= atol + rtol * |expected|`.
+struct Tolerance {
+  double rtol = 0, atol = 0;
+  bool equal_nan = false;
+
+  /// The looser of PyTorch's defaults for the two.
+  static Tolerance between(const DType& actual, const DType& expected);
+};
+
+class Comparison {
+ public:
+  struct Mismatch {
+    int64_t place = unlimited;
+    Scalar actual, expected;
+    long double distance = -1;  // infinite where either is NaN
+  };
+
+  int64_t mismatches = 0;
+  Mismatch first, worst;
+  long double largest_tolerated = 0;
+
+  explicit Comparison(const Tolerance& tolerance) : tolerance_(tolerance) {}
+
+  void add(const Numbers& actual, const Numbers& expected, const FlatIndices& places);
+
+ private:
+  template <class T>
+  void add_verdicts(const Numbers& actual, const Numbers& expected, const FlatIndices& places,
+                    std::span<const T> verdicts);
+
+  Tolerance tolerance_;
+  std::vector<double> verdicts_;
+};
+
+}  // namespace tensorpeek

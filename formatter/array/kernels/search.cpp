@@ -1,0 +1,178 @@
+#include "formatter/array/kernels/search.h"
+
+#include <cmath>
+#include <limits>
+#include <ranges>
+
+#include "formatter/base/text.h"
+
+namespace tensorpeek {
+namespace {
+
+using Test = Condition::Test;
+
+constexpr long double infinity = std::numeric_limits<long double>::infinity();
+// In the order of Test.
+constexpr auto spellings =
+    std::to_array<std::string_view>({"nan", "inf", "nonfinite", ">=", "<=", "==", "!=", ">", "<"});
+
+std::optional<long double> parse_number(std::string_view text) {
+  if (keyword(text) == "true") return 1;
+  if (keyword(text) == "false") return 0;
+  return parse_real(text);
+}
+
+/// The nearest value of a float of one or two bytes, whose positive values rise with their bits.
+long double nearest_minifloat(long double number, const DType& dtype) {
+  const auto value_of = [&](int bits) {
+    const auto stored = static_cast<uint16_t>(bits);
+    Element element;
+    dtype.decode(reinterpret_cast<const std::byte*>(&stored), 1, &element);
+    return element.real;
+  };
+  const long double magnitude = std::abs(number);
+  const int end = 1 << ((8 * dtype.block_bytes) - 1);
+  const int above = *std::ranges::partition_point(
+      std::views::iota(0, end), [&](int bits) { return value_of(bits) < magnitude; });
+  if (above == 0 || above == end || !std::isfinite(value_of(above))) return number;
+  const double middle = (value_of(above - 1) + value_of(above)) / 2;
+  const bool up = magnitude > middle || (magnitude == middle && above % 2 == 0);
+  return std::copysign(value_of(up ? above : above - 1), number);
+}
+
+long double rounded_to(const DType& dtype, long double number) {
+  if (!dtype.is_floating()) return number;
+  if (dtype.kind == DType::Kind::real && dtype.block_bytes <= 2)
+    return nearest_minifloat(static_cast<double>(number), dtype);
+  const long double rounded =
+      dtype.fits_float32() ? static_cast<float>(number) : static_cast<double>(number);
+  return std::isinf(rounded) ? number : rounded;
+}
+
+/// The lowest T that is at least `bound`, or with `Sign` -1, the highest that is at most `bound`.
+template <class T, int Sign>
+std::optional<T> inward(long double bound) {
+  using Limits = std::numeric_limits<T>;
+  if constexpr (Limits::is_integer) {
+    const long double whole = Sign > 0 ? std::ceil(bound) : std::floor(bound);
+    if (Sign > 0 ? whole > Limits::max() : whole < Limits::min()) return std::nullopt;
+    return static_cast<T>(std::clamp<long double>(whole, Limits::min(), Limits::max()));
+  } else {
+    const auto near = static_cast<T>(bound);
+    return Sign * near >= Sign * bound ? near : std::nextafter(near, Sign * Limits::infinity());
+  }
+}
+
+}  // namespace
+
+bool Condition::is_ordering() const {
+  return test == Test::at_least || test == Test::at_most || test >= Test::over;
+}
+
+Result<Condition> take_condition(std::string_view& line) {
+  line = trim(line);
+  const size_t last_word = line.rfind(' ') + 1;
+  const size_t operand = line.find_last_of("<>=") + 1;
+  const auto number = parse_number(trim(line.substr(operand)));
+  for (auto sign = static_cast<size_t>(Test::at_least); number && sign < spellings.size(); ++sign) {
+    if (!line.substr(0, operand).ends_with(spellings[sign])) continue;
+    if (std::isnan(*number)) return fail("nothing compares with nan: write nan alone");
+    const std::string text = fmt::format("{} {}", spellings[sign], trim(line.substr(operand)));
+    line = trim(line.substr(0, operand - spellings[sign].size()));
+    return Condition{static_cast<Test>(sign), *number, text};
+  }
+  const std::string word = keyword(line.substr(last_word));
+  for (const Test test : {Test::nan, Test::inf, Test::nonfinite}) {
+    if (word != spellings[static_cast<size_t>(test)]) continue;
+    line = trim(line.substr(0, last_word));
+    return Condition{test, 0, word};
+  }
+  return fail(
+      "expected a condition at the end (nan, inf, nonfinite, or one of > >= < <= == != and a "
+      "number), found {}",
+      line.empty() ? "nothing" : fmt::format("'{}'", line.substr(last_word)));
+}
+
+Search::Search(const Condition& condition, const DType& dtype, size_t kept)
+    : test_(condition.test), lowest_(-infinity), highest_(infinity), kept_(kept) {
+  const long double operand = rounded_to(dtype, condition.operand);
+  if (test_ == Test::nonfinite) {
+    highest_ = std::numeric_limits<long double>::max();
+    lowest_ = -highest_;
+  }
+  if (test_ == Test::at_least) lowest_ = operand;
+  if (test_ == Test::at_most) highest_ = operand;
+  if (test_ == Test::equal || test_ == Test::unequal) lowest_ = highest_ = operand;
+  if (test_ == Test::over) lowest_ = std::nextafter(operand, infinity);
+  if (test_ == Test::under) highest_ = std::nextafter(operand, -infinity);
+  // Nothing is beyond infinity.
+  if (test_ == Test::over && operand == infinity) highest_ = 0;
+  if (test_ == Test::under && operand == -infinity) lowest_ = 0;
+}
+
+void Search::keep(const Match& match) {
+  first.insert(std::ranges::upper_bound(first, match.place, {}, &Match::place), match);
+  if (first.size() > kept_) first.pop_back();
+  if (first.size() == kept_) bound_ = first.back().place;
+}
+
+void Search::add_matches(const Numbers& numbers, const FlatIndices& places, const auto& is_match) {
+  const int matches = count_passing(0, size_of(numbers), is_match);
+  if (matches == 0) return;
+  count += matches;
+  places.each_before(bound_, size_of(numbers), is_match,
+                     [&](int i, int64_t place) { keep({place, scalar_at(numbers, i)}); });
+}
+
+template <class T>
+void Search::add_real(std::span<const T> values, const Numbers& numbers,
+                      const FlatIndices& places) {
+  if (test_ == Test::inf) {
+    if constexpr (std::is_floating_point_v<T>)
+      add_matches(numbers, places, [values](int i) { return std::isinf(values[i]); });
+    return;
+  }
+  const auto low = inward<T, 1>(lowest_);
+  const auto high = inward<T, -1>(highest_);
+  const bool outside = wants_outside();
+  add_matches(numbers, places,
+              [values, outside, from = low && high ? *low : 1, to = low && high ? *high : 0](
+                  int i) { return ((values[i] >= from) & (values[i] <= to)) != outside; });
+}
+
+void Search::add(const Numbers& numbers, const FlatIndices& places) {
+  std::visit(
+      [&]<class T>(std::span<const T> values) {
+        if constexpr (std::is_same_v<T, Element>) {
+          const auto add_keys = [&](auto keys) { add_real(keys, numbers, places); };
+          if (test_ != Test::equal && test_ != Test::unequal)
+            return with_magnitudes(values, add_keys);
+          std::vector<double> reals;
+          reals.reserve(values.size());
+          for (const Element& z : values) reals.push_back(z.imag == 0 ? z.real : NAN);
+          add_keys(std::span<const double>(reals));
+        } else {
+          add_real(values, numbers, places);
+        }
+      },
+      numbers);
+}
+
+bool Search::wants_outside() const {
+  return test_ == Test::nan || test_ == Test::nonfinite || test_ == Test::unequal;
+}
+
+void Search::add_zeros(int64_t zeros) {
+  if (test_ != Test::inf && (lowest_ <= 0 && highest_ >= 0) != wants_outside()) count += zeros;
+}
+
+void Search::repeat(const Layout& distances) {
+  const int64_t copies = element_count(distances.shape);
+  count *= copies;
+  for (const Match& match : std::vector(first)) {
+    for (int64_t copy = 1; copy < std::min<int64_t>(copies, kept_); ++copy)
+      keep({match.place + offset_at(distances, copy), match.value});
+  }
+}
+
+}  // namespace tensorpeek

@@ -1,0 +1,32 @@
+// NumPy's basic subscripts: `0, ::2, -1, ..., None`.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "formatter/array/layout.h"
+#include "formatter/base/error.h"
+
+namespace tensorpeek {
+
+struct Slice {
+  std::optional<int64_t> start, stop, step;
+};
+struct Ellipsis {};
+struct NewAxis {};
+using Subscript = std::vector<std::variant<int64_t, Slice, Ellipsis, NewAxis>>;
+
+/// Gives a value to an index that is not a literal, such as `i + 1`.
+using IndexEvaluator = std::function<Result<int64_t>(std::string_view)>;
+
+/// Parses the text between the brackets.
+Result<Subscript> parse_subscript(std::string_view text, const IndexEvaluator& evaluate);
+
+/// The view that the subscript selects. `dtype_name` is for errors.
+Result<Layout> apply_subscript(const Layout& layout, const Subscript& subscript,
+                               std::string_view dtype_name);
+
+}  // namespace tensorpeek

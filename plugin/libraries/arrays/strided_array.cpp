@@ -1,0 +1,35 @@
+#include "plugin/libraries/arrays/strided_array.h"
+
+#include <fmt/ranges.h>
+
+#include "plugin/libraries/byte_strides.h"
+#include "plugin/libraries/library.h"
+#include "plugin/target/heap/freed.h"
+
+namespace tensorpeek {
+
+Result<Descriptor> describe_strided_array(const Object& array) {
+  Descriptor tensor{.library = "fortran",
+                    .dtype = TRY(element_dtype(array.type().target())),
+                    .data = TRY(array.address())};
+  std::vector<int64_t> lower_bounds;
+  for (const ArrayAxis& axis : array.type().axes()) {
+    lower_bounds.push_back(axis.lower_bound);
+    tensor.layout.shape.push_back(axis.size);
+    tensor.layout.strides.push_back(axis.byte_stride);
+  }
+  strides_from_bytes(tensor);
+  mark_bounds(tensor, lower_bounds);
+  return with_storage_checked(array.program(), TRY(validate(array.program(), std::move(tensor))));
+}
+
+void mark_bounds(Descriptor& tensor, const std::vector<int64_t>& lower_bounds) {
+  std::vector<std::string> ranges;
+  for (size_t axis = 0; axis < lower_bounds.size(); ++axis) {
+    const auto last = static_cast<uint64_t>(lower_bounds[axis]) + tensor.layout.shape.at(axis) - 1;
+    ranges.push_back(fmt::format("{}:{}", lower_bounds[axis], static_cast<int64_t>(last)));
+  }
+  tensor.marks.others.push_back(fmt::format("bounds=({})", fmt::join(ranges, ",")));
+}
+
+}  // namespace tensorpeek

@@ -1,0 +1,229 @@
+// From TOML to definitions. Keys and keywords are taken in any letter case.
+
+// toml++ asserts things that some malformed files make false; it must not abort, or assume them.
+#undef NDEBUG
+#define TOML_ASSERT(condition) static_assert(true)
+#define TOML_EXCEPTIONS 0
+#define TOML_ENABLE_FORMATTERS 0
+#include <toml++/toml.h>
+
+#include <algorithm>
+
+#include "formatter/base/text.h"
+#include "formatter/files/file.h"
+#include "plugin/libraries/defined/definition.h"
+
+namespace tensorpeek {
+namespace {
+
+// A file of any format up to this one must keep its meaning.
+constexpr int64_t newest_format = 1;
+
+std::string place_of(const toml::source_region& source) {
+  return fmt::format("{}:{}", source.path ? *source.path : "", source.begin.line);
+}
+
+template <class... Args>
+tl::unexpected<Error> fail_at(const toml::node& node, fmt::format_string<Args...> format,
+                              Args&&... args) {
+  return fail("{}: {}", place_of(node.source()),
+              printable(fmt::format(format, std::forward<Args>(args)...)));
+}
+
+template <class T>
+Result<T> at(const toml::node& node, Result<T> result) {
+  if (!result) return fail_at(node, "{}", result.error().message);
+  return result;
+}
+
+tl::unexpected<Error> expected(const toml::node& node, std::string_view what) {
+  if (const auto text = node.value<std::string>())
+    return fail_at(node, "expected {}, found '{}'", what, *text);
+  return fail_at(node, "expected {}, found a TOML {}", what,
+                 toml::impl::node_type_friendly_names[static_cast<size_t>(node.type())]);
+}
+
+/// A table with only known keys.
+class Table {
+ public:
+  static Result<Table> of(const toml::node& node, const std::vector<std::string_view>& keys) {
+    if (!node.is_table()) return expected(node, "a table");
+    Table table(node);
+    for (const auto& [key, value] : *node.as_table()) {
+      const std::string name = keyword(key.str());
+      if (std::ranges::count(keys, name) == 0)
+        return fail_at(value, "'{}' is not a key here: expected {}", key.str(), alternatives(keys));
+      if (!table.values_.emplace(name, &value).second)
+        return fail_at(value, "{} is given twice", name);
+    }
+    return table;
+  }
+
+  const toml::node* find(const std::string& key) const {
+    const auto found = values_.find(key);
+    return found == values_.end() ? nullptr : found->second;
+  }
+
+  Result<const toml::node*> need(const std::string& key) const {
+    if (const toml::node* found = find(key)) return found;
+    return fail_at(*node_, "expected the key {} in this table, found none", key);
+  }
+
+  /// Whether the key has the second of its two values, and not the usual one.
+  Result<bool> is(const std::string& key, std::string_view usual, std::string_view other) const {
+    const toml::node* node = find(key);
+    if (node == nullptr) return false;
+    const std::string word = keyword(node->value_or(""));
+    if (word != usual && word != other) return expected(*node, alternatives({usual, other}));
+    return word == other;
+  }
+
+ private:
+  explicit Table(const toml::node& node) : node_(&node) {}
+
+  const toml::node* node_;
+  std::map<std::string, const toml::node*> values_;
+};
+
+Result<Source> to_member(const toml::node& node) {
+  if (!node.is_string()) return expected(node, "a path of members, in quotes");
+  return Source{place_of(node.source()), Source::Kind::member,
+                TRY(at(node, parse_member_path(node.value_or(""))))};
+}
+
+Result<Source> to_integer(const toml::node& node) {
+  const std::string_view text = trim(node.value_or(""));
+  if (const auto constant = node.is_integer() ? node.value<int64_t>() : parse_integer(text))
+    return Source{place_of(node.source()), Source::Kind::constant, {}, *constant};
+  if (!text.starts_with('<') || !text.ends_with('>')) return to_member(node);
+  const auto position = parse_integer(text.substr(1, text.size() - 2));
+  if (!position || *position < 0)
+    return expected(node, "the position of a template argument, from <0>");
+  return Source{place_of(node.source()), Source::Kind::template_argument, {}, *position};
+}
+
+Result<SourceList> to_list(const toml::node& node) {
+  if (!node.is_array()) return SourceList{TRY(to_member(node))};
+  SourceList list;
+  for (const toml::node& item : *node.as_array()) list.items.push_back(TRY(to_integer(item)));
+  return list;
+}
+
+Result<const DType*> to_dtype(const toml::node& node) {
+  if (!node.is_string()) return expected(node, "a dtype, in quotes");
+  return at(node, parse_dtype(node.value_or("")));
+}
+
+Result<Device> to_device(const toml::node& node) {
+  const std::string name = keyword(node.value_or(""));
+  if (name == "cpu" || name == "host") return Device{Device::Kind::cpu};
+  if (name == "cuda" || name == "gpu") return Device{Device::Kind::cuda};
+  if (name == "other") return Device{Device::Kind::other, -1, name};
+  return expected(node, "cpu, cuda or other");
+}
+
+template <class T>
+Result<Choice<T>> to_choice(const toml::node& node, Result<T> (*convert)(const toml::node&)) {
+  if (!node.is_table())
+    return Choice<T>{{.kind = Source::Kind::constant}, {{0, TRY(convert(node))}}};
+  const Table table = TRY(Table::of(node, {"member", "values"}));
+  Choice<T> choice{TRY(to_integer(*TRY(table.need("member"))))};
+  const toml::node& values = *TRY(table.need("values"));
+  if (!values.is_table()) return expected(values, "a table such as { 0 = \"...\", 1 = \"...\" }");
+  for (const auto& [key, value] : *values.as_table()) {
+    const std::string word = keyword(key.str());
+    const auto number = word == "true" || word == "false" ? std::optional<int64_t>(word == "true")
+                                                          : parse_integer(key.str());
+    if (!number)
+      return fail_at(value, "expected an integer, true or false as a key, found '{}'", key.str());
+    if (!choice.values.emplace(*number, TRY(convert(value))).second)
+      return fail_at(value, "{} is given twice", *number);
+  }
+  return choice;
+}
+
+Result<std::string> to_name(const toml::node& node) {
+  std::string_view name = trim(node.value_or(""));
+  for (const std::string_view prefix : {"struct ", "class ", "::"}) {
+    if (name.starts_with(prefix)) name.remove_prefix(prefix.size());
+  }
+  const auto is_allowed = [](char c) { return is_identifier_character(c) || c == ':'; };
+  if (name.empty() || !std::ranges::all_of(name, is_allowed))
+    return expected(node, "the name of a class, with its namespaces and no template arguments");
+  return family_of(name);
+}
+
+Result<Definition> to_definition(const toml::node& node) {
+  const Table table =
+      TRY(Table::of(node, {"name", "data", "shape", "rank", "strides", "stride_unit", "order",
+                           "offset", "offset_unit", "dtype", "device"}));
+  const toml::node& name = *TRY(table.need("name"));
+  Definition definition{place_of(name.source()), TRY(to_name(name))};
+  definition.data = TRY(to_member(*TRY(table.need("data"))));
+  definition.shape = TRY(to_list(*TRY(table.need("shape"))));
+  definition.column_major = TRY(table.is("order", "row_major", "column_major"));
+  definition.strides_in_bytes = TRY(table.is("stride_unit", "elements", "bytes"));
+  definition.offset_in_bytes = TRY(table.is("offset_unit", "elements", "bytes"));
+  if (const auto* value = table.find("strides")) definition.strides = TRY(to_list(*value));
+  if (const auto* value = table.find("rank")) definition.rank = TRY(to_integer(*value));
+  if (const auto* value = table.find("offset")) definition.offset = TRY(to_integer(*value));
+  if (const auto* value = table.find("dtype")) definition.dtype = TRY(to_choice(*value, to_dtype));
+  if (const auto* value = table.find("device"))
+    definition.device = TRY(to_choice(*value, to_device));
+  if (const auto* order = table.find("order"); order != nullptr && definition.strides)
+    return fail_at(*order, "expected order or strides, found both: the strides give the order");
+  return definition;
+}
+
+/// Before any other key, as a later format may have keys that this release does not know.
+Result<void> check_format(const toml::table& root) {
+  for (const auto& [key, value] : root) {
+    if (keyword(key.str()) != "format") continue;
+    const int64_t format = value.is_integer() ? value.value_or(int64_t{0}) : 0;
+    if (format < 1) return fail_at(value, "expected a format number, as in format = 1");
+    if (format > newest_format) {
+      return fail_at(value, "expected format {} or older, found {}: update tensorpeek",
+                     newest_format, format);
+    }
+  }
+  return {};
+}
+
+/// toml++ 3.3 has undefined behaviour at most other characters, and only a comment can need them.
+Result<std::string> read_as_ascii(const std::string& name) {
+  constexpr int64_t largest_file = 64 << 20;
+  const InputFile file = TRY(InputFile::open(name));
+  if (file.size() > largest_file)
+    return fail("{} has {} bytes: expected TOML of at most {}", name, file.size(), largest_file);
+  std::string text(file.size(), '\0');
+  TRY(file.read(0, std::as_writable_bytes(std::span(text))));
+  constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
+  if (text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());
+  std::ranges::replace_if(text, [](unsigned char byte) { return byte > 0x7f; }, '?');
+  return text;
+}
+
+}  // namespace
+
+Result<std::vector<Definition>> read_definitions(const std::string& file) {
+  const toml::parse_result parsed = toml::parse(TRY(read_as_ascii(file)), file);
+  if (!parsed) {
+    return fail("{}: expected TOML in UTF-8: {}", place_of(parsed.error().source()),
+                printable(parsed.error().description()));
+  }
+  TRY(check_format(parsed.table()));
+  const toml::node* types = TRY(Table::of(parsed.table(), {"format", "type"})).find("type");
+  if (types == nullptr) return fail("{}: expected a [[type]] table, found none", file);
+  if (!types->is_array()) return std::vector{TRY(to_definition(*types))};
+
+  std::vector<Definition> definitions;
+  for (const toml::node& type : *types->as_array()) {
+    Definition definition = TRY(to_definition(type));
+    if (std::ranges::count(definitions, definition.name, &Definition::name) > 0)
+      return fail("{}: {} is defined twice", definition.place, definition.name);
+    definitions.push_back(std::move(definition));
+  }
+  return definitions;
+}
+
+}  // namespace tensorpeek

@@ -1,0 +1,47 @@
+// SparseMatrix <T, Options> { Index m_outerSize, m_innerSize; I* m_outerIndex, m_innerNonZeros;
+//                             { T* m_values; I* m_indices; Index m_allocatedSize; } m_data; }
+// Map, Ref <SparseMatrix>   { Index m_outerSize, m_innerSize; I* m_outerIndex, m_innerNonZeros;
+//                             T* m_values; I* m_innerIndices; }
+// m_innerNonZeros is null once the matrix is compressed. Bit 0 of Options is row-major.
+
+#include "plugin/libraries/eigen/sparse.h"
+
+#include "plugin/runtime/containers.h"
+#include "plugin/target/type_name.h"
+#include "plugin/tensor/sparse/sparse.h"
+
+namespace tensorpeek {
+
+Result<Descriptor> read_eigen_sparse(const Object& matrix) {
+  const bool owns = matrix.type().family() == "Eigen::SparseMatrix";
+  const std::string_view name = matrix.type().name();
+  const bool has_own_options = matrix.type().family().ends_with("SparseMatrix");
+  const bool by_rows =
+      (TRY(template_constant(has_own_options ? name : template_argument_of(name, 0), 1)) & 1) != 0;
+  const int64_t lines = TRY(matrix.integer("m_outerSize"));
+  const int64_t length = TRY(matrix.integer("m_innerSize"));
+  if (lines < 0 || lines > std::numeric_limits<int64_t>::max() / 16)
+    return fail("corrupt sparse matrix: its outer size is {}", lines);
+
+  const auto array = [&](std::string_view path, int64_t size) -> Result<Descriptor> {
+    return stored_in(TRY(matrix.member(path)), Layout::row_major({size}));
+  };
+  // A Map does not know the size of its arrays, but its last line ends where they do.
+  const int64_t entries =
+      owns ? TRY(matrix.integer("m_data.m_allocatedSize"))
+           : TRY(TRY(TRY(matrix.member("m_outerIndex")).element(lines)).integer());
+  CompressedSparse parts{.by_columns = !by_rows,
+                         .outer = TRY(array("m_outerIndex", lines + 1)),
+                         .inner = TRY(array(owns ? "m_data.m_indices" : "m_innerIndices", entries)),
+                         .values = TRY(array(owns ? "m_data.m_values" : "m_values", entries))};
+  if (TRY(matrix.integer("m_innerNonZeros")) != 0)
+    parts.counts = TRY(array("m_innerNonZeros", lines));
+
+  Descriptor tensor{.layout =
+                        Layout::row_major(by_rows ? Shape{lines, length} : Shape{length, lines})};
+  tensor.marks.others.emplace_back(by_rows ? "sparse_csr" : "sparse_csc");
+  set_sparse_elements(matrix.program(), tensor, parts);
+  return tensor;
+}
+
+}  // namespace tensorpeek

@@ -1,0 +1,92 @@
+// ggml_tensor { ggml_type type; buffer; int64_t ne[4]; size_t nb[4]; ...; ggml_tensor* view_src;
+//               size_t view_offs; void* data; char name[]; void* extra; }
+// `ne` is innermost first, `nb` counts bytes, and `data` includes a view's offset.
+
+#include <array>
+
+#include "formatter/base/text.h"
+#include "plugin/libraries/byte_strides.h"
+#include "plugin/libraries/ggml/buffer.h"
+#include "plugin/libraries/ggml/types.h"
+#include "plugin/libraries/library.h"
+
+namespace tensorpeek {
+namespace {
+
+using Axes = std::array<int64_t, 4>;
+
+/// A program that only passes the pointer on has no members for it in its debug information.
+template <class T>
+Result<T> member(const Object& tensor, std::string_view name, int64_t usual_offset) {
+  const auto field = tensor.type().field(name);
+  return tensor.read<T>(field ? field->offset : usual_offset);
+}
+
+/// Along one axis, `nb` steps from block to block. A permutation may have moved it from the first.
+Result<size_t> axis_of_blocks(const DType& dtype, const Axes& ne, const Axes& nb, bool is_view) {
+  std::vector<size_t> fits;
+  for (size_t axis = 0; axis < (is_view ? ne.size() : 1); ++axis) {
+    if (nb[axis] == dtype.block_bytes && ne[axis] % dtype.block_size == 0) fits.push_back(axis);
+  }
+  if (fits.size() == 1) return fits.front();
+  return fail("its strides do not tell along which axis the blocks of {} lie", dtype.name);
+}
+
+/// Backends that reorder the bytes of a tensor, as the CPU's does with weights, mark it so.
+Result<bool> is_repacked(const Object& tensor) {
+  return TRY(member<Address>(tensor, "extra", 320)) != 0;
+}
+
+/// Before November 2024 there was a member `grad`, so `view_src` and what follows were 8 bytes
+/// later. Read at today's offsets, such a view has an offset and no source, and any other tensor
+/// has no data and a name that is a pointer.
+Result<void> check_usual_offsets(const Object& tensor) {
+  if (tensor.type().field("data")) return {};
+  const auto [source, offset, data, name] = TRY(tensor.read<std::array<Address, 4>>(232));
+  const bool is_older =
+      source == 0 && (offset != 0 || (data == 0 && tensor.program().read<std::byte>(name)));
+  if (!is_older) return {};
+  return fail(
+      "not a tensor of ggml from November 2024 or later: for an older one, compile with -g");
+}
+
+Result<Descriptor> read(const Object& object) {
+  const DType* dtype = TRY(ggml_dtype(TRY(member<int32_t>(object, "type", 0))));
+  TRY(check_usual_offsets(object));
+  const auto ne = TRY(member<Axes>(object, "ne", 16));
+  const auto nb = TRY(member<Axes>(object, "nb", 48));
+  const auto source = TRY(member<Address>(object, "view_src", 232));
+  size_t rank = ne.size();
+  while (rank > 1 && ne[rank - 1] == 1) --rank;
+  Descriptor tensor{.dtype = dtype,
+                    .layout = {{ne.rend() - rank, ne.rend()}, {nb.rend() - rank, nb.rend()}},
+                    .data = TRY(member<Address>(object, "data", 248))};
+  strides_from_bytes(tensor);
+  if (tensor.dtype->block_size > 1 && element_count(tensor.layout.shape) > 0) {
+    const auto axis = axis_of_blocks(*tensor.dtype, ne, nb, source != 0);
+    if (axis) {
+      tensor.layout.strides[rank - 1 - *axis] = 1;
+    } else {
+      tensor.no_values_reason = axis.error().message;
+    }
+  }
+  const Object owner =
+      source == 0 ? object : Object(object.program(), {object.value().type, source});
+  tensor.device =
+      ggml_device(object.program(), TRY(member<Address>(owner, "buffer", 8)), tensor.data);
+  if (tensor.device.kind != Device::Kind::other &&
+      (TRY(is_repacked(object)) || TRY(is_repacked(owner))))
+    tensor.no_values_reason = "its backend keeps the elements in a layout of its own";
+
+  const auto bytes = TRY(member<std::array<char, 64>>(object, "name", 256));
+  const std::string_view name(bytes.data(), bytes.size());
+  if (name.front() != '\0')
+    tensor.marks.others.push_back('"' + printable(name.substr(0, name.find('\0'))) + '"');
+  return tensor;
+}
+
+}  // namespace
+
+extern const Library ggml{"ggml", {{"ggml_tensor", read}}};
+
+}  // namespace tensorpeek

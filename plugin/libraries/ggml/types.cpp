@@ -1,0 +1,207 @@
+// A quantised block holds small integers, and the float16 factors that turn them into its values.
+// Each product of a factor and integers is exact in a float32, so only the last addition rounds.
+
+#include "plugin/libraries/ggml/types.h"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <span>
+
+#include "formatter/array/minifloat.h"
+
+namespace tensorpeek {
+namespace {
+
+template <size_t N>
+using Packed = std::array<uint8_t, N>;
+
+/// Field `index` of `width` bits. The fields fill the lowest bits of `group` bytes, then the next
+/// lowest of the same bytes, and when those are full go on to the next group.
+int field(std::span<const uint8_t> bytes, int width, int group, int index) {
+  const int per_group = group * 8 / width;
+  const int byte = (index / per_group * group) + (index % group);
+  return (bytes[byte] >> (index % per_group / group * width)) & ((1 << width) - 1);
+}
+
+double times(Float16 factor, int integer) { return static_cast<double>(factor) * integer; }
+
+struct Q40 {
+  Float16 scale;
+  Packed<16> low;
+
+  double operator[](int i) const { return times(scale, field(low, 4, 16, i) - 8); }
+};
+
+struct Q41 {
+  Float16 scale, minimum;
+  Packed<16> low;
+
+  double operator[](int i) const { return times(scale, field(low, 4, 16, i)) + times(minimum, 1); }
+};
+
+struct FiveBits {
+  Packed<4> high;
+  Packed<16> low;
+
+  int operator[](int i) const { return field(low, 4, 16, i) + (16 * field(high, 1, 1, i)); }
+};
+
+struct Q50 {
+  Float16 scale;
+  FiveBits integers;
+
+  double operator[](int i) const { return times(scale, integers[i] - 16); }
+};
+
+struct Q51 {
+  Float16 scale, minimum;
+  FiveBits integers;
+
+  double operator[](int i) const { return times(scale, integers[i]) + times(minimum, 1); }
+};
+
+struct Q80 {
+  Float16 scale;
+  std::array<int8_t, 32> integers;
+
+  double operator[](int i) const { return times(scale, integers[i]); }
+};
+
+// In the K types, each 16 or 32 of the 256 values have integer factors of their own as well.
+
+struct Q2K {
+  Packed<16> factors;
+  Packed<64> low;
+  Float16 scale, minimum;
+
+  double operator[](int i) const {
+    const int both = factors[i / 16];
+    return times(scale, (both & 15) * field(low, 2, 32, i)) - times(minimum, both >> 4);
+  }
+};
+
+struct Q3K {
+  Packed<32> high;
+  Packed<64> low;
+  Packed<8> factors_low;
+  Packed<4> factors_high;
+  Float16 scale;
+
+  double operator[](int i) const {
+    const int factor = field(factors_low, 4, 8, i / 16) + (16 * field(factors_high, 2, 4, i / 16));
+    return times(scale, factor - 32) * (field(low, 2, 32, i) + (4 * field(high, 1, 32, i)) - 4);
+  }
+};
+
+/// Eight scales and eight minimums of 6 bits. The first four of each have a byte to themselves,
+/// whose top bits belong to the last four; the low halves of those share a byte.
+struct SixBitFactors {
+  Float16 scale, minimum;
+  Packed<4> scales, minimums, halves;
+
+  double value(int part, int integer) const {
+    const auto factor = [&](const Packed<4>& first, int half) {
+      if (part < 4) return first[part] & 63;
+      return ((halves[part - 4] >> (4 * half)) & 15) + (16 * (first[part - 4] >> 6));
+    };
+    return times(scale, factor(scales, 0) * integer) - times(minimum, factor(minimums, 1));
+  }
+};
+
+struct Q4K {
+  SixBitFactors factors;
+  Packed<128> low;
+
+  double operator[](int i) const { return factors.value(i / 32, field(low, 4, 32, i)); }
+};
+
+struct Q5K {
+  SixBitFactors factors;
+  Packed<32> high;
+  Packed<128> low;
+
+  double operator[](int i) const {
+    return factors.value(i / 32, field(low, 4, 32, i) + (16 * field(high, 1, 32, i)));
+  }
+};
+
+struct Q6K {
+  Packed<128> low;
+  Packed<64> high;
+  std::array<int8_t, 16> factors;
+  Float16 scale;
+
+  double operator[](int i) const {
+    return times(scale, factors[i / 16]) *
+           (field(low, 4, 64, i) + (16 * field(high, 2, 32, i)) - 32);
+  }
+};
+
+template <class Block, int Size>
+constexpr DType decoded(std::string_view name) {
+  const auto decode = [](const std::byte* bytes, size_t blocks, Element* out) {
+    for (; blocks > 0; --blocks, bytes += sizeof(Block)) {
+      Block block{};
+      std::memcpy(&block, bytes, sizeof block);
+      for (int i = 0; i < Size; ++i) *out++ = {.real = static_cast<float>(block[i])};
+    }
+  };
+  return {name, DType::Kind::real, sizeof(Block), decode, Size};
+}
+
+constexpr DType named(std::string_view name, int size, int bytes) {
+  return {name, DType::Kind::opaque, bytes, nullptr, size};
+}
+
+struct Numbered {
+  int number;
+  DType dtype;
+};
+
+}  // namespace
+
+Result<const DType*> ggml_dtype(int number) {
+  static const auto types = std::to_array<Numbered>({
+      {0, dtype("float32")},
+      {1, dtype("float16")},
+      {2, decoded<Q40, 32>("q4_0")},
+      {3, decoded<Q41, 32>("q4_1")},
+      {6, decoded<Q50, 32>("q5_0")},
+      {7, decoded<Q51, 32>("q5_1")},
+      {8, decoded<Q80, 32>("q8_0")},
+      {9, named("q8_1", 32, 36)},
+      {10, decoded<Q2K, 256>("q2_K")},
+      {11, decoded<Q3K, 256>("q3_K")},
+      {12, decoded<Q4K, 256>("q4_K")},
+      {13, decoded<Q5K, 256>("q5_K")},
+      {14, decoded<Q6K, 256>("q6_K")},
+      {15, named("q8_K", 256, 292)},
+      {16, named("iq2_xxs", 256, 66)},
+      {17, named("iq2_xs", 256, 74)},
+      {18, named("iq3_xxs", 256, 98)},
+      {19, named("iq1_s", 256, 50)},
+      {20, named("iq4_nl", 32, 18)},
+      {21, named("iq3_s", 256, 110)},
+      {22, named("iq2_s", 256, 82)},
+      {23, named("iq4_xs", 256, 136)},
+      {24, dtype("int8")},
+      {25, dtype("int16")},
+      {26, dtype("int32")},
+      {27, dtype("int64")},
+      {28, dtype("float64")},
+      {29, named("iq1_m", 256, 56)},
+      {30, dtype("bfloat16")},
+      {34, named("tq1_0", 256, 54)},
+      {35, named("tq2_0", 256, 66)},
+      {39, named("mxfp4", 32, 17)},
+      {40, named("nvfp4", 64, 36)},
+      {41, named("q1_0", 128, 18)},
+  });
+  const auto* found = std::ranges::find(types, number, &Numbered::number);
+  if (found != types.end()) return &found->dtype;
+  return fail("its type is number {}, which tensorpeek does not know: it is corrupt, or newer",
+              number);
+}
+
+}  // namespace tensorpeek

@@ -1,0 +1,177 @@
+// The layouts are in libtorch_impl.h. Only the first word of an at::Tensor is used, as the type is
+// often incomplete in the user's debug information.
+
+#include <algorithm>
+#include <bit>
+
+#include "plugin/libraries/library.h"
+#include "plugin/libraries/libtorch/accessors.h"
+#include "plugin/libraries/libtorch/enums.h"
+#include "plugin/libraries/libtorch/tensor_impl.h"
+#include "plugin/tensor/read.h"
+
+namespace tensorpeek {
+namespace {
+
+Result<void> add_opaque(const Program& /*program*/, Address /*members*/, Descriptor& tensor) {
+  tensor.marks.others.emplace_back("opaque");
+  return fail("its backend keeps the elements in a layout of its own");
+}
+
+struct Subclass {
+  std::string_view name;
+  Result<void> (*add)(const Program&, Address members, Descriptor&);
+};
+
+constexpr auto subclasses = std::to_array<Subclass>({
+    {"at::SparseTensorImpl", add_coordinates},
+    {"at::SparseCsrTensorImpl", add_compressed},
+    {"at::QTensorImpl", add_quantizer},
+    {"at::OpaqueTensorImpl", add_opaque},
+});
+
+auto not_alive(Address address) {
+  return fail(
+      "not a live tensor: {:#x} holds no TensorImpl, so it is freed, overwritten or not "
+      "constructed yet",
+      address);
+}
+
+Result<Layout> read_layout(const Program& program, const TorchGeometry& geometry) {
+  constexpr uint8_t custom_or_symbolic_sizes = 0b11000;
+  if ((geometry.flags[1] & custom_or_symbolic_sizes) != 0) {
+    return fail("a nested, wrapped or symbolic tensor, whose shape only libtorch can compute");
+  }
+  TRY(check_rank(geometry.rank));
+  Layout layout{Shape(geometry.rank), std::vector<int64_t>(geometry.rank), geometry.storage_offset};
+  if (geometry.rank <= TorchGeometry::inline_rank) {
+    std::copy_n(geometry.sizes.begin(), geometry.rank, layout.shape.begin());
+    std::copy_n(geometry.strides.begin(), geometry.rank, layout.strides.begin());
+  } else {
+    const auto sizes = static_cast<Address>(geometry.sizes[0]);
+    TRY(program.read(sizes, std::as_writable_bytes(std::span(layout.shape))));
+    TRY(program.read(sizes + (8 * geometry.rank),
+                     std::as_writable_bytes(std::span(layout.strides))));
+  }
+  if (element_count(layout.shape) != geometry.numel) {
+    return fail("corrupt tensor: its shape is {}, but it counts {} elements",
+                bracketed(layout.shape), geometry.numel);
+  }
+  return layout;
+}
+
+/// For a tensor with no storage. c10::optional has its flag first, and std::optional last; the
+/// move came with the narrower reference counts.
+Result<Device> own_device(const TorchImpl& impl) {
+  const size_t type = impl.layout.first_member == 24 ? 1 : 0;
+  return torch_device(impl.geometry.device[type],
+                      static_cast<int8_t>(impl.geometry.device[type + 1]));
+}
+
+/// Applies the lazy bits, and refuses any other key that could stand between storage and values.
+void apply_keys(const TorchImpl& impl, Descriptor& tensor) {
+  const uint64_t keys = impl.geometry.keys;
+  const int conjugate_key = impl.layout.view_key - 3;
+  tensor.conjugated = (keys >> conjugate_key & 1) != 0;
+  tensor.negated = (keys >> (conjugate_key + 1) & 1) != 0;
+  tensor.zeroed = (keys >> (conjugate_key + 2) & 1) != 0;
+
+  // Under those there is a backend and one of Dense, Sparse and Quantized; up to 2.1, a compressed
+  // tensor has one key for both. Names, which change no value, are kept in `extra`.
+  const int lowest_harmless_key = conjugate_key - (impl.members.extra != 0 ? 1 : 0);
+  const int low_keys = std::popcount(keys & ((uint64_t{1} << lowest_harmless_key) - 1));
+  const bool ordinary = impl.dynamic_class.name() == "c10::TensorImpl"
+                            ? low_keys == 2
+                            : low_keys <= 2 && !tensor.conjugated && !tensor.negated;
+  if (!ordinary || (tensor.conjugated && tensor.dtype->kind != DType::Kind::complex)) {
+    tensor.no_values_reason = fmt::format(
+        "its dispatch keys ({:#x}) mean that code computes the values, as in a Python subclass",
+        keys);
+  }
+}
+
+Result<void> add_subclass(const Program& program, const TorchImpl& impl, Address address,
+                          Descriptor& tensor) {
+  const std::string& name = impl.dynamic_class.name();
+  if (name == "c10::TensorImpl") return {};
+  const auto* known = std::ranges::find(subclasses, name, &Subclass::name);
+  if (known == subclasses.end()) return fail("tensorpeek does not read a {}", name);
+  return known->add(program, address + impl.layout.geometry + sizeof(TorchGeometry), tensor);
+}
+
+Result<Descriptor> read_handle(const Object& tensor) {
+  return read_torch_impl(tensor.program(), TRY(tensor.read<Address>()));
+}
+
+Result<Descriptor> read_impl(const Object& impl) {
+  return read_torch_impl(impl.program(), TRY(impl.address()));
+}
+
+}  // namespace
+
+Result<TorchImpl> load_torch_impl(const Program& program, Address address) {
+  const TorchLayout layout = TRY(torch_layout(program));
+  if (address == layout.undefined) return fail("undefined tensor");
+  struct Head {
+    Address vtable;
+    uint32_t references;
+  };
+  const auto head = program.read<Head>(address);
+  if (!head && program.info().kind == ProcessInfo::Kind::core)
+    return failure(unreadable_memory(program, address));
+  if (!head || head->references == 0) return not_alive(address);
+  const auto dynamic_class = class_of_vtable(program, head->vtable);
+  if (!dynamic_class || !dynamic_class->is_a("c10::TensorImpl")) return not_alive(address);
+  return TorchImpl{layout, *dynamic_class,
+                   TRY(program.read<TorchImpl::Members>(address + layout.first_member)),
+                   TRY(program.read<TorchGeometry>(address + layout.geometry))};
+}
+
+Result<Descriptor> read_torch_impl(const Program& program, Address address) {
+  const TorchImpl impl = TRY(load_torch_impl(program, address));
+  if (impl.geometry.dtype >= impl.layout.dtype_count)
+    return fail("its dtype is not set, or is not a number");
+  Descriptor tensor{.dtype = TRY(torch_dtype(impl.geometry.dtype)),
+                    .layout = TRY(read_layout(program, impl.geometry)),
+                    .on_torch_stream = true};
+  if (impl.members.storage == 0) {
+    tensor.device = TRY(own_device(impl));
+  } else {
+    const auto storage =
+        TRY(program.read<TorchStorage>(impl.members.storage + impl.layout.first_member));
+    tensor.device = TRY(torch_device(storage.device_type, storage.device_index));
+    tensor.data = storage.data;
+    tensor.storage_bytes = storage.bytes;
+    tensor.owns_counted_storage = std::ranges::count(storage.owner, storage.data) > 0;
+  }
+
+  if (const auto added = add_subclass(program, impl, address, tensor); !added)
+    tensor.no_values_reason = added.error().message;
+  if (tensor.no_values_reason.empty()) apply_keys(impl, tensor);
+  if (tensor.device.other_name == "meta" && !tensor.zeroed)
+    tensor.no_values_reason = "a meta tensor has a shape and no data";
+  add_autograd(program, impl, tensor);
+  return tensor;
+}
+
+Result<Descriptor> read_torch_part(const Program& program, Address address) {
+  const TorchImpl impl = TRY(load_torch_impl(program, address));
+  if (impl.dynamic_class.name() != "c10::TensorImpl")
+    return fail("expected it to be made of dense tensors, found a {}", impl.dynamic_class.name());
+  return read_torch_impl(program, address);
+}
+
+extern const Library libtorch{
+    "libtorch",
+    {{"at::Tensor", read_handle},
+     {"at::TensorBase", read_handle},
+     {"c10::TensorImpl", read_impl},
+     {"std::optional<at::Tensor>", read_optional},
+     {"c10::optional<at::Tensor>", read_optional},
+     {"c10::ArrayRef<long>", read_int_array},
+     {"at::TensorAccessor", read_accessor},
+     {"at::GenericPackedTensorAccessor", read_accessor},
+     {"torch::headeronly::detail::TensorAccessor", read_accessor},
+     {"torch::headeronly::detail::GenericPackedTensorAccessor", read_accessor}}};
+
+}  // namespace tensorpeek

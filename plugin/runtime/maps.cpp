@@ -1,0 +1,140 @@
+// A map is a tree of nodes and an unordered map a list of them; each node holds a pair. Every node
+// is compared, as the order and the hash are the program's code.
+//
+// string  libstdc++ { char* data; size_t size; }, or in the old ABI { char* data; }, with the size
+//                   24 bytes before the data
+//         libc++    { size_t odd_capacity, size; char* data; } or { char twice_size, data[23]; }
+
+#include "plugin/runtime/maps.h"
+
+#include <algorithm>
+#include <array>
+#include <unordered_set>
+
+#include "formatter/base/text.h"
+#include "plugin/runtime/containers.h"
+#include "plugin/target/type_name.h"
+
+namespace tensorpeek {
+namespace {
+
+constexpr size_t max_nodes = 10'000'000;
+constexpr size_t max_key_bytes = 4096;
+
+constexpr auto node_families = std::to_array<std::string_view>(
+    {"std::_Rb_tree_node", "std::_Hash_node", "std::__tree_node", "std::__hash_node"});
+constexpr auto link_names = std::to_array<std::string_view>(
+    {"_M_left", "_M_right", "_M_nxt", "__left_", "__right_", "__next_"});
+
+/// The links point to a base class. Only the allocator inside the map names the whole node.
+TypePtr find_node_type(const Type& type, int depth) {
+  if (type.kind() != Type::Kind::record || depth == 0) return nullptr;
+  TypePtr node = type.family().ends_with("allocator") ? type.template_argument(0) : nullptr;
+  if (node && std::ranges::count(node_families, node->family()) > 0) return node;
+  for (const Field& field : type.fields()) {
+    if (TypePtr found = find_node_type(*field.type, depth - 1)) return found;
+  }
+  return nullptr;
+}
+
+Result<Object> pair_in(const Object& node) {
+  if (auto value = any_member(node, {"__value_.__cc_", "__value_.__cc", "__value_"})) return value;
+  const TypePtr pair = node.type().template_argument(0);
+  if (!pair) return fail("the debug information does not show what the map's nodes hold");
+  return TRY(node.member("_M_storage")).part(0, pair);
+}
+
+bool is_string(const Type& type) {
+  return type.family() == "std::basic_string" && template_argument_of(type.name(), 0) == "char";
+}
+
+/// By offsets, as clang++ leaves libstdc++'s string without members. The map shows whose it is.
+Result<std::string> read_text(const Object& string, const Object& map) {
+  const Program& program = string.program();
+  auto data = TRY(string.read<Address>());
+  uint64_t size = 0;
+  if (map.type().field("_M_t") || map.type().field("_M_h")) {
+    size = TRY(string.type().size() == 8 ? program.read<uint64_t>(data - 24)
+                                         : string.read<uint64_t>(8));
+  } else if (data % 2 == 0) {
+    const auto text = TRY(string.read<std::array<char, 23>>(1));
+    return std::string(text.data(), std::min<size_t>((data & 0xffU) / 2, text.size()));
+  } else {
+    size = TRY(string.read<uint64_t>(8));
+    data = TRY(string.read<Address>(16));
+  }
+  std::string text(std::min<size_t>(size, max_key_bytes), '\0');
+  if (size > 0) TRY(program.read(data, std::as_writable_bytes(std::span(text))));
+  return text;
+}
+
+std::string spelled(const MapKey& key) {
+  const auto* text = std::get_if<std::string>(&key);
+  return text != nullptr ? fmt::format("\"{}\"", printable(*text))
+                         : std::to_string(std::get<int64_t>(key));
+}
+
+Result<void> check_key(const Type& expected, const MapKey& key) {
+  if (!is_string(expected) && !expected.is_integer()) {
+    return fail("expected a map whose keys are integers or std::strings, found keys of {}",
+                printable(expected.name()));
+  }
+  const auto* text = std::get_if<std::string>(&key);
+  if (is_string(expected) != (text != nullptr)) {
+    return fail("expected a key that is {}, found {}", text != nullptr ? "an integer" : "a string",
+                spelled(key));
+  }
+  if (text != nullptr && text->size() >= max_key_bytes)
+    return fail("expected a key of under {} bytes, found a longer one", max_key_bytes);
+  return {};
+}
+
+}  // namespace
+
+bool is_map(const Type& type) {
+  return type.family() == "std::map" || type.family() == "std::unordered_map";
+}
+
+Result<MapKey> key_from(const Object& object, const Object& map) {
+  const Type& type = object.type();
+  if (is_string(type)) return TRY(read_text(object, map));
+  if (type.kind() == Type::Kind::pointer && type.target()->name() == "char")
+    return TRY(object.program().read_string(TRY(object.read<Address>()), max_key_bytes));
+  return TRY(object.integer());
+}
+
+Result<Object> mapped_value(const Object& map, const MapKey& key) {
+  const Program& program = map.program();
+  const Object root =
+      TRY(any_member(map, {"_M_t._M_impl._M_header._M_parent", "_M_h._M_before_begin._M_nxt",
+                           "__tree_.__pair1_.__value_.__left_", "__tree_.__end_node_.__left_",
+                           "__table_.__p1_.__value_.__next_", "__table_.__first_node_.__next_"}));
+  const TypePtr node_type = find_node_type(map.type(), 10);
+  if (!node_type)
+    return fail("the debug information lacks the map's nodes: compile with -fstandalone-debug");
+
+  // The members of a node at address 0 give their offsets.
+  const Object pair = TRY(pair_in({program, {node_type, 0}}));
+  const Value first = TRY(pair.member("first")).value();
+  TRY(check_key(*first.type, key));
+  std::vector<int64_t> links;
+  for (const std::string_view name : link_names) {
+    if (const auto link = node_type->field(name)) links.push_back(link->offset);
+  }
+
+  std::unordered_set<Address> seen;
+  for (std::vector pending{TRY(root.read<Address>())}; !pending.empty();) {
+    const Address node = pending.back();
+    pending.pop_back();
+    if (node == 0) continue;
+    if (!seen.insert(node).second) return fail("corrupt map: its nodes form a cycle");
+    if (seen.size() > max_nodes) return fail("the map has over {} entries to search", max_nodes);
+    if (seen.size() % 1024 == 0 && program.debugger().is_interrupted()) return fail("interrupted");
+    if (TRY(key_from({program, {first.type, node + first.address}}, map)) == key)
+      return Object(program, {pair.value().type, node + pair.value().address}).member("second");
+    for (const int64_t link : links) pending.push_back(TRY(program.read<Address>(node + link)));
+  }
+  return fail("the map has no key {} among its {}", spelled(key), seen.size());
+}
+
+}  // namespace tensorpeek

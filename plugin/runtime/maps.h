@@ -1,0 +1,20 @@
+// Looking up a key in a `std::map` or `std::unordered_map`, by reading its nodes.
+#pragma once
+
+#include <string>
+#include <variant>
+
+#include "plugin/target/object.h"
+
+namespace tensorpeek {
+
+using MapKey = std::variant<int64_t, std::string>;
+
+bool is_map(const Type& type);
+
+/// An integer, an enumerator, a `std::string` or a C string, to look up in `map`.
+Result<MapKey> key_from(const Object& object, const Object& map);
+
+Result<Object> mapped_value(const Object& map, const MapKey& key);
+
+}  // namespace tensorpeek

@@ -1,0 +1,68 @@
+// optional  libstdc++ { { union { T _M_value; } _M_payload; bool _M_engaged; } _M_payload; }
+//           libc++    { T __val_; bool __engaged_; }
+//           c10       { bool init_; union { T value_; } storage_; }
+
+#include "plugin/runtime/pointer_like.h"
+
+#include <array>
+
+#include "formatter/base/text.h"
+#include "plugin/libraries/library.h"
+#include "plugin/runtime/containers.h"
+#include "plugin/target/bases.h"
+
+namespace tensorpeek {
+namespace {
+
+struct Handle {
+  std::string_view family, pointer;
+};
+
+constexpr auto handles = std::to_array<Handle>({
+    {"__gnu_cxx::__normal_iterator", "_M_current"},
+    {"c10::intrusive_ptr", "target_"},
+    {"std::__wrap_iter", "__i_"},
+    {"torch::nn::ModuleHolder", "impl_"},
+});
+
+Result<Object> optional_value(const Object& optional) {
+  const auto engaged = any_member(optional, {"_M_payload._M_engaged", "__engaged_", "init_"});
+  auto value =
+      any_member(optional, {"_M_payload._M_payload._M_value", "__val_", "storage_.value_"});
+  // The reader of an optional at::Tensor needs no members.
+  if (!(engaged && value) && is_tensor(optional.value().type)) return optional;
+  if (TRY(TRY(engaged).integer()) == 0) return fail("the optional is empty");
+  return value;
+}
+
+}  // namespace
+
+bool is_optional(const Type& type) {
+  return type.family() == "std::optional" || type.family() == "c10::optional";
+}
+
+bool owns_one_object(const Type& type) {
+  if (!is_smart_pointer(type) || type.family() == "thrust::device_ptr") return false;
+  const TypePtr element = type.template_argument(0);
+  return element && element->kind() != Type::Kind::array;
+}
+
+Result<Object> pointee(const Object& wrapper) {
+  const Object object = TRY(wrapper.alive());
+  const Type& type = object.type();
+  if (type.kind() == Type::Kind::pointer || type.kind() == Type::Kind::array)
+    return object.element(0);
+  if (is_smart_pointer(type)) return TRY(unwrap_pointer(object)).dereference();
+  if (is_optional(type)) return optional_value(object);
+  for (const Handle& handle : handles) {
+    const auto is_handle = [&](const Type& candidate) {
+      return candidate.family() == handle.family;
+    };
+    if (is_handle(type) || find_base(type, is_handle))
+      return pointee(TRY(object.member(handle.pointer)));
+  }
+  return fail("expected a pointer, a smart pointer or an optional, found {}",
+              printable(type.family()));
+}
+
+}  // namespace tensorpeek

@@ -1,0 +1,141 @@
+#include "plugin/target/cuda/cuda_memory.h"
+
+#include <algorithm>
+#include <cstring>
+#include <map>
+
+#include "plugin/target/cuda/cuda_driver.h"
+#include "plugin/target/memory/host_memory.h"
+
+namespace tensorpeek {
+namespace {
+
+struct DriverPresence {
+  std::optional<bool> loaded;
+};
+
+/// What has been copied of one allocation since the program last ran.
+struct Copies {
+  Placement placement{};
+  std::map<Address, Bytes> bytes;
+
+  bool serve(const ReadRequest& request) const {
+    auto found = bytes.upper_bound(request.address);
+    if (found == bytes.begin()) return false;
+    --found;
+    const size_t skip = request.address - found->first;
+    if (skip + request.into.size() > found->second.size()) return false;
+    std::memcpy(request.into.data(), found->second.data() + skip, request.into.size());
+    return true;
+  }
+};
+
+struct CopyCache {
+  static constexpr size_t capacity = size_t{8} << 20;
+
+  std::map<std::pair<Address, CudaWait>, Copies> by_storage;
+  size_t size = 0;
+  std::optional<int> synced_device;
+};
+
+Result<Placement> copy_cached(const Program& program, const Descriptor& tensor,
+                              std::span<const ReadRequest> requests, bool sync) {
+  auto& cache = program.until_resume().get<CopyCache>();
+  // Work that a sync waits for may change anything that was copied before it.
+  if (sync) cache = {};
+  const CudaWait usual_wait =
+      tensor.on_torch_stream ? CudaWait::torch_stream_too : CudaWait::default_stream;
+  Copies& copies = cache.by_storage[{tensor.data, usual_wait}];
+
+  std::vector<ReadRequest> missing;
+  std::ranges::copy_if(requests, std::back_inserter(missing),
+                       [&](const ReadRequest& request) { return !copies.serve(request); });
+  if (missing.empty()) return copies.placement;
+  copies.placement =
+      TRY(copy_with_driver(program, missing, sync ? CudaWait::whole_device : usual_wait));
+  if (sync) cache.synced_device = copies.placement.device_index;
+  for (const ReadRequest& request : missing) {
+    if (cache.size + request.into.size() > CopyCache::capacity) break;
+    cache.size += request.into.size();
+    copies.bytes[request.address].assign(request.into.begin(), request.into.end());
+  }
+  return copies.placement;
+}
+
+// A shape that the user typed can run on into another allocation, which would read without error.
+Result<void> check_bounds(const Descriptor& tensor, const AddressRange& allocation) {
+  const auto span = reach(tensor.layout);
+  if (tensor.storage_bytes || !span || allocation.size() == 0) return {};
+  const Address begin = tensor.address_of(span->lowest);
+  const Address end = tensor.address_of(span->highest) + tensor.dtype->block_bytes;
+  if (begin >= allocation.begin && end <= allocation.end) return {};
+  return fail("its {} bytes at {:#x} do not fit the allocation of {} bytes at {:#x}", end - begin,
+              begin, allocation.size(), allocation.begin);
+}
+
+Result<ReadReport> read_in_cuda_gdb(DeviceDebugger& debugger,
+                                    std::span<const ReadRequest> requests) {
+  if (!debugger.has_devices()) return fail("cuda-gdb has no CUDA device to read from");
+  if (!debugger.is_in_kernel() && debugger.has_unfinished_kernel()) {
+    return fail(
+        "a kernel is still running, so the values would be stale: step past it, or look from "
+        "inside it with 'cuda kernel'");
+  }
+  for (const ReadRequest& request : requests) {
+    if (!debugger.read_device(request.address, request.into)) {
+      return fail("cuda-gdb cannot read the {} bytes of device memory at {:#x}",
+                  request.into.size(), request.address);
+    }
+  }
+  return ReadReport{.unsynced =
+                        !debugger.is_in_kernel()};  // it cannot see work that has not started
+}
+
+}  // namespace
+
+bool has_cuda_driver(const Program& program) {
+  auto& loaded = program.until_resume().get<DriverPresence>().loaded;
+  if (!loaded) loaded = program.debugger().has_library(cuda_driver_library);
+  return *loaded;
+}
+
+bool is_in_kernel(const Program& program) {
+  auto* debugger = program.debugger().device_debugger();
+  return debugger != nullptr && debugger->is_in_kernel();
+}
+
+bool is_cuda_address(const Program& program, Address address) {
+  if (!has_cuda_driver(program)) return false;
+  if (is_in_kernel(program)) return true;
+  // The driver reserves device addresses with no access, and maps managed memory from its file.
+  const auto region = region_at(program, address);
+  return region && (!region->has_contents || region->file.starts_with("/dev/nvidia-uvm"));
+}
+
+Result<ReadReport> read_cuda_memory(const Program& program, const Descriptor& tensor,
+                                    std::span<const ReadRequest> requests, DeviceAccess access) {
+  if (access == DeviceAccess::forbidden) return fail("device_reads is never");
+  if (access == DeviceAccess::not_asked) return fail("print or expand it to copy them");
+  // PyTorch for ROCm calls its devices `cuda` too.
+  if (!has_cuda_driver(program) && program.debugger().has_library("libamdhip64.so"))
+    return fail("the program uses ROCm, whose memory tensorpeek does not read");
+  if (auto* debugger = program.debugger().device_debugger())
+    return read_in_cuda_gdb(*debugger, requests);
+  if (program.info().kind == ProcessInfo::Kind::core)
+    return fail("a core file does not hold GPU memory");
+  if (program.info().kind == ProcessInfo::Kind::recording)
+    return fail("a recording does not hold GPU memory");
+  if (program.info().kind == ProcessInfo::Kind::none) return fail("the program is not running");
+  if (!has_cuda_driver(program)) return fail("the program has not loaded the CUDA driver");
+
+  const Placement placement =
+      TRY(copy_cached(program, tensor, requests, access == DeviceAccess::sync_and_read));
+  TRY(check_bounds(tensor, placement.allocation));
+  // Only libtorch says which stream it uses.
+  const bool is_synced =
+      tensor.on_torch_stream ||
+      program.until_resume().get<CopyCache>().synced_device == placement.device_index;
+  return ReadReport{{}, placement.device_index, placement.capturing, !is_synced};
+}
+
+}  // namespace tensorpeek

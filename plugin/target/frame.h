@@ -1,0 +1,83 @@
+// What a host tells of a stack frame. A debugger shows each variable in scope as if it had a value,
+// so plugin/lifetime decides from these facts which of them do.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "plugin/target/value.h"
+
+namespace tensorpeek {
+
+/// A variable that is in scope, as the debug information describes it.
+struct Declaration {
+  enum class Kind : uint8_t { argument, local, static_local };
+
+  std::string name;
+  Kind kind;
+  std::string file;  // the path of the source, or empty if the debugger does not know it
+  int line;
+};
+
+/// One function of the chain that is inlined at an address.
+struct InlineLevel {
+  std::string function;
+  /// The entry of the outermost function. For the others, any address that tells apart two copies
+  /// of one function.
+  Address start;
+  // Where this function is: for all but the innermost, that is the call of the next.
+  std::string file;
+  int line;
+};
+
+/// An instruction as the debugger writes it, in AT&T syntax on x86.
+struct AssemblyLine {
+  Address address;
+  int size;
+  std::string text;
+};
+
+class Frame {
+ public:
+  /// What stays the same whenever the program is at this point.
+  struct Point {
+    Address pc;
+    /// Whether a call is in progress, so that `pc` is the address that it returns to.
+    bool is_caller;
+    size_t inline_depth;  // 0 for a function that is not inlined
+
+    auto operator<=>(const Point&) const = default;
+  };
+  struct Build {
+    std::string binary;  // the path of the executable or library
+    bool is_c_family;    // C, C++ or CUDA
+    bool is_x86;
+    bool is_optimized;  // false if the debugger does not know
+    Address end = 0;    // of the function's code, if that is not optimised
+  };
+
+  virtual ~Frame() = default;
+
+  virtual Point point() = 0;
+  virtual Build build() = 0;
+  virtual Address stack_pointer() = 0;
+  /// From the stack pointer up to what it was before the call of this function.
+  virtual AddressRange stack() = 0;
+  /// Null for the outermost frame.
+  virtual std::unique_ptr<Frame> caller() = 0;
+
+  /// Those of outer scopes come first.
+  virtual std::vector<Declaration> declarations() = 0;
+  virtual std::optional<Value> value_of(size_t declaration) = 0;
+
+  /// The outermost comes first. It is empty where there is no debug information.
+  virtual std::vector<InlineLevel> levels_at(Address address) = 0;
+  /// A few instructions, or none if the memory cannot be read.
+  virtual std::vector<AssemblyLine> disassemble_from(Address address) = 0;
+  /// All of the function that is not inlined, or at least the part of it that holds the pc.
+  virtual std::vector<AssemblyLine> disassemble_function() = 0;
+};
+
+}  // namespace tensorpeek

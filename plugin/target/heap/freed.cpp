@@ -1,0 +1,48 @@
+#include "plugin/target/heap/freed.h"
+
+#include "plugin/target/heap/glibc_heap.h"
+
+namespace tensorpeek {
+namespace {
+
+// AddressSanitizer has a shadow byte for each 8 bytes of the program. These are three of its
+// values.
+constexpr uint8_t freed_heap = 0xfd, stack_after_return = 0xf5, stack_after_scope = 0xf8;
+
+struct Sanitizer {
+  bool is_known = false;
+  Address shadow = 0;  // where the shadow byte of address 0 is
+};
+
+/// 0 if the program has no AddressSanitizer.
+Address shadow_offset(const Program& program) {
+  auto& [is_known, shadow] = program.until_library_change().get<Sanitizer>();
+  if (is_known) return shadow;
+  const auto variables = program.debugger().find_symbol("__asan_shadow_memory_dynamic_address", "");
+  for (const Address variable : variables) shadow |= program.read<Address>(variable).value_or(0);
+  is_known = variables.empty() || shadow != 0;  // it is set as the program starts
+  return shadow;
+}
+
+}  // namespace
+
+bool is_freed(const Program& program, Address address) {
+  if (program.info().kind == ProcessInfo::Kind::none) return false;
+  const Address shadow = shadow_offset(program);
+  if (shadow == 0) return is_free_in_glibc(program, address);
+  const uint8_t mark = program.read<uint8_t>(shadow + (address / 8)).value_or(0);
+  return mark == freed_heap || mark == stack_after_return || mark == stack_after_scope;
+}
+
+Descriptor with_storage_checked(const Program& program, Descriptor tensor) {
+  const bool is_in_host_memory =
+      tensor.device.kind == Device::Kind::cpu && !tensor.held && !tensor.compute;
+  if (is_in_host_memory && tensor.no_values_reason.empty() && !tensor.zeroed &&
+      !tensor.owns_counted_storage && element_count(tensor.layout.shape) > 0 &&
+      is_freed(program, tensor.address_of(reach(tensor.layout)->lowest))) {
+    tensor.no_values_reason = "its elements are in memory that has been freed";
+  }
+  return tensor;
+}
+
+}  // namespace tensorpeek

@@ -1,0 +1,97 @@
+#include "plugin/target/memory/host_memory.h"
+
+#include <algorithm>
+
+namespace tensorpeek {
+namespace {
+
+struct DirectRoute {
+  bool tried = false;
+  std::optional<LocalProcess> process;
+};
+
+struct RouteChecked {
+  bool done = false;
+};
+
+struct KnownRegions : std::vector<Region> {};
+
+const std::optional<LocalProcess>& local_process(const Program& program) {
+  auto& [tried, process] = program.until_exit().get<DirectRoute>();
+  if (std::exchange(program.until_resume().get<RouteChecked>().done, true)) return process;
+  if (process && !process->is_still_open()) process.reset();
+  if (!std::exchange(tried, true) && program.info().kind == ProcessInfo::Kind::live)
+    process = LocalProcess::open(program.info().pid, program.debugger());
+  return process;
+}
+
+std::vector<ReadRequest> pages_of(const ReadRequest& request) {
+  std::vector<ReadRequest> pages;
+  for (size_t done = 0; done < request.into.size(); done += pages.back().into.size()) {
+    const Address address = request.address + done;
+    const size_t size = std::min(page_size - (address % page_size), request.into.size() - done);
+    pages.push_back({address, request.into.subspan(done, size)});
+  }
+  return pages;
+}
+
+// A debugger reads some memory that has no contents as zeros, so zeros are checked against the map.
+bool is_false_zeros(const Program& program, const ReadRequest& page) {
+  if (std::ranges::any_of(page.into, [](std::byte byte) { return byte != std::byte{}; }))
+    return false;
+  const auto region = region_at(program, page.address);
+  return region && !region->has_contents;
+}
+
+bool read_through_debugger(const Program& program, const ReadRequest& request) {
+  if (request.into.empty()) return true;  // GDB 14 and later take that for a mistake
+  return program.debugger().read(request.address, request.into) &&
+         std::ranges::none_of(pages_of(request), [&](const ReadRequest& page) {
+           return is_false_zeros(program, page);
+         });
+}
+
+/// `read_leading` gives how many of the requests, from the first, it has read whole.
+std::vector<Hole> read_around_holes(std::span<const ReadRequest> requests,
+                                    const auto& read_leading) {
+  const auto read_each = [&](std::span<const ReadRequest> rest, const auto& on_failure) {
+    for (; !(rest = rest.subspan(read_leading(rest))).empty(); rest = rest.subspan(1))
+      on_failure(rest.front());
+  };
+  std::vector<Hole> holes;
+  read_each(requests, [&](const ReadRequest& failed) {
+    read_each(pages_of(failed), [&](const ReadRequest& page) {
+      if (holes.empty() || holes.back().end != page.address)
+        holes.push_back({page.address, page.address});
+      holes.back().end += page.into.size();
+    });
+  });
+  return holes;
+}
+
+}  // namespace
+
+HostMemory::HostMemory(const Program& program)
+    : program_(program), process_(local_process(program)) {}
+
+std::vector<Hole> HostMemory::read(std::span<const ReadRequest> requests) const {
+  return read_around_holes(requests, [&](std::span<const ReadRequest> rest) -> size_t {
+    if (process_) return process_->read(rest);
+    const auto is_read = [&](const ReadRequest& request) {
+      return read_through_debugger(program_, request);
+    };
+    return std::ranges::find_if_not(rest, is_read) - rest.begin();
+  });
+}
+
+std::optional<Region> region_at(const Program& program, Address address) {
+  auto& known = program.until_resume().get<KnownRegions>();
+  for (const Region& region : known) {
+    if (address >= region.begin && address < region.end) return region;
+  }
+  auto region = program.debugger().region_at(address);
+  if (region) known.push_back(*region);
+  return region;
+}
+
+}  // namespace tensorpeek

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "plugin/target/os/system.h"
+#include "plugin/target/program.h"
+
+namespace tensorpeek {
+
+/// The program's own memory, for the length of one request.
+class HostMemory {
+ public:
+  explicit HostMemory(const Program& program);
+
+  /// Whether reads go straight to the process. Each then costs microseconds, and any thread may
+  /// make one.
+  bool is_direct() const { return process_.has_value(); }
+
+  /// Gives the pages that it could not read.
+  std::vector<Hole> read(std::span<const ReadRequest> requests) const;
+
+ private:
+  const Program& program_;
+  std::optional<LocalProcess> process_;
+};
+
+/// The debugger's answer, remembered while it holds.
+std::optional<Region> region_at(const Program& program, Address address);
+
+}  // namespace tensorpeek

@@ -1,0 +1,77 @@
+#include "plugin/target/memory/pipeline.h"
+
+#include <atomic>
+#include <chrono>
+#include <thread>
+
+#include "plugin/target/memory/quiet_thread.h"
+#include "plugin/target/os/system.h"
+
+namespace tensorpeek {
+namespace {
+
+constexpr int64_t fewest_shared_steps = 4;
+
+class Pipeline {
+ public:
+  Pipeline(int64_t steps, const Stage& load, const Stage& use)
+      : steps_(steps), load_(load), use_(use) {}
+
+  void run(Worker worker) {
+    for (int64_t step = 0; goes_on(worker) && (step = next_step_++) < steps_; ++turn_) {
+      try {
+        const Result<void> loaded = load_(worker, step);
+        await_turn(step);
+        if (!ended_) outcome_ = loaded ? use_(worker, step) : loaded;
+      } catch (...) {
+        await_turn(step);
+        if (!ended_) exception_ = std::current_exception();
+      }
+      ended_ = !outcome_ || exception_;
+    }
+  }
+
+  Result<void> outcome() const {
+    if (exception_) std::rethrow_exception(exception_);
+    return outcome_;
+  }
+
+ private:
+  // Many long waits mean that the cores are busy, or that loading is not where the time goes.
+  bool goes_on(Worker worker) const {
+    return !ended_ && (worker == main_worker || long_waits_ < 3 + (turn_ / 256));
+  }
+
+  // A turn usually comes sooner than a sleeping thread could be woken.
+  void await_turn(int64_t step) {
+    using namespace std::chrono;
+    const auto patience = steady_clock::now() + 1ms;
+    while (steady_clock::now() < patience) {
+      if (turn_ == step) return;
+    }
+    ++long_waits_;
+    while (turn_ != step) std::this_thread::sleep_for(50us);
+  }
+
+  int64_t steps_;
+  const Stage &load_, &use_;
+  std::atomic<int64_t> next_step_ = 0, turn_ = 0, long_waits_ = 0;
+  std::atomic<bool> ended_ = false;
+  // Only for the worker whose turn it is.
+  Result<void> outcome_;
+  std::exception_ptr exception_;
+};
+
+}  // namespace
+
+Result<void> run_pipeline(int64_t steps, bool may_share, const Stage& load, const Stage& use) {
+  Pipeline pipeline(steps, load, use);
+  const bool shared = may_share && steps >= fewest_shared_steps && usable_cores() > 1;
+  std::thread second =
+      shared ? start_quiet_thread([&] { pipeline.run(main_worker + 1); }) : std::thread();
+  pipeline.run(main_worker);
+  if (second.joinable()) second.join();
+  return pipeline.outcome();
+}
+
+}  // namespace tensorpeek

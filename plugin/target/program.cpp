@@ -1,0 +1,105 @@
+#include "plugin/target/program.h"
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include "formatter/base/text.h"
+#include "plugin/target/memory/line_cache.h"
+
+namespace tensorpeek {
+namespace {
+
+struct InternedTypes : std::multimap<std::pair<uint64_t, std::string>, TypePtr> {};
+
+/// A debugger's message may have several lines, and may quote the program's names.
+std::string on_one_line(std::string_view message) {
+  std::string line;
+  while (!message.empty()) {
+    const std::string_view part = message.substr(0, message.find('\n'));
+    message.remove_prefix(std::min(part.size() + 1, message.size()));
+    if (!trim(part).empty()) line.append(line.empty() ? "" : " ").append(printable(trim(part)));
+  }
+  return line;
+}
+
+}  // namespace
+
+Program::Program(Debugger& debugger, const ProcessInfo& now, ProcessCaches& memo)
+    : debugger_(&debugger), caches_(&memo) {
+  catch_up(now);
+}
+
+void Program::catch_up(const ProcessInfo& now) const {
+  const ProcessInfo before = std::exchange(caches_->info, now);
+  const bool new_run =
+      before.launch != now.launch || before.pid != now.pid || before.kind != now.kind;
+  const bool new_stop = new_run || before.stop != now.stop;
+  if (new_run) caches_->until_exit.clear();
+  if (new_run || before.libraries != now.libraries) caches_->until_library_change.clear();
+  if (new_stop) caches_->until_next_stop.clear();
+  if (new_stop || before.resumes != now.resumes) caches_->until_resume.clear();
+}
+
+Result<Value> Program::evaluate(const std::string& expression) const {
+  auto value = debugger_->evaluate(expression);
+  if (expression.find('(') != std::string::npos) catch_up(debugger_->process());
+  if (value && std::ranges::all_of(expression, is_identifier_character))
+    value->variable = expression;
+  if (value) return *std::move(value);
+  const std::string message = on_one_line(value.error().message);
+  if (!value.error().abandoned) return fail("{}", message);
+  return fail(
+      "the call did not return, and no destructor has run for it, so the program's state may be "
+      "damaged: restart the program before you trust it. The debugger says: {}",
+      message);
+}
+
+tl::expected<uint64_t, CallError> Program::call(Address function,
+                                                std::span<const uint64_t> arguments,
+                                                std::chrono::seconds timeout) const {
+  auto result = debugger_->call(function, arguments, timeout);
+  caches_->info = debugger_->process();
+  return result;
+}
+
+TypePtr Program::intern(const TypePtr& type) const {
+  auto& types = until_library_change().get<InternedTypes>();
+  const auto [first, last] = types.equal_range({type->identity_hash(), type->name()});
+  const auto same = std::find_if(first, last, [&](const auto& known) {
+    return known.second == type || known.second->is_same(*type);
+  });
+  if (same != last) return same->second;
+  // LLDB may make a new copy of a type for each expression, and a bare name is never the same.
+  constexpr int most_alike = 8;
+  if (std::distance(first, last) == most_alike) types.erase(first);
+  return types.emplace(std::pair(type->identity_hash(), type->name()), type)->second;
+}
+
+Result<void> Program::read(Address address, std::span<std::byte> into) const {
+  if (line_cache() != nullptr && line_cache()->read(address, into)) return {};
+  const ReadRequest request{address, into};
+  if (HostMemory(*this).read({&request, 1}).empty()) return {};
+  return fail("the {} bytes at {:#x} cannot be read", into.size(), address);
+}
+
+bool Program::is_all_zeros(const AddressRange& extent) const {
+  Bytes bytes(std::min<size_t>(extent.size(), 256));
+  return read(extent.begin, bytes) && std::ranges::count(bytes, std::byte{}) == std::ssize(bytes);
+}
+
+Result<std::string> Program::read_string(Address address, size_t limit) const {
+  std::string text;
+  while (text.size() < limit) {
+    // Aligned chunks never reach into a page that the string does not.
+    std::array<char, 64> chunk{};
+    const size_t size = chunk.size() - ((address + text.size()) % chunk.size());
+    TRY(read(address + text.size(), std::as_writable_bytes(std::span(chunk.data(), size))));
+    const std::string_view part(chunk.data(), size);
+    text += part.substr(0, part.find('\0'));
+    if (part.find('\0') != std::string_view::npos) break;
+  }
+  return text.substr(0, limit);
+}
+
+}  // namespace tensorpeek

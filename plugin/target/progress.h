@@ -1,0 +1,30 @@
+#pragma once
+
+#include <chrono>
+
+#include "plugin/target/debugger.h"
+
+namespace tensorpeek {
+
+/// Keeps long work in touch with the user: shows how far it is, and notices Ctrl-C.
+class Progress {
+ public:
+  Progress(Debugger& debugger, int64_t total) : debugger_(debugger), total_(total) {}
+  ~Progress();
+  Progress(const Progress&) = delete;
+  Progress& operator=(const Progress&) = delete;
+
+  /// Fails if the user has interrupted.
+  Result<void> reach(int64_t done);
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  Debugger& debugger_;
+  int64_t total_;
+  Clock::time_point start_ = Clock::now(), polled_ = start_;
+  Clock::duration next_report_ = std::chrono::seconds(1);
+  bool on_screen_ = false;
+};
+
+}  // namespace tensorpeek
