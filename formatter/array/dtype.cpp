@@ -38,7 +38,7 @@ constexpr DType stored_as(std::string_view name) {
   return {name, K, sizeof(Stored), decode<Stored, K>};
 }
 
-// Where two have one kind and size, the first is the one that C++ has.
+// `dtype_of` takes the first match, so the usual dtype of each kind and size comes first.
 constexpr std::array dtypes = {
     stored_as<uint8_t, Kind::boolean>("bool"),
     stored_as<int8_t, Kind::signed_integer>("int8"),
@@ -106,7 +106,8 @@ const DType* dtype_of(Kind kind, int64_t bytes) {
 Result<const DType*> parse_dtype(std::string_view text) {
   const std::string typed = keyword(text);
   std::string_view name = typed;
-  name.remove_prefix(name.find_last_of(".:") + 1);  // torch.float32, std::int8_t
+  // A name may be qualified, as in torch.float32 or std::int8_t.
+  name.remove_prefix(name.find_last_of(".:") + 1);
   if (name.ends_with("_t")) name.remove_suffix(2);
   const auto* alias = std::ranges::find(aliases, name, &Alias::typed);
   if (const DType* found = find_dtype(alias == aliases.end() ? name : alias->name)) return found;

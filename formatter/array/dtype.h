@@ -9,12 +9,12 @@
 
 namespace tensorpeek {
 
-/// One decoded element. Integers have their own field, so that they never pass through a double.
+/// Holds one decoded element. Integers have their own fields, because a double would round them.
 struct Element {
   union {
     double real = 0;
-    int64_t integer;   // signed integers
-    uint64_t natural;  // unsigned integers and bool
+    int64_t integer;   // Signed integers use this field.
+    uint64_t natural;  // Unsigned integers and bools use this one.
   };
   double imag = 0;
 };
@@ -27,11 +27,11 @@ struct DType {
   std::string_view name;
   Kind kind;
   int block_bytes;
-  Decoder decode = nullptr;  // null for an opaque dtype, which is named but has no values
-  int block_size = 1;        // elements that are stored together
+  Decoder decode = nullptr;  // An opaque dtype has a name but no decoder.
+  int block_size = 1;        // A quantised dtype stores this many elements together.
 
   bool is_floating() const { return kind == Kind::real || kind == Kind::complex; }
-  /// Whether every value is a float32, which decides the digits that read back.
+  /// Returns whether every value is also a float32, which needs fewer digits to read back.
   bool fits_float32() const {
     return block_size > 1 || block_bytes <= (kind == Kind::complex ? 8 : 4);
   }
@@ -39,13 +39,13 @@ struct DType {
 
 std::span<const DType> all_dtypes();
 
-/// The dtype of exactly this name, which must exist.
+/// Returns the dtype of exactly this name, which must exist.
 const DType& dtype(std::string_view name);
 
-/// The built-in dtype of this kind and size (float16 for a 2-byte real), or null.
+/// Returns the built-in dtype of this kind and size (float16 for a 2-byte real), or null.
 const DType* dtype_of(DType::Kind kind, int64_t bytes);
 
-/// A dtype as people type it: `bf16`, `float`, `torch.Float64`.
+/// Parses a dtype as people type it, such as `bf16`, `float` or `torch.Float64`.
 Result<const DType*> parse_dtype(std::string_view text);
 
 }  // namespace tensorpeek

@@ -11,7 +11,7 @@ inline constexpr size_t max_rank = 64;
 
 using Shape = std::vector<int64_t>;
 
-/// Where each element lies in its storage. Offsets and strides count elements.
+/// A layout says where each element lies in storage. Offsets and strides count elements.
 struct Layout {
   Shape shape;
   std::vector<int64_t> strides;
@@ -24,21 +24,21 @@ struct Layout {
   bool is_row_major() const;
 };
 
-/// The offsets of the lowest and highest element of a layout that is not empty.
+/// A reach holds the lowest and the highest offset of any element of a layout.
 struct Reach {
   int64_t lowest, highest;
 };
 
-/// Nothing if an offset overflows.
+/// Returns nothing if an offset overflows. The layout must not be empty.
 std::optional<Reach> reach(const Layout& layout);
 
-/// Saturates at the largest int64.
+/// The count saturates at the largest int64 instead of overflowing.
 int64_t element_count(const Shape& shape);
 
-/// `[2, 3]`.
+/// Formats the numbers as `[2, 3]`.
 std::string bracketed(const std::vector<int64_t>& numbers);
 
-/// As Python writes it: `(2, 3)`, `(2,)`.
+/// Formats the shape as Python does: `(2, 3)` or `(2,)`.
 std::string python_tuple(const Shape& shape);
 
 }  // namespace tensorpeek

@@ -1,4 +1,4 @@
-// Floating-point formats narrower than float32.
+// These types decode the floating-point formats that are narrower than float32.
 #pragma once
 
 #include <bit>
@@ -7,14 +7,14 @@
 
 namespace tensorpeek {
 
-/// How a format spends the bit patterns that are not ordinary numbers.
+/// Says which bit patterns of a format are not ordinary numbers.
 enum class Specials : uint8_t {
-  ieee,                  // the top exponent holds infinity and NaN
-  all_ones_is_nan,       // "fn": no infinity
-  negative_zero_is_nan,  // "fnuz": no infinity, and one zero
+  ieee,                  // The top exponent holds infinity and NaN.
+  all_ones_is_nan,       // The "fn" formats have no infinity.
+  negative_zero_is_nan,  // The "fnuz" formats have no infinity, and only one zero.
 };
 
-/// A sign bit (if there is room for one), then the exponent, then the mantissa.
+/// The bits hold a sign (if there is room for one), then the exponent, then the mantissa.
 template <class Bits, int ExponentBits, int MantissaBits, int Bias, Specials Rule>
 struct Minifloat {
   Bits bits;

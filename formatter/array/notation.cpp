@@ -9,9 +9,10 @@ namespace {
 
 using Form = Notation::Form;
 
-constexpr double smallest_fixed = 1e-4F;  // as a float32, which is a little under the double
+// The float32 nearest to 1e-4 is a little under the double, and should be in fixed notation too.
+constexpr double smallest_fixed = 1e-4F;
 constexpr double largest_fixed = 1e8;
-constexpr double dust_ratio = 1e-6;
+constexpr double noise_ratio = 1e-6;
 
 /// Visits the magnitude of each real and imaginary part that is finite and not zero.
 void for_each_magnitude(const Sample& sample, const auto& visit) {
@@ -53,12 +54,12 @@ SharedNotation::SharedNotation(const Sample& sample, const PrintOptions& options
   double largest = 0;
   for_each_magnitude(sample, [&](double value) { largest = std::max(largest, value); });
   const double zero = zero_at(options.precision);
-  if (options.sci_mode == SciMode::automatic) dust_below_ = std::min(zero, largest * dust_ratio);
+  if (options.sci_mode == SciMode::automatic) noise_below_ = std::min(zero, largest * noise_ratio);
 
   double smallest = std::numeric_limits<double>::infinity();
   bool whole = true;
   for_each_magnitude(sample, [&](double value) {
-    if (value < dust_below_) return;
+    if (value < noise_below_) return;
     smallest = std::min(smallest, value);
     whole = whole && value == std::floor(value);
   });
@@ -66,15 +67,15 @@ SharedNotation::SharedNotation(const Sample& sample, const PrintOptions& options
   Form form = whole ? Form::whole : Form::fixed;
   if (is_scientific(options.sci_mode, smallest, largest, zero)) {
     form = Form::scientific;
-    dust_below_ = 0;
+    noise_below_ = 0;
   }
   notation_ = at_precision(form, options.precision, sample.dtype->fits_float32());
   if (notation_.exact) notation_.digits = exact_digits(sample, notation_);
 }
 
 void SharedNotation::operator()(std::string& out, double value) const {
-  const bool dust = value != 0 && std::abs(value) < dust_below_;
-  append_real(out, value, dust ? Notation{Form::scientific} : notation_);
+  const bool noise = value != 0 && std::abs(value) < noise_below_;
+  append_real(out, value, noise ? Notation{Form::scientific} : notation_);
 }
 
 OwnNotation::OwnNotation(const DType& dtype, const PrintOptions& options, bool point_after_whole)

@@ -1,4 +1,4 @@
-// The rules by which the plain style and the one-line form write floating-point numbers.
+// The plain style and the one-line form write floating-point numbers by these rules.
 #pragma once
 
 #include <string>
@@ -9,7 +9,7 @@
 
 namespace tensorpeek {
 
-/// The notation that serves a whole sample.
+/// Writes all the numbers of a sample in one notation, so that they line up.
 class SharedNotation {
  public:
   SharedNotation(const Sample& sample, const PrintOptions& options);
@@ -17,7 +17,8 @@ class SharedNotation {
 
  private:
   Notation notation_;
-  double dust_below_ = 0;
+  /// Smaller magnitudes are rounding noise, which must not make the whole sample scientific.
+  double noise_below_ = 0;
 };
 
 /// Writes each number in the notation that suits it alone, with no trailing zero.
@@ -32,7 +33,7 @@ class OwnNotation {
   bool single_, point_after_whole_;
 };
 
-/// The digits after the point that every number of the sample needs in an exact notation.
+/// Returns the most digits after the point that an exact notation needs for the sample.
 int exact_digits(const Sample& sample, const Notation& notation);
 
 }  // namespace tensorpeek

@@ -19,7 +19,7 @@ using Buffer = std::array<char, 330 + max_precision>;
 
 constexpr int largest_power = 60;
 
-/// Within half a unit in the last place, or very nearly.
+/// Returns the double that is nearest to the power.
 double power_of_ten(int exponent) {
   static constexpr auto powers = [] {
     std::array<double, (2 * largest_power) + 1> table{};
@@ -37,15 +37,15 @@ std::chars_format format_of(Form form) {
   return form == Form::scientific ? std::chars_format::scientific : std::chars_format::fixed;
 }
 
-/// The power of ten of a normal number's first digit. Just under a power, it may be one too high.
+/// Returns the decimal exponent of a normal number. Just under a power of ten, it may be too high.
 int decimal_exponent(double magnitude) {
   const int binary = static_cast<int>(std::bit_cast<uint64_t>(magnitude) >> 52) - 1023;
-  const int lower = (binary * 1233) >> 12;  // log10(2) is about 1233 / 4096
+  const int lower = (binary * 1233) >> 12;  // log10(2) is about 1233 / 4096.
   return lower + (magnitude >= power_of_ten(lower + 1) ? 1 : 0);
 }
 
 // Most values can be rounded as scaled integers, several times faster than by to_chars. This
-// declines those so close to a tie that the error of the scaling could decide it.
+// returns false for a value so close to a tie that the error of the scaling could decide it.
 bool append_scaled(std::string& out, double value, bool scientific, int digits) {
   const double magnitude = std::abs(value);
   if (digits > 13 || magnitude > 1e45 || (magnitude < 1e-45 && magnitude != 0)) return false;
@@ -57,7 +57,7 @@ bool append_scaled(std::string& out, double value, bool scientific, int digits) 
   if (std::abs(past_tie) <= scaled * 0x1p-51) return false;
   units += past_tie > 0 ? 1 : 0;
 
-  std::array<char, 24> text;  // NOLINT(*-member-init): filled from the end
+  std::array<char, 24> text;  // NOLINT(*-member-init): it is filled from the end.
   char* first = text.end();
   const auto prepend_digit = [&](uint64_t& number) {
     *--first = static_cast<char>('0' + (std::exchange(number, number / 10) % 10));
@@ -69,11 +69,11 @@ bool append_scaled(std::string& out, double value, bool scientific, int digits) 
     *--first = exponent < 0 ? '-' : '+';
     *--first = 'e';
   }
-  for (int place = 0; place < digits; ++place) prepend_digit(units);
+  for (int i = 0; i < digits; ++i) prepend_digit(units);
   if (digits > 0) *--first = '.';
   do prepend_digit(units);
   while (units > 0);
-  first[-1] = '-';  // a branch on the sign would be mispredicted half the time
+  first[-1] = '-';  // A branch on the sign would be mispredicted half the time.
   first -= std::signbit(value) ? 1 : 0;
   out.append(first, text.end() - first);
   return true;

@@ -1,4 +1,4 @@
-// One number as text.
+// These functions write one number as text.
 #pragma once
 
 #include <string>
@@ -11,20 +11,20 @@ struct Notation {
   enum class Form : uint8_t { whole, fixed, scientific };
 
   Form form = Form::whole;
-  int digits = 0;  // after the point
-  /// Writes the shortest digits that read back, padded with zeros to `digits`, and does not round.
+  int digits = 0;  // This counts the digits after the point.
+  /// An exact notation writes the shortest digits that read back, padded with zeros to `digits`.
   bool exact = false;
-  bool single = false;  // digits need only read back as a float32
+  bool single = false;  // The digits need only read back as a float32.
 };
 
-/// `1.`, `1.5000` or `1.5000e-07`; `nan`, `inf` or `-inf`. With no digits, only `whole` has a
-/// point.
+/// Appends `1.`, `1.5000` or `1.5000e-07`, or else `nan`, `inf` or `-inf`. If `digits` is 0, only
+/// the whole form has a point.
 void append_real(std::string& out, double value, const Notation& notation);
 
-/// An integer or a bool.
+/// Appends an integer or a bool.
 void append_integer(std::string& out, const Element& element, DType::Kind kind);
 
-/// `1+2j`, with each part written by `append_part(out, value)`.
+/// Appends a number such as `1+2j`, with each part written by `append_part(out, value)`.
 void append_complex(std::string& out, const Element& element, const auto& append_part) {
   append_part(out, element.real);
   const size_t sign = out.size();
@@ -33,7 +33,7 @@ void append_complex(std::string& out, const Element& element, const auto& append
   out += 'j';
 }
 
-/// An element of any dtype, with real numbers and the parts of complex ones by `append_part`.
+/// Appends an element of any dtype. `append_part` writes real numbers and complex numbers' parts.
 void append_element(std::string& out, const Element& element, DType::Kind kind,
                     const auto& append_part) {
   if (kind == DType::Kind::real) {
@@ -45,10 +45,10 @@ void append_element(std::string& out, const Element& element, DType::Kind kind,
   }
 }
 
-/// How many digits after the point an exact notation needs for this finite value.
+/// Returns how many digits after the point an exact notation needs for this finite value.
 int exact_digits(double value, const Notation& notation);
 
-/// The largest magnitude that fixed notation rounds to zero.
+/// Returns the largest magnitude that fixed notation rounds to zero.
 double zero_at(int precision);
 
 }  // namespace tensorpeek

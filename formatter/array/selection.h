@@ -1,4 +1,4 @@
-// The first step of printing: choosing the elements to show. Only those are read.
+// The first step of printing chooses the elements to show, so that only those need to be read.
 #pragma once
 
 #include <cstdint>
@@ -13,7 +13,7 @@ namespace tensorpeek {
 
 inline constexpr int64_t max_shown_elements = 25'000'000;
 
-/// The first `head` and the last `tail` indices of an axis.
+/// An axis shows its first `head` and its last `tail` indices.
 struct ShownAxis {
   int64_t size, head, tail;
 
@@ -23,31 +23,32 @@ struct ShownAxis {
 
 struct Selection {
   std::vector<ShownAxis> axes;
-  bool summarised = false;  // over the threshold, even if no axis is long enough to cut
+  /// A tensor over the threshold is summarised, even if no axis is long enough to cut.
+  bool summarised = false;
 
   int64_t count() const;
 };
 
-/// Everything, or `edgeitems` at both ends of each axis when over `threshold`.
+/// Selects `edgeitems` at both ends of each axis, or everything if the size is within `threshold`.
 Result<Selection> select_edges(const Shape& shape, const PrintOptions& options);
 
-/// A corner of the tensor that starts with its first `count` elements and has under twice as many.
+/// Selects a corner that starts with the first `count` elements and has under twice as many.
 Selection select_first(const Shape& shape, int64_t count);
 
-/// Elements that follow one another in logical order, `stride` apart in storage.
+/// A run is `count` elements that lie a constant stride apart in storage.
 struct Run {
   int64_t offset, count, stride;
 };
 
-/// The selected elements, in logical order.
+/// Returns the runs that hold the selected elements, in row-major order.
 std::vector<Run> selected_runs(const Layout& layout, const Selection& selection);
 
-/// The selected elements, decoded, in logical order.
+/// A sample holds the selected elements, decoded and in row-major order.
 struct Sample {
   const DType* dtype;
   Selection selection;
   std::vector<Element> elements;
-  std::vector<bool> unreadable;  // empty when everything was read
+  std::vector<bool> unreadable;  // This is empty if everything was read.
 
   bool is_readable(size_t index) const { return unreadable.empty() || !unreadable[index]; }
 };

@@ -1,4 +1,4 @@
-// NumPy's basic subscripts: `0, ::2, -1, ..., None`.
+// These functions parse and apply NumPy's basic subscripts, such as `0, ::2, -1, ..., None`.
 #pragma once
 
 #include <functional>
@@ -19,13 +19,13 @@ struct Ellipsis {};
 struct NewAxis {};
 using Subscript = std::vector<std::variant<int64_t, Slice, Ellipsis, NewAxis>>;
 
-/// Gives a value to an index that is not a literal, such as `i + 1`.
+/// Evaluates an index, which may be an expression such as `i + 1`.
 using IndexEvaluator = std::function<Result<int64_t>(std::string_view)>;
 
 /// Parses the text between the brackets.
 Result<Subscript> parse_subscript(std::string_view text, const IndexEvaluator& evaluate);
 
-/// The view that the subscript selects. `dtype_name` is for errors.
+/// Returns the view that the subscript selects. `dtype_name` is used only in error messages.
 Result<Layout> apply_subscript(const Layout& layout, const Subscript& subscript,
                                std::string_view dtype_name);
 

@@ -4,17 +4,17 @@
 
 namespace tensorpeek {
 
-int64_t offset_at(const Layout& layout, int64_t position) {
+int64_t offset_at(const Layout& layout, int64_t flat_index) {
   int64_t offset = layout.offset;
-  for (size_t axis = layout.rank(); position != 0 && axis-- > 0; position /= layout.shape[axis])
-    offset += position % layout.shape[axis] * layout.strides[axis];
+  for (size_t axis = layout.rank(); flat_index != 0 && axis-- > 0; flat_index /= layout.shape[axis])
+    offset += flat_index % layout.shape[axis] * layout.strides[axis];
   return offset;
 }
 
-std::string index_text(const Shape& shape, int64_t position) {
+std::string index_text(const Shape& shape, int64_t flat_index) {
   Shape index(shape.size());
-  for (size_t axis = shape.size(); axis-- > 0; position /= shape[axis])
-    index[axis] = position % shape[axis];
+  for (size_t axis = shape.size(); axis-- > 0; flat_index /= shape[axis])
+    index[axis] = flat_index % shape[axis];
   return bracketed(index);
 }
 

@@ -1,4 +1,5 @@
-// Cutting a tensor into boxes that are cheap to read, and finding one's place in them.
+// A tile is a box of a tensor that is read at once. These functions choose tiles that are cheap to
+// read, and locate an element by its flat index, which is its number in row-major order.
 #pragma once
 
 #include <span>
@@ -7,32 +8,32 @@
 
 namespace tensorpeek {
 
-/// The offset of the element that is `position`th in row-major order.
-int64_t offset_at(const Layout& layout, int64_t position);
+/// Returns the storage offset of the element with this flat index.
+int64_t offset_at(const Layout& layout, int64_t flat_index);
 
-/// `[i, j]` for the element that is `position`th in row-major order.
-std::string index_text(const Shape& shape, int64_t position);
+/// Formats a flat index as a subscript, such as `[1, 2]`.
+std::string index_text(const Shape& shape, int64_t flat_index);
 
-/// These axes alone, in this order.
+/// Returns a layout that has only these axes, in this order.
 Layout with_axes(const Layout& layout, std::span<const size_t> axes);
 
-/// The axes that have more than one element, by falling stride.
+/// Returns the axes that have more than one element, from the largest stride to the smallest.
 std::vector<size_t> storage_order(const Layout& layout);
 
-/// The same elements in the same order, on as few axes as will do, and on one at least.
+/// Merges adjacent axes where that keeps the order of the elements. At least one axis remains.
 Layout coalesced(const Layout& layout);
 
-/// A box of at most `count` elements that has long runs in each of the layouts, which share a
-/// shape.
+/// Chooses a tile of at most `count` elements that has long runs in each of the layouts. The
+/// layouts must have the same shape.
 Shape tile_shape(std::span<const Layout> layouts, int64_t count);
 
-/// The tiles of a shape that is not empty, numbered in row-major order.
+/// Cuts a shape that is not empty into tiles, and numbers them in row-major order.
 class Tiles {
  public:
   Tiles(const Shape& shape, Shape tile);
 
   int64_t count() const { return element_count(counts_); }
-  /// One tile of a layout of that shape. None is larger than the first.
+  /// Returns one tile of a layout of that shape. No tile is larger than the first.
   Layout of(const Layout& layout, int64_t number) const;
 
  private:

@@ -1,4 +1,4 @@
-// Small helpers for text that people type and text that the debugged program supplies.
+// These functions handle text that people type and text that the debugged program supplies.
 #pragma once
 
 #include <cstdint>
@@ -11,18 +11,18 @@ namespace tensorpeek {
 
 std::string_view trim(std::string_view text);
 
-/// Trimmed, in lower case, and with `-` as `_`: the form in which names are compared.
+/// Returns the form in which names are compared: trimmed, in lower case, and with `-` as `_`.
 std::string keyword(std::string_view text);
 
 bool is_identifier_character(char c);
 
-/// A decimal or `0x` integer with an optional sign, and nothing else.
+/// Parses the whole text as a decimal or `0x` integer with an optional sign.
 std::optional<int64_t> parse_integer(std::string_view text);
 
-/// An integer or a floating-point number, and nothing else.
+/// Parses the whole text as an integer or a floating-point number.
 std::optional<long double> parse_real(std::string_view text);
 
-/// The first of `characters` that is outside all quotes and brackets, or `npos`.
+/// Finds the first of `characters` that is outside all quotes and brackets, or returns `npos`.
 size_t find_unnested(std::string_view text, std::string_view characters);
 
 /// Splits at each of `separators` that is outside all quotes and brackets, and trims the parts.
@@ -31,7 +31,7 @@ std::vector<std::string_view> split_unnested(std::string_view text, std::string_
 /// Escapes every byte that is not printable ASCII, so that it cannot steer a terminal.
 std::string printable(std::string_view text);
 
-/// `a, b or c`.
+/// Joins the names as `a, b or c`.
 std::string alternatives(const std::vector<std::string_view>& names);
 
 }  // namespace tensorpeek

@@ -2,7 +2,7 @@
 
 namespace tensorpeek {
 
-void append_csv(std::string& out, const Numbers& numbers, int64_t position, int64_t columns) {
+void append_csv(std::string& out, const Numbers& numbers, int64_t flat_index, int64_t columns) {
   std::visit(
       [&]<class T>(std::span<const T> values) {
         for (const T& value : values) {
@@ -11,7 +11,7 @@ void append_csv(std::string& out, const Numbers& numbers, int64_t position, int6
           } else {
             fmt::format_to(std::back_inserter(out), "{}", value);
           }
-          out += ++position % columns == 0 ? '\n' : ',';
+          out += ++flat_index % columns == 0 ? '\n' : ',';
         }
       },
       numbers);

@@ -4,7 +4,7 @@
 
 namespace tensorpeek {
 
-/// Appends a chunk that starts at `position` in a table of this many columns. The digits read back.
-void append_csv(std::string& out, const Numbers& numbers, int64_t position, int64_t columns);
+/// Appends a chunk that starts at `flat_index` to a table, with digits that read back exactly.
+void append_csv(std::string& out, const Numbers& numbers, int64_t flat_index, int64_t columns);
 
 }  // namespace tensorpeek

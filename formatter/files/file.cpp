@@ -19,7 +19,7 @@ fs::path path_of(const std::string& name) {
   return name.starts_with("~/") && home != nullptr ? home + name.substr(1) : name;
 }
 
-/// A link that leads nowhere still says where the file belongs.
+/// Follows symbolic links, even dangling ones, because they still say where the file belongs.
 fs::path end_of_links(fs::path path) {
   constexpr int most_links = 40;
   std::error_code error;

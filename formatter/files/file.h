@@ -1,4 +1,4 @@
-// Files that the user names. A leading `~/` is the home directory.
+// These classes read and write files that the user names. A leading `~/` is the home directory.
 #pragma once
 
 #include <cstdio>
@@ -30,7 +30,7 @@ class InputFile {
   int64_t size_ = 0;
 };
 
-/// Is written under another name, and takes its own only when it is whole.
+/// Writes to a temporary file and renames it on `commit`, so that a failure leaves no partial file.
 class OutputFile {
  public:
   static Result<OutputFile> create(const std::string& name, bool may_replace);
@@ -39,9 +39,9 @@ class OutputFile {
 
   Result<void> write(std::span<const std::byte> bytes);
   Result<void> write(const std::string& text) { return write(std::as_bytes(std::span(text))); }
-  /// Moves the place of the next write, which may be past the end.
+  /// Sets the offset of the next write, which may be past the end.
   Result<void> seek(int64_t offset);
-  /// Gives the file's size.
+  /// Gives the file its real name, and returns its size.
   Result<int64_t> commit();
 
  private:
@@ -53,7 +53,8 @@ class OutputFile {
   FileHandle file_;
   bool may_replace_ = false;
   int64_t offset_ = 0, size_ = 0;
-  uint64_t largest_size_ = UINT64_MAX;  // past `ulimit -f`, the system would kill the debugger
+  /// A write past `ulimit -f` would make the system kill the debugger.
+  uint64_t largest_size_ = UINT64_MAX;
 };
 
 }  // namespace tensorpeek

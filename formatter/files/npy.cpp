@@ -11,16 +11,16 @@ namespace {
 constexpr std::string_view magic = "\x93NUMPY";
 constexpr int64_t longest_header = 65536;
 
-/// `f4`, or nothing if NumPy lacks the dtype.
+/// Returns NumPy's type code, such as `f4`, or nothing if NumPy lacks the dtype.
 std::optional<std::string> type_code(const DType& dtype) {
-  constexpr std::string_view letters = "biufc";  // in the order of Kind
+  constexpr std::string_view letters = "biufc";  // These are in the order of Kind.
   const bool lacking = dtype_of(dtype.kind, dtype.block_bytes)->name != dtype.name ||
                        dtype.name.starts_with("float8") || dtype.name == "complex32";
   if (lacking) return std::nullopt;
   return fmt::format("{}{}", letters[static_cast<size_t>(dtype.kind)], dtype.block_bytes);
 }
 
-/// The text of the value that a dict has for this key; empty if it has none.
+/// Returns the text of a dict's value for this key, which is empty if the key is missing.
 std::string_view dict_value(std::string_view dict, std::string_view key) {
   dict = trim(dict);
   if (!dict.starts_with('{') || !dict.ends_with('}')) return {};
@@ -39,7 +39,8 @@ std::optional<Shape> parse_shape(std::string_view tuple) {
   if (sizes.back().empty()) sizes.pop_back();
   Shape shape;
   for (const std::string_view size : sizes) {
-    shape.push_back(parse_integer(size.substr(0, size.find('L'))).value_or(-1));  // Python 2: `3L`
+    // Python 2 wrote an L after each size.
+    shape.push_back(parse_integer(size.substr(0, size.find('L'))).value_or(-1));
     if (shape.back() < 0) return std::nullopt;
   }
   return shape;

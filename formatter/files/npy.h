@@ -1,4 +1,4 @@
-// NumPy's format: "\x93NUMPY", a major and a minor version, the length of the header (2 bytes in
+// A .npy file holds "\x93NUMPY", a major and a minor version, the length of the header (2 bytes in
 // version 1, then 4), the header as a Python dict, and the elements.
 #pragma once
 
@@ -17,11 +17,11 @@ struct NpyFile {
 
   static Result<NpyFile> open(const std::string& name);
 
-  /// Whole elements, in this machine's byte order. `offset` counts bytes from the first.
+  /// Reads whole elements, in the host's byte order. `offset` counts bytes from the first element.
   Result<void> read(int64_t offset, std::span<std::byte> into) const;
 };
 
-/// What comes before elements in row-major order. Nothing if NumPy lacks the dtype.
+/// Returns the header for elements in row-major order, or nothing if NumPy lacks the dtype.
 std::optional<std::string> npy_header(const DType& dtype, const Shape& shape);
 
 }  // namespace tensorpeek

@@ -1,4 +1,4 @@
-// The safetensors format: the length of a JSON header in 8 bytes, the header, and the elements.
+// A safetensors file holds the length of a JSON header in 8 bytes, the header, and the elements.
 #pragma once
 
 #include "formatter/array/dtype.h"
@@ -6,7 +6,7 @@
 
 namespace tensorpeek {
 
-/// What comes before the elements of one tensor. Nothing if the format lacks the dtype.
+/// Returns the header of a file with one tensor, or nothing if the format lacks the dtype.
 std::optional<std::string> safetensors_header(const DType& dtype, const Shape& shape,
                                               const std::string& key);
 

@@ -30,7 +30,7 @@ char shade(const Scale& scale, long double value) {
   return shades[std::lround(scale.fraction(value) * (shades.size() - 1))];
 }
 
-/// Empty if all of the cell is finite.
+/// Returns the letter that marks a NaN or an infinity in the cell, or else an empty string.
 std::string mark(const Cell& cell, Colours colours) {
   if (!cell.has_nan && !cell.has_inf) return {};
   std::string letter = cell.has_nan ? "N" : "I";
@@ -39,7 +39,7 @@ std::string mark(const Cell& cell, Colours colours) {
          std::string(reset);
 }
 
-/// With enough digits to tell the ends of the scale apart.
+/// Formats a value with enough digits to tell the ends of the scale apart.
 std::string label(long double value, const Scale& scale) {
   int digits = label_digits;
   while (digits < 20 && scale.low < scale.high &&

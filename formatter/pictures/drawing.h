@@ -1,4 +1,4 @@
-// A picture as text.
+// A drawing shows a picture as text, in colour if the terminal has it.
 #pragma once
 
 #include <string>
@@ -19,13 +19,13 @@ class Drawing {
   /// Fits the picture to the screen.
   Drawing(const Picture& picture, const DType& dtype, const Screen& screen);
 
-  void add(const Numbers& numbers, int64_t place) { raster_.add(numbers, place); }
+  void add(const Numbers& numbers, int64_t flat_index) { raster_.add(numbers, flat_index); }
   std::string text() const;
 
  private:
   struct Fit {
-    int cell_rows, cell_columns;  // of the raster
-    int rows, columns;            // of text
+    int cell_rows, cell_columns;  // These give the size of the raster.
+    int rows, columns;            // These give the size of the text.
   };
 
   static Fit fit(const Picture& picture, const Screen& screen);

@@ -27,7 +27,8 @@ Result<Picture> as_picture(const Layout& layout, const DType& dtype, bool bgr) {
   };
 
   using Kind = Picture::Kind;
-  if (bgr && layout.rank() == 3 && has_colours(2)) axes = {0, 1, 2};  // even if one pixel wide
+  // A BGR tensor is an image even if it is only one pixel wide.
+  if (bgr && layout.rank() == 3 && has_colours(2)) axes = {0, 1, 2};
   if (axes.size() < 2) return Picture{Kind::line, view(unit, axes.empty() ? unit : axes[0], unit)};
   if (axes.size() == 2) return Picture{Kind::heat_map, view(axes[0], axes[1], unit)};
   if (axes.size() == 3 && has_colours(axes[2]))

@@ -1,4 +1,4 @@
-// How a tensor is taken as a picture, and its values as colours.
+// These types map a tensor's axes to rows, columns and channels, and its values to colours.
 #pragma once
 
 #include <array>
@@ -12,17 +12,17 @@ struct Picture {
   enum class Kind : uint8_t { line, heat_map, image };
 
   Kind kind;
-  Layout layout;  // [rows, columns, channels]
+  Layout layout;  // Its axes are the rows, the columns and the channels.
   bool bgr = false;
 
   int64_t rows() const { return layout.shape[0]; }
   int64_t columns() const { return layout.shape[1]; }
   int channels() const { return static_cast<int>(layout.shape[2]); }
-  /// Where the picture keeps red (0), green (1), blue (2) or alpha (3).
+  /// Returns the channel that holds red (0), green (1), blue (2) or alpha (3).
   int channel_of(int colour) const { return bgr && colour < 3 ? 2 - colour : colour; }
 };
 
-/// Axes of size 1 are dropped, down to two. Three that remain are HWC or else CHW.
+/// Drops axes of size 1 until two remain. If three remain, they are taken as HWC or else CHW.
 Result<Picture> as_picture(const Layout& layout, const DType& dtype, bool bgr);
 
 using Rgb = std::array<uint8_t, 3>;
@@ -30,17 +30,17 @@ using Rgb = std::array<uint8_t, 3>;
 /// No heat map has this colour.
 inline constexpr Rgb non_finite_colour = {255, 0, 255};
 
-/// The values that are darkest and brightest.
+/// A scale holds the values that are drawn darkest and brightest.
 struct Scale {
   long double low, high;
 
-  /// 0 to 255 for bytes and 0 to 1 for fractions, as images are kept; otherwise the extremes.
+  /// Uses 0 to 255 for bytes and 0 to 1 for fractions, as images do, and otherwise the extremes.
   static Scale for_image(const DType& dtype, long double min, long double max);
 
-  /// From 0 to 1.
+  /// Returns how far along the scale the value is, from 0 to 1.
   double fraction(long double value) const;
   uint8_t level(long double value) const;
-  /// From dark blue through green to yellow.
+  /// Returns a colour that goes from dark blue through green to yellow.
   Rgb heat(long double value) const;
 };
 

@@ -12,7 +12,7 @@ long double real_of(const Element& z) { return Scalar{z.real, z.imag}.magnitude(
 double real_of(float value) { return value; }  // quicker, and wide enough for their sum
 long double real_of(auto value) { return value; }
 
-/// Of every `step`th value.
+/// Summarises every `step`th value, which is one channel.
 Cell cell_of(auto values, size_t step) {
   using Real = decltype(real_of(values[0]));
   Cell cell;
@@ -51,19 +51,20 @@ Raster::Raster(const Picture& picture, int rows, int columns)
       columns_(columns),
       cells_(static_cast<size_t>(rows) * columns * picture.channels()) {}
 
-void Raster::add(const Numbers& numbers, int64_t place) {
+void Raster::add(const Numbers& numbers, int64_t flat_index) {
   const int channels = picture_.channels();
   const int64_t width = picture_.columns();
   for (int64_t first = 0, end = 0; first < size_of(numbers); first = end) {
-    const int64_t pixel = (place + first) / channels;
+    const int64_t pixel = (flat_index + first) / channels;
     const int64_t row = Wide{pixel / width} * rows_ / picture_.rows();
     const int64_t column = Wide{pixel % width} * columns_ / width;
     const int64_t next_column_start = ((Wide{column + 1} * width) + columns_ - 1) / columns_;
     const int64_t next_cell_start = (pixel - (pixel % width) + next_column_start) * channels;
-    end = std::min<int64_t>(next_cell_start - place, size_of(numbers));
+    end = std::min<int64_t>(next_cell_start - flat_index, size_of(numbers));
     for (int64_t i = first; i < std::min(first + channels, end); ++i) {
-      cells_[(((row * columns_) + column) * channels) + ((place + i) % channels)].add(std::visit(
-          [&](auto values) { return cell_of(values.subspan(i, end - i), channels); }, numbers));
+      cells_[(((row * columns_) + column) * channels) + ((flat_index + i) % channels)].add(
+          std::visit([&](auto values) { return cell_of(values.subspan(i, end - i), channels); },
+                     numbers));
     }
   }
 }

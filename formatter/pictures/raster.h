@@ -1,4 +1,5 @@
-// A picture shrunk to a few cells, each of which remembers whatever was not finite in it.
+// A raster shrinks a picture to a few cells. Each cell records any NaN or infinity in it, so that
+// shrinking cannot hide one.
 #pragma once
 
 #include <limits>
@@ -9,10 +10,11 @@
 
 namespace tensorpeek {
 
+/// The sum, the extremes and the count cover only the finite elements.
 struct Cell {
   long double sum = 0;
   long double min = std::numeric_limits<long double>::infinity(), max = -min;
-  int64_t count = 0;  // of the finite elements, which the rest above is of
+  int64_t count = 0;
   bool has_nan = false, has_inf = false;
 
   void add(const Cell& other);
@@ -21,17 +23,17 @@ struct Cell {
 
 class Raster {
  public:
-  /// No more rows or columns than the picture has.
+  /// The raster must have no more rows or columns than the picture.
   Raster(const Picture& picture, int rows, int columns);
 
-  /// Elements that follow one another in logical order from `place`, complex ones by magnitude.
-  void add(const Numbers& numbers, int64_t place);
+  /// Adds a chunk whose flat indices count up from `flat_index`. Complex elements add magnitudes.
+  void add(const Numbers& numbers, int64_t flat_index);
 
   const Picture& picture() const { return picture_; }
   int rows() const { return rows_; }
   int columns() const { return columns_; }
   const Cell& at(int row, int column, int channel) const;
-  /// Of all channels.
+  /// Returns the cell with its channels combined.
   Cell at(int row, int column) const;
   Cell whole() const;
 

@@ -5,7 +5,7 @@
 namespace tensorpeek {
 namespace {
 
-/// Writes over blanks, which it adds ahead in bulk, so that padding costs nothing.
+/// Fills the output with blanks in bulk and writes over them, so that padding costs nothing.
 class BracketWriter {
  public:
   BracketWriter(std::string& out, const Selection& selection, const Cells& cells, const Grid& grid)

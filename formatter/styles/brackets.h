@@ -1,4 +1,4 @@
-// The last step of printing: cells laid out in nested brackets.
+// The last step of printing lays the cells out in nested brackets.
 #pragma once
 
 #include <string>
@@ -10,11 +10,11 @@
 namespace tensorpeek {
 
 struct Grid {
-  size_t indent = 0;                // the column of the outermost bracket
-  size_t cell_width = 0;            // shorter cells are right-aligned to this
-  int64_t per_line = 1;             // cells on a line of the innermost axis, counting `gap` as one
-  int64_t last_column = unlimited;  // a cell that would end after it starts a new line
-  std::string gap;                  // stands for the elements left out of the innermost axis
+  size_t indent = 0;                // The outermost bracket is in this column.
+  size_t cell_width = 0;            // Shorter cells are right-aligned to this width.
+  int64_t per_line = 1;             // A line holds this many cells, counting `gap` as one.
+  int64_t last_column = unlimited;  // A cell that would end after this starts a new line.
+  std::string gap;                  // This replaces the elements cut from the innermost axis.
 };
 
 void append_brackets(std::string& out, const Selection& selection, const Cells& cells,

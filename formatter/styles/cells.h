@@ -1,4 +1,4 @@
-// The second step of printing: each shown element as text, and the widest of them.
+// The second step of printing turns each shown element into text, and measures the widest.
 #pragma once
 
 #include <algorithm>
@@ -29,7 +29,7 @@ class Cells {
     }
   }
 
-  /// Of all the cells, one after another.
+  /// Returns the text of all the cells, with nothing between them.
   std::string_view text() const { return text_; }
   size_t length(size_t cell) const { return lengths_[cell]; }
   size_t size() const { return lengths_.size(); }

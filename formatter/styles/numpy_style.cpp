@@ -1,5 +1,5 @@
-// NumPy's `repr`, byte for byte. A float has the shortest digits that read back in its own dtype,
-// up to `precision`, and the points of a column line up.
+// This style matches NumPy's `repr` byte for byte. A float has the shortest digits that read back
+// in its own dtype, up to `precision`, and the points of a column line up.
 
 #include <fmt/ranges.h>
 
@@ -28,12 +28,12 @@ double with_digits(double value, int digits) {
   return value;
 }
 
-/// The number with the fewest digits that reads back as this float16.
+/// Returns the number with the fewest digits that reads back as this float16.
 double shortest_float16(const DType& float16, double value) {
   for (int digits = 0; digits < 4 && value != 0; ++digits) {
     const double nearest = with_digits(value, digits);
     if (rounded_to(float16, nearest) == value) return nearest;
-    // Above a power of two there is twice the room that there is below.
+    // Floats are twice as far apart above a power of two, so a farther decimal may still read back.
     const double unit = std::pow(10, std::floor(std::log10(std::abs(value))) - digits);
     const double outer = with_digits(nearest + std::copysign(unit, value), digits);
     if (rounded_to(float16, outer) == value) return outer;
@@ -41,7 +41,7 @@ double shortest_float16(const DType& float16, double value) {
   return with_digits(value, 4);
 }
 
-/// `-1.25e+07` is `-1`, `25` and `+07`.
+/// Holds the parts of a number's text: `-1.25e+07` has `-1`, `25` and `+07`.
 struct Digits {
   std::string whole, fraction, exponent;
 };
@@ -155,11 +155,12 @@ void append_values(std::string& out, const Sample& sample, const PrintOptions& o
   const Cells cells = cells_of(sample, options);
   const int64_t rank = std::ssize(sample.selection.axes);
   const bool as_wide_as_false = sample.dtype->kind == Kind::boolean && rank > 0;
+  // Each line leaves room for a `]` for each axis, and for the `)`.
   append_brackets(out, sample.selection, cells,
                   {.indent = opening.size(),
                    .cell_width = as_wide_as_false ? 5 : cells.width(),
                    .per_line = unlimited,
-                   .last_column = options.linewidth - rank - 1,  // room for each `]`, and `)`
+                   .last_column = options.linewidth - rank - 1,
                    .gap = "..."});
 }
 

@@ -1,4 +1,5 @@
-// Paddle's `repr`, byte for byte. Each element has its own notation, and is padded on the right.
+// This style matches Paddle's `repr` byte for byte. Each element has its own notation, and is
+// padded on the right.
 
 #include <algorithm>
 #include <cmath>
@@ -44,11 +45,11 @@ bool is_negative(const Element& element, const DType& dtype) {
 }
 
 /// Paddle measures only the elements that a summary would show, even when it shows them all.
-bool is_measured(int64_t position, const Selection& selection, int64_t edge) {
+bool is_measured(int64_t flat_index, const Selection& selection, int64_t edge) {
   for (size_t axis = selection.axes.size(); axis-- > 0 && edge > 0;) {
     const int64_t shown = selection.axes[axis].shown();
-    if (position % shown >= edge && position % shown < shown - edge) return false;
-    position /= shown;
+    if (flat_index % shown >= edge && flat_index % shown < shown - edge) return false;
+    flat_index /= shown;
   }
   return true;
 }

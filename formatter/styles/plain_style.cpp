@@ -1,4 +1,4 @@
-// The default style, whose guarantees are in docs/printing.md.
+// This is the default style. Its guarantees are in docs/printing.md.
 
 #include <algorithm>
 
@@ -28,7 +28,7 @@ Grid fit_grid(const Selection& selection, size_t cell_width, int64_t linewidth) 
     grid.per_line = unlimited;
     return grid;
   }
-  // In a row that wraps, the gap takes a cell's place, so that the lines under it stay aligned.
+  // In a row that wraps, the gap is as wide as a cell, so that the lines under it stay aligned.
   if (cell_width > grid.gap.size()) grid.gap.insert(0, cell_width - grid.gap.size(), ' ');
   grid.per_line = std::max<int64_t>((room - std::max<int64_t>(gap_pitch - pitch, 0)) / pitch, 1);
   return grid;

@@ -10,14 +10,14 @@
 
 namespace tensorpeek {
 
-/// A way to write the values that go under the header.
+/// A style is a way to write the values that go under the header.
 struct Style {
   std::string_view name;
   PrintOptions defaults;
   void (*append)(std::string& out, const Header&, const Sample&, const PrintOptions&);
 };
 
-/// The first is the default.
+/// The first style is the default.
 std::span<const Style> all_styles();
 
 void append_plain(std::string& out, const Header& header, const Sample& sample,

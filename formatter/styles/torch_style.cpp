@@ -1,4 +1,4 @@
-// PyTorch's `repr`, byte for byte. What looks inconsistent here is so in PyTorch.
+// This style matches PyTorch's `repr` byte for byte, including its inconsistencies.
 
 #include <algorithm>
 #include <cmath>
@@ -16,15 +16,15 @@ using Kind = DType::Kind;
 
 constexpr std::string_view opening = "tensor(";
 
-/// The notation and width of the real parts, or of the imaginary ones: each chooses its own.
+/// Chooses a notation and a width. The real parts and the imaginary parts each have their own.
 struct Column {
   Notation notation;
   size_t width = 1;
 };
 
 Column measure_floats(const Sample& sample, bool imaginary, const PrintOptions& options) {
-  // PyTorch leaves out what equals zero in the tensor's dtype. This dtype has no zero, and gives
-  // its smallest value instead.
+  // PyTorch leaves out what equals zero in the tensor's dtype. float8_e8m0fnu has no zero, so there
+  // it leaves out the smallest value.
   const double zero = sample.dtype->name == "float8_e8m0fnu" ? 0x1p-127 : 0;
   const auto for_each_measured = [&](const auto& visit) {
     for (const Element& element : sample.elements) {

@@ -23,7 +23,7 @@ Result<double> tolerance_flag(const Arguments& arguments, std::string_view name,
 std::string mismatch_text(const Comparison::Mismatch& mismatch, const Descriptor& actual,
                           const Descriptor& expected) {
   std::string text = fmt::format(
-      "{} is {}, expected {}", index_text(actual.layout.shape, mismatch.place),
+      "{} is {}, expected {}", index_text(actual.layout.shape, mismatch.flat_index),
       scalar_text(mismatch.actual, *actual.dtype), scalar_text(mismatch.expected, *expected.dtype));
   if (std::isnan(mismatch.actual.magnitude()) && std::isnan(mismatch.expected.magnitude()))
     return text + " (--equal-nan would accept it)";

@@ -25,9 +25,9 @@ std::string Findings::text() const {
                                  element_count(header.shape), search.count == 1 ? "is" : "are",
                                  condition.text, by_magnitude ? " in magnitude" : "");
   if (report.unreadable > 0) text += fmt::format(", and {} cannot be read", report.unreadable);
-  for (const auto& [place, value] : search.first)
-    text +=
-        fmt::format("\n{}: {}", index_text(header.shape, place), scalar_text(value, *header.dtype));
+  for (const auto& [flat_index, value] : search.first)
+    text += fmt::format("\n{}: {}", index_text(header.shape, flat_index),
+                        scalar_text(value, *header.dtype));
   if (search.count > std::ssize(search.first)) text += "\n...";
   return text.append(report.caveat());
 }

@@ -45,8 +45,9 @@ std::vector<std::string> entries(const TensorStatistics& survey, bool with_place
   } else {
     for (const auto& [name, extreme] :
          {std::pair("min", statistics.min), {"max", statistics.max}}) {
-      add(name, extreme_text(statistics, extreme, dtype) +
-                    (with_places ? " at " + index_text(report.header.shape, extreme.place) : ""));
+      add(name,
+          extreme_text(statistics, extreme, dtype) +
+              (with_places ? " at " + index_text(report.header.shape, extreme.flat_index) : ""));
     }
     // A mean that is large beside the spread gets more digits, so that the two can be added.
     const int most = dtype.is_floating() || dtype.block_bytes < 8 ? 16 : 20;

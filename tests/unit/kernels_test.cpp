@@ -1,4 +1,5 @@
-// The vectorised kernels against plain loops. test_processors.py runs these on older processors.
+// These tests compare the vectorised kernels with plain loops. test_processors.py also runs them on
+// older processors.
 
 #include <cmath>
 #include <random>
@@ -11,7 +12,7 @@
 namespace tensorpeek {
 namespace {
 
-/// A chunk of random bytes, some of them zeros, with the elements that they decode to.
+/// Holds a chunk of random bytes, some of them zeros, with the elements that they decode to.
 struct RandomChunk {
   const DType& dtype;
   std::vector<std::byte> bytes;
@@ -69,7 +70,7 @@ PROPERTY(Kernels, Statistics) {
   for (const long double value : finite) mean += value / finite.size();
   for (const long double value : finite) variance += std::pow(value - mean, 2) / finite.size();
   RC_ASSERT(is_near(statistics.min.value, min, std::abs(min)));
-  RC_ASSERT(is_near(chunk.real(statistics.max.place), max, std::abs(max)));
+  RC_ASSERT(is_near(chunk.real(statistics.max.flat_index), max, std::abs(max)));
   RC_ASSERT(is_near(statistics.mean(), mean, scale));
   RC_ASSERT(is_near(statistics.deviation(), std::sqrt(variance), scale));
 }
@@ -79,12 +80,12 @@ PROPERTY(Kernels, Search) {
   Search search({Condition::Test::over, 1}, chunk.dtype, 1);
   search.add(chunk.numbers(), {in_order, 0, true});
 
-  std::vector<int64_t> places;
+  std::vector<int64_t> flat_indices;
   for (size_t i = 0; i < chunk.scalars.size(); ++i) {
-    if (chunk.real(i) > 1) places.push_back(static_cast<int64_t>(i));
+    if (chunk.real(i) > 1) flat_indices.push_back(static_cast<int64_t>(i));
   }
-  RC_ASSERT(search.count == std::ssize(places));
-  if (!places.empty()) RC_ASSERT(search.first.at(0).place == places[0]);
+  RC_ASSERT(search.count == std::ssize(flat_indices));
+  if (!flat_indices.empty()) RC_ASSERT(search.first.at(0).flat_index == flat_indices[0]);
 }
 
 PROPERTY(Kernels, Comparison) {

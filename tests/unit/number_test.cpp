@@ -10,7 +10,7 @@
 namespace tensorpeek {
 namespace {
 
-/// Any finite double, or one that is next to a tie or to a power of ten.
+/// Picks any finite double, or one that is next to a tie or to a power of ten.
 double awkward_number() {
   const double near = pick(0, 1) == 0 ? 1 : static_cast<double>(pick(0, 99999)) + 0.5;
   const double decimal = near * std::pow(10.0, pick(-50, 50));

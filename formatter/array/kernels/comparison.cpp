@@ -13,8 +13,8 @@ Tolerance default_tolerance(const DType& dtype) {
   return dtype.fits_float32() ? Tolerance{1.3e-6, 1e-5} : Tolerance{1e-7, 1e-7};
 }
 
-/// The distance between two elements that are not close, or else minus their distance. It is free
-/// of branches, so that it can be vectorised.
+/// Returns a verdict: the distance between two elements, negated if they are close. The function
+/// has no branches, so that it can be vectorised.
 template <class T>
 T judge(T distance, T expected_magnitude, bool same, const Tolerance& tolerance) {
   const T allowed = tolerance.atol + (tolerance.rtol * expected_magnitude);
@@ -62,7 +62,7 @@ Tolerance Tolerance::between(const DType& actual, const DType& expected) {
 
 template <class T>
 void Comparison::add_verdicts(const Numbers& actual, const Numbers& expected,
-                              const FlatIndices& places, std::span<const T> verdicts) {
+                              const FlatIndices& flat_indices, std::span<const T> verdicts) {
   const int size = size_of(actual);
   const auto [count, lowest, highest] = vectorised([=] {
     int over = 0;
@@ -82,19 +82,21 @@ void Comparison::add_verdicts(const Numbers& actual, const Numbers& expected,
   mismatches += count;
 
   const auto note_in = [&](Mismatch& mismatch) {
-    return [&](int i, int64_t place) {
-      mismatch = {place, scalar_at(actual, i), scalar_at(expected, i), verdicts[i]};
+    return [&](int i, int64_t flat_index) {
+      mismatch = {flat_index, scalar_at(actual, i), scalar_at(expected, i), verdicts[i]};
     };
   };
-  places.each_before(first.place, size, [=](int i) { return verdicts[i] > 0; }, note_in(first));
+  flat_indices.each_before(
+      first.flat_index, size, [=](int i) { return verdicts[i] > 0; }, note_in(first));
   if (highest < worst.distance) return;
   if (highest > worst.distance) worst = {};
-  places.each_before(
-      worst.place, size, [verdicts, top = highest](int i) { return verdicts[i] == top; },
+  flat_indices.each_before(
+      worst.flat_index, size, [verdicts, top = highest](int i) { return verdicts[i] == top; },
       note_in(worst));
 }
 
-void Comparison::add(const Numbers& actual, const Numbers& expected, const FlatIndices& places) {
+void Comparison::add(const Numbers& actual, const Numbers& expected,
+                     const FlatIndices& flat_indices) {
   const auto add_quickly = [&]<class A, class B>(std::span<const A> a, std::span<const B> b) {
     constexpr bool both_complex = std::is_same_v<A, Element> && std::is_same_v<B, Element>;
     if constexpr (both_complex || (std::is_floating_point_v<A> && std::is_floating_point_v<B>)) {
@@ -102,7 +104,7 @@ void Comparison::add(const Numbers& actual, const Numbers& expected, const FlatI
         if (!are_single(a) || !are_single(b)) return false;
       }
       judge_in_doubles(a, b, tolerance_, verdicts_);
-      add_verdicts<double>(actual, expected, places, verdicts_);
+      add_verdicts<double>(actual, expected, flat_indices, verdicts_);
       return true;
     } else if constexpr (std::is_same_v<A, B>) {
       return std::ranges::equal(a, b);
@@ -120,7 +122,7 @@ void Comparison::add(const Numbers& actual, const Numbers& expected, const FlatI
     verdicts[i] = judge(Scalar{a.real - b.real, a.imag - b.imag}.magnitude(), b.magnitude(), same,
                         tolerance_);
   }
-  add_verdicts<long double>(actual, expected, places, verdicts);
+  add_verdicts<long double>(actual, expected, flat_indices, verdicts);
 }
 
 }  // namespace tensorpeek

@@ -1,4 +1,4 @@
-// Comparing two tensors as torch.testing.assert_close does.
+// This kernel compares two tensors as torch.testing.assert_close does.
 #pragma once
 
 #include "formatter/array/kernels/flat_indices.h"
@@ -11,16 +11,16 @@ struct Tolerance {
   double rtol = 0, atol = 0;
   bool equal_nan = false;
 
-  /// The looser of PyTorch's defaults for the two.
+  /// Returns the looser of PyTorch's defaults for the two dtypes.
   static Tolerance between(const DType& actual, const DType& expected);
 };
 
 class Comparison {
  public:
   struct Mismatch {
-    int64_t place = unlimited;
+    int64_t flat_index = unlimited;
     Scalar actual, expected;
-    long double distance = -1;  // infinite where either is NaN
+    long double distance = -1;  // It is infinite if either element is NaN.
   };
 
   int64_t mismatches = 0;
@@ -29,11 +29,11 @@ class Comparison {
 
   explicit Comparison(const Tolerance& tolerance) : tolerance_(tolerance) {}
 
-  void add(const Numbers& actual, const Numbers& expected, const FlatIndices& places);
+  void add(const Numbers& actual, const Numbers& expected, const FlatIndices& flat_indices);
 
  private:
   template <class T>
-  void add_verdicts(const Numbers& actual, const Numbers& expected, const FlatIndices& places,
+  void add_verdicts(const Numbers& actual, const Numbers& expected, const FlatIndices& flat_indices,
                     std::span<const T> verdicts);
 
   Tolerance tolerance_;

@@ -18,7 +18,7 @@ __extension__ using Wide = unsigned __int128;
 constexpr int chunk_bits = std::bit_width(unsigned{chunk_size - 1});
 constexpr int fraction_bits_of_double = 52;
 
-/// No sum of a chunk's values reaches 2 to this power.
+/// Returns a power of two, as its exponent, that no sum of a chunk's values can reach.
 int top_bit(double largest) { return std::ilogb(largest) + 1 + chunk_bits; }
 
 struct Split {
@@ -46,7 +46,7 @@ Split split_at(double large, std::span<const T> values, double* lows) {
   });
 }
 
-/// Divides a number in place, and gives the remainder.
+/// Divides a number in place, and returns the remainder.
 uint64_t divide(std::span<int64_t> limbs, uint64_t divisor) {
   Wide rest = 0;
   for (int64_t& limb : std::views::reverse(limbs)) {
@@ -57,7 +57,7 @@ uint64_t divide(std::span<int64_t> limbs, uint64_t divisor) {
   return static_cast<uint64_t>(rest);
 }
 
-/// Multiplies a fraction by ten in place, and gives the whole part.
+/// Multiplies a fraction by ten in place, and returns the whole part.
 int next_digit(std::span<int64_t> limbs) {
   int64_t carried = 0;
   for (int64_t& limb : limbs) {
@@ -72,7 +72,8 @@ bool is_zero(std::span<const int64_t> limbs) {
   return std::ranges::all_of(limbs, [](int64_t limb) { return limb == 0; });
 }
 
-/// Rounds to `count` digits, with a tie going to the even one. Gives whether that made one more.
+/// Rounds to `count` digits, with a tie going to the even one. Returns true if that carried
+/// into a new leading digit.
 bool round_digits(std::string& digits, size_t count, bool has_more) {
   has_more = has_more || digits.find_first_not_of('0', count + 1) != std::string::npos;
   const bool is_odd = (digits[count - 1] - '0') % 2 == 1;
@@ -85,7 +86,7 @@ bool round_digits(std::string& digits, size_t count, bool has_more) {
   return last == std::string::npos;
 }
 
-/// The first digit stands for 10 to the power `exponent`.
+/// Lays the digits out as `%g` does. The first stands for 10 to the power `exponent`.
 std::string general_notation(std::string digits, int exponent, int precision) {
   digits.erase(digits.find_last_not_of('0') + 1);
   const bool is_scientific = exponent < -4 || exponent >= precision;
@@ -118,11 +119,11 @@ bool ExactSum::fits_a_double(double largest, int lowest_bit) {
 template <class T>
 void ExactSum::add_all(std::span<const T> values, double largest, int lowest_bit) {
   int top = top_bit(largest);
-  if (top >= 1000) {  // the number to split at could overflow
+  if (top >= 1000) {  // The number to split at could overflow.
     for (const T value : values) add(std::isfinite(value) ? value : 0);
     return;
   }
-  std::array<double, chunk_size> lows;  // NOLINT(*-member-init): the first split fills it
+  std::array<double, chunk_size> lows;  // NOLINT(*-member-init): the first split fills it.
   Split split = split_at(std::ldexp(1.5, top + 1), values, lows.data());
   while ((top -= fraction_bits_of_double - chunk_bits) - lowest_bit > fraction_bits_of_double) {
     add(split.high_sum);
@@ -136,7 +137,7 @@ void ExactSum::add_all(std::span<const T> values, double largest, int lowest_bit
 template void ExactSum::add_all(std::span<const float>, double, int);
 template void ExactSum::add_all(std::span<const double>, double, int);
 
-/// Leaves the sign in the last limb.
+/// Propagates the carries, which leaves the sign in the last limb.
 void ExactSum::carry(Limbs& limbs) {
   for (size_t i = 0; i + 1 < limbs.size(); ++i) {
     limbs[i + 1] += limbs[i] >> limb_bits;

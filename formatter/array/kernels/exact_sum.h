@@ -7,8 +7,8 @@
 
 namespace tensorpeek {
 
-/// A sum with no rounding at all, so that what is left when large terms cancel is right. It is a
-/// fixed-point number that is wide enough for any doubles.
+/// Sums with no rounding at all, so that the result is right even when large terms cancel. The sum
+/// is a fixed-point number that is wide enough for any doubles.
 class ExactSum {
  public:
   /// `term` is finite, and in the range of a double or of the sum of 2^63 of them.
@@ -18,15 +18,15 @@ class ExactSum {
   /// `largest`.
   template <class T>
   void add_all(std::span<const T> values, double largest, int lowest_bit);
-  /// Whether any sum of such values, and of their differences, is exact in a double.
+  /// Returns whether every sum of such values, and of their differences, is exact in a double.
   static bool fits_a_double(double largest, int lowest_bit);
 
-  /// The sum over `count`, correctly rounded, in the form of `%g`.
+  /// Formats the sum divided by `count` as `%g` does, correctly rounded.
   std::string mean_text(int64_t count, int digits) const;
 
  private:
   static constexpr int limb_bits = 32, fraction_limbs = 40;
-  /// The lowest comes first. Each has spare bits, so that carries can wait.
+  /// The lowest limb comes first. Each has spare bits, so that carries can be put off.
   using Limbs = std::array<int64_t, 76>;
 
   static void carry(Limbs& limbs);

@@ -1,4 +1,5 @@
-// Where the elements of a chunk, which come in storage order, stand in logical order.
+// A chunk's elements may come in storage order, but results name them by their flat indices, which
+// are their numbers in row-major order.
 #pragma once
 
 #include <algorithm>
@@ -10,17 +11,18 @@
 namespace tensorpeek {
 
 struct FlatIndices {
-  const Layout& tile;              // whose offsets are positions in the tensor's logical order
-  int64_t first;                   // of the chunk, in the tile
-  bool ascending;                  // whether the tile is in logical order too
-  std::span<const int64_t> table;  // if not empty, the offsets are indices into these positions
+  const Layout& tile;              // Its offsets are the flat indices of the tile's elements.
+  int64_t first;                   // The chunk starts at this element of the tile.
+  bool ascending;                  // This is set if the flat indices rise through the tile.
+  std::span<const int64_t> table;  // If it is not empty, it maps the offsets to flat indices.
 
   int64_t operator[](int i) const {
     const int64_t offset = offset_at(tile, first + i);
     return table.empty() ? offset : table[offset];
   }
 
-  /// Calls `visit(i, place)` for the matches whose place is under `bound`, which it may lower.
+  /// Calls `visit(i, flat_index)` for each match whose flat index is under `bound`. The callback
+  /// may lower the bound.
   void each_before(const int64_t& bound, int count, const auto& is_match, const auto& visit) const {
     if ((ascending ? (*this)[0] : tile.offset) >= bound) return;
     constexpr int group = 256;
@@ -29,9 +31,9 @@ struct FlatIndices {
       if (count_passing(start, end, is_match) == 0) continue;
       for (int i = start; i < end; ++i) {
         if (!is_match(i)) continue;
-        const int64_t place = (*this)[i];
-        if (place >= bound && ascending) return;
-        if (place < bound) visit(i, place);
+        const int64_t flat_index = (*this)[i];
+        if (flat_index >= bound && ascending) return;
+        if (flat_index < bound) visit(i, flat_index);
       }
     }
   }

@@ -1,5 +1,5 @@
-// What the kernels work on: a chunk of elements, in one of five types that hold every dtype
-// exactly.
+// A kernel works on one chunk at a time, which is up to 4096 elements of a tile. It takes them in
+// one of five types, which between them hold every dtype exactly.
 #pragma once
 
 #include <array>
@@ -14,11 +14,11 @@
 
 namespace tensorpeek {
 
-/// The most elements in a chunk, which so stays in the processor's nearest cache.
+/// A chunk is small enough to stay in the L1 cache while a kernel makes several passes over it.
 inline constexpr int chunk_size = 4096;
 
-/// Integers of up to 16 bits are floats here, those that fit in 32 are doubles, and an Element is
-/// complex.
+/// Holds a chunk. Integers of up to 16 bits become floats, and those that fit in 32 bits become
+/// doubles. Only complex numbers are Elements.
 using Numbers =
     std::variant<std::span<const float>, std::span<const double>, std::span<const int64_t>,
                  std::span<const uint64_t>, std::span<const Element>>;
@@ -27,7 +27,7 @@ using Numbers =
 struct Scalar {
   long double real = 0, imag = 0;
 
-  /// NaN if either part is.
+  /// Returns NaN if either part is NaN.
   long double magnitude() const;
 };
 
@@ -35,17 +35,17 @@ int size_of(const Numbers& numbers);
 
 Scalar scalar_at(const Numbers& numbers, int i);
 
-/// The magnitude, of a complex element.
+/// Returns the value of a real element, or the magnitude of a complex one.
 long double real_at(const Numbers& numbers, int i);
 
-/// Whether every part is a float32, so that arithmetic in doubles loses nothing that matters.
+/// Returns whether every part is a float32, whose square is exact in a double.
 bool are_single(std::span<const Element> values);
 
 inline double quick_magnitude(double real, double imag) {
   return std::sqrt((real * real) + (imag * imag));
 }
 
-/// Nothing unless they `are_single`.
+/// Returns nothing unless the values pass `are_single`.
 std::optional<std::vector<double>> quick_magnitudes(std::span<const Element> values);
 
 /// Calls `use` with a span of the magnitudes.
@@ -57,10 +57,10 @@ void with_magnitudes(std::span<const Element> values, const auto& use) {
   use(std::span<const long double>(magnitudes));
 }
 
-/// With the shortest digits that read back.
+/// Formats an element with the shortest digits that read back.
 std::string scalar_text(const Scalar& scalar, const DType& dtype);
 
-/// With at most this many significant digits.
+/// Formats a number with at most this many significant digits.
 std::string rounded_text(long double value, int digits);
 
 /// Turns the stored bytes of a built-in dtype into Numbers.
@@ -68,7 +68,7 @@ class Widener {
  public:
   explicit Widener(const DType& dtype);
 
-  /// `bytes` are aligned, and hold at most a chunk. The result lasts until the next call.
+  /// `bytes` must be aligned and hold at most a chunk. The result is valid until the next call.
   Numbers operator()(std::span<const std::byte> bytes);
 
  private:

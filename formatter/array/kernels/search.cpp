@@ -12,7 +12,7 @@ namespace {
 using Test = Condition::Test;
 
 constexpr long double infinity = std::numeric_limits<long double>::infinity();
-// In the order of Test.
+// These are in the order of Test.
 constexpr auto spellings =
     std::to_array<std::string_view>({"nan", "inf", "nonfinite", ">=", "<=", "==", "!=", ">", "<"});
 
@@ -49,7 +49,7 @@ long double rounded_to(const DType& dtype, long double number) {
   return std::isinf(rounded) ? number : rounded;
 }
 
-/// The lowest T that is at least `bound`, or with `Sign` -1, the highest that is at most `bound`.
+/// Returns the lowest T at or above `bound`, or if `Sign` is -1, the highest at or below it.
 template <class T, int Sign>
 std::optional<T> inward(long double bound) {
   using Limits = std::numeric_limits<T>;
@@ -111,40 +111,42 @@ Search::Search(const Condition& condition, const DType& dtype, size_t kept)
 }
 
 void Search::keep(const Match& match) {
-  first.insert(std::ranges::upper_bound(first, match.place, {}, &Match::place), match);
+  first.insert(std::ranges::upper_bound(first, match.flat_index, {}, &Match::flat_index), match);
   if (first.size() > kept_) first.pop_back();
-  if (first.size() == kept_) bound_ = first.back().place;
+  if (first.size() == kept_) bound_ = first.back().flat_index;
 }
 
-void Search::add_matches(const Numbers& numbers, const FlatIndices& places, const auto& is_match) {
+void Search::add_matches(const Numbers& numbers, const FlatIndices& flat_indices,
+                         const auto& is_match) {
   const int matches = count_passing(0, size_of(numbers), is_match);
   if (matches == 0) return;
   count += matches;
-  places.each_before(bound_, size_of(numbers), is_match,
-                     [&](int i, int64_t place) { keep({place, scalar_at(numbers, i)}); });
+  flat_indices.each_before(bound_, size_of(numbers), is_match, [&](int i, int64_t flat_index) {
+    keep({flat_index, scalar_at(numbers, i)});
+  });
 }
 
 template <class T>
 void Search::add_real(std::span<const T> values, const Numbers& numbers,
-                      const FlatIndices& places) {
+                      const FlatIndices& flat_indices) {
   if (test_ == Test::inf) {
     if constexpr (std::is_floating_point_v<T>)
-      add_matches(numbers, places, [values](int i) { return std::isinf(values[i]); });
+      add_matches(numbers, flat_indices, [values](int i) { return std::isinf(values[i]); });
     return;
   }
   const auto low = inward<T, 1>(lowest_);
   const auto high = inward<T, -1>(highest_);
   const bool outside = wants_outside();
-  add_matches(numbers, places,
+  add_matches(numbers, flat_indices,
               [values, outside, from = low && high ? *low : 1, to = low && high ? *high : 0](
                   int i) { return ((values[i] >= from) & (values[i] <= to)) != outside; });
 }
 
-void Search::add(const Numbers& numbers, const FlatIndices& places) {
+void Search::add(const Numbers& numbers, const FlatIndices& flat_indices) {
   std::visit(
       [&]<class T>(std::span<const T> values) {
         if constexpr (std::is_same_v<T, Element>) {
-          const auto add_keys = [&](auto keys) { add_real(keys, numbers, places); };
+          const auto add_keys = [&](auto keys) { add_real(keys, numbers, flat_indices); };
           if (test_ != Test::equal && test_ != Test::unequal)
             return with_magnitudes(values, add_keys);
           std::vector<double> reals;
@@ -152,7 +154,7 @@ void Search::add(const Numbers& numbers, const FlatIndices& places) {
           for (const Element& z : values) reals.push_back(z.imag == 0 ? z.real : NAN);
           add_keys(std::span<const double>(reals));
         } else {
-          add_real(values, numbers, places);
+          add_real(values, numbers, flat_indices);
         }
       },
       numbers);
@@ -171,7 +173,7 @@ void Search::repeat(const Layout& distances) {
   count *= copies;
   for (const Match& match : std::vector(first)) {
     for (int64_t copy = 1; copy < std::min<int64_t>(copies, kept_); ++copy)
-      keep({match.place + offset_at(distances, copy), match.value});
+      keep({match.flat_index + offset_at(distances, copy), match.value});
   }
 }
 

@@ -1,4 +1,4 @@
-// Counting the elements that meet a condition, and keeping the first of them in logical order.
+// This kernel counts the elements that meet a condition, and keeps the first of them.
 #pragma once
 
 #include <string>
@@ -15,9 +15,9 @@ struct Condition {
 
   Test test;
   long double operand = 0;
-  std::string text;  // `nan`, `> 3`
+  std::string text;  // Messages show this, such as `nan` or `> 3`.
 
-  /// Whether a complex element is judged by its magnitude.
+  /// Returns whether the test is an ordering, which judges complex elements by magnitude.
   bool is_ordering() const;
 };
 
@@ -27,34 +27,34 @@ Result<Condition> take_condition(std::string_view& line);
 class Search {
  public:
   struct Match {
-    int64_t place;
+    int64_t flat_index;
     Scalar value;
   };
 
   int64_t count = 0;
-  std::vector<Match> first;  // in logical order
+  std::vector<Match> first;  // These are sorted by flat index.
 
   /// As in NumPy, the operand is first rounded to a floating `dtype`. `kept` is 1 or more.
   Search(const Condition& condition, const DType& dtype, size_t kept);
 
-  void add(const Numbers& numbers, const FlatIndices& places);
-  /// More zeros, which follow at least `kept` that have been added.
+  void add(const Numbers& numbers, const FlatIndices& flat_indices);
+  /// Counts zeros that were not read. They must come after at least `kept` zeros that were added.
   void add_zeros(int64_t zeros);
-  /// Each element so far stands for several, at these distances in logical order.
+  /// Accounts for broadcasting: each element so far recurs at these distances in flat index.
   void repeat(const Layout& distances);
 
  private:
   template <class T>
-  void add_real(std::span<const T> values, const Numbers& numbers, const FlatIndices& places);
-  void add_matches(const Numbers& numbers, const FlatIndices& places, const auto& is_match);
+  void add_real(std::span<const T> values, const Numbers& numbers, const FlatIndices& flat_indices);
+  void add_matches(const Numbers& numbers, const FlatIndices& flat_indices, const auto& is_match);
   bool wants_outside() const;
   void keep(const Match& match);
 
   Condition::Test test_;
-  // Each test but `inf` is whether an element is in this range, or is not.
+  // Every test except `inf` asks whether an element is inside this closed range, or outside it.
   long double lowest_, highest_;
   size_t kept_;
-  int64_t bound_ = unlimited;  // a match from here on is not among the first
+  int64_t bound_ = unlimited;  // A match at or after this flat index is not among the first.
 };
 
 }  // namespace tensorpeek

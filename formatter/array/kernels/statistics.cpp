@@ -102,44 +102,48 @@ T pivot_of(std::span<const T> values) {
 
 template <class T>
 void take_extreme(Statistics::Extreme& extreme, long double value, std::span<const T> values,
-                  const FlatIndices& places) {
+                  const FlatIndices& flat_indices) {
   if (value != extreme.value) extreme = {value};
-  places.each_before(
-      extreme.place, static_cast<int>(values.size()),
+  flat_indices.each_before(
+      extreme.flat_index, static_cast<int>(values.size()),
       [values, wanted = static_cast<T>(value)](int i) { return values[i] == wanted; },
-      [&](int i, int64_t place) { extreme = {static_cast<long double>(values[i]), place}; });
+      [&](int i, int64_t flat_index) {
+        extreme = {static_cast<long double>(values[i]), flat_index};
+      });
 }
 
-/// The most digits, near `wanted`, on which all that `value` could be agree. It is 0 if none do.
+/// Returns how many digits, up to about `wanted`, are the same for every number within `error` of
+/// `value`. The result is 0 if even the first digit is uncertain.
 int certain_digits(long double value, long double error, int wanted) {
   const auto is_certain = [&](int digits) {
     return rounded_text(value - error, digits) == rounded_text(value + error, digits);
   };
-  if (!is_certain(wanted) && is_certain(wanted + 1)) return wanted + 1;  // it is near a tie
+  // A value near a tie cannot be rounded with certainty, but can be shown with one more digit.
+  if (!is_certain(wanted) && is_certain(wanted + 1)) return wanted + 1;
   while (wanted > 0 && !is_certain(wanted)) --wanted;
   return wanted;
 }
 
 }  // namespace
 
-void Statistics::add(const Numbers& numbers, const FlatIndices& places) {
+void Statistics::add(const Numbers& numbers, const FlatIndices& flat_indices) {
   std::visit(
       [&]<class T>(std::span<const T> values) {
         if constexpr (std::is_same_v<T, Element>) {
           with_magnitudes(values, [&]<class Real>(std::span<const Real> magnitudes) {
             magnitude_epsilon_ =
                 std::max<long double>(magnitude_epsilon_, 2 * std::numeric_limits<Real>::epsilon());
-            add_real(magnitudes, places);
+            add_real(magnitudes, flat_indices);
           });
         } else {
-          add_real(values, places);
+          add_real(values, flat_indices);
         }
       },
       numbers);
 }
 
 template <class T>
-void Statistics::add_real(std::span<const T> values, const FlatIndices& places) {
+void Statistics::add_real(std::span<const T> values, const FlatIndices& flat_indices) {
   const T pivot = pivot_of(values);
   Sums sums = expects_finite_ ? sums_of<false>(values, pivot, is_precise_) : Sums{.squares = NAN};
   if (!std::isfinite(sums.squares)) sums = sums_of<true>(values, pivot, is_precise_);
@@ -152,8 +156,8 @@ void Statistics::add_real(std::span<const T> values, const FlatIndices& places) 
   merge(count, pivot, sums.sum, sums.squares);
   squares_error_ += 2 * (count + 2) * sums.epsilon * sums.squares;
   add_to_total(values, pivot, count, sums);
-  if (sums.lowest <= min.value) take_extreme(min, sums.lowest, values, places);
-  if (sums.highest >= max.value) take_extreme(max, sums.highest, values, places);
+  if (sums.lowest <= min.value) take_extreme(min, sums.lowest, values, flat_indices);
+  if (sums.highest >= max.value) take_extreme(max, sums.highest, values, flat_indices);
   sample(values);
 }
 
@@ -219,7 +223,7 @@ void Statistics::sample(std::span<const T> values) {
 
 long double Statistics::deviation() const { return std::sqrt(std::max(squares_, 0.L) / finite); }
 
-/// The root mean square of the errors in the magnitudes of complex elements.
+/// Bounds the root mean square of the errors in the magnitudes of complex elements.
 long double Statistics::magnitude_error() const {
   return magnitude_epsilon_ * std::hypot(mean(), deviation());
 }

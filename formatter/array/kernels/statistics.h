@@ -1,4 +1,4 @@
-// One pass over a tensor's chunks, in any order, for its extremes, moments and counts.
+// This kernel finds a tensor's extremes, moments and counts in one pass, with chunks in any order.
 #pragma once
 
 #include <limits>
@@ -17,38 +17,38 @@ class Statistics {
  public:
   struct Extreme {
     long double value;
-    int64_t place = unlimited;  // the first in logical order
+    int64_t flat_index = unlimited;  // A tie gives the lowest index.
   };
 
   int64_t finite = 0, zeros = 0, nans = 0, infinities = 0;
   Extreme min{std::numeric_limits<long double>::infinity()}, max{-min.value};
 
-  /// The deviation takes longer where over 9 of its digits are wanted.
+  /// Asking for more than 9 digits makes the deviation more precise, and slower to compute.
   explicit Statistics(int wanted_digits = 0) : is_precise_(wanted_digits > 9) {}
 
-  void add(const Numbers& numbers, const FlatIndices& places);
-  /// More zeros, after one that has been added.
+  void add(const Numbers& numbers, const FlatIndices& flat_indices);
+  /// Counts zeros that were not read. They must come after a zero that was added.
   void add_zeros(int64_t count);
 
   long double mean() const { return origin_ + mean_; }
-  /// Of the population.
+  /// Returns the standard deviation of the population.
   long double deviation() const;
 
-  // Each digit of these is right. There are fewer than `digits` where rounding errors could have
-  // reached the last.
+  // Every digit that these functions return is right. They return fewer than `digits` if rounding
+  // errors could have reached the last one.
   std::string mean_text(int digits) const;
   std::string deviation_text(int digits) const;
-  /// For an extreme of complex elements.
+  /// Formats an extreme of complex elements.
   std::string magnitude_text(long double magnitude, int digits) const;
 
-  /// Counts in equal bins from `min` to `max`. An exact one would take a second pass, so that of a
-  /// large tensor is of a random sample.
+  /// Counts the elements in equal bins from `min` to `max`. An exact histogram would take a second
+  /// pass, so a large tensor is sampled at random.
   std::vector<int64_t> histogram(int bins) const;
   bool is_sampled() const { return sample_gap_ > 1; }
 
  private:
   template <class T>
-  void add_real(std::span<const T> values, const FlatIndices& places);
+  void add_real(std::span<const T> values, const FlatIndices& flat_indices);
   template <class T>
   void add_to_total(std::span<const T> values, T pivot, int count, const Sums& sums);
   long double magnitude_error() const;
@@ -61,10 +61,10 @@ class Statistics {
   long double origin_ = 0, mean_ = 0, squares_ = 0;
   ExactSum total_;
   bool is_precise_;
-  // For bounds on the errors: of the sums of squares in the chunks, and of one complex magnitude.
+  // These bound the error of the chunks' sums of squares, and the relative error of a magnitude.
   long double squares_error_ = 0, magnitude_epsilon_ = 0;
   int64_t merges_ = 0;
-  bool expects_finite_ = true;  // as the last chunk was
+  bool expects_finite_ = true;  // A chunk is expected to be like the previous one.
   std::vector<long double> sample_;
   int64_t sample_gap_ = 1, next_sample_ = 0, unsampled_zeros_ = 0;
   uint64_t random_state_ = 0;

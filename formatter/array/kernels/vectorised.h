@@ -1,5 +1,5 @@
-// Compiles a loop for each generation of vector instructions, and runs the best that the processor
-// has. Arm needs no choice: every 64-bit Arm processor has NEON.
+// `vectorised` compiles a loop for each generation of vector instructions, and calls the best that
+// the processor has. Arm needs no choice: every 64-bit Arm processor has NEON.
 #pragma once
 
 namespace tensorpeek {
@@ -23,7 +23,7 @@ auto vectorised(const auto& loop) {
   return loop();
 }
 
-/// How many of `first` to `last - 1` pass the test.
+/// Counts the indices from `first` to `last - 1` that pass the test.
 int count_passing(int first, int last, const auto& test) {
   return vectorised([=] {
     int count = 0;

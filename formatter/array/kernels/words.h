@@ -6,7 +6,7 @@
 
 namespace tensorpeek {
 
-/// The indices of the words that are among a few wanted ones.
+/// Returns the indices of the words that are among a few wanted ones.
 std::vector<size_t> find_words(std::span<const uint64_t> words, std::span<const uint64_t> wanted);
 
 }  // namespace tensorpeek
