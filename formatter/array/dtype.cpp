@@ -38,6 +38,16 @@ constexpr DType stored_as(std::string_view name) {
   return {name, K, sizeof(Stored), decode<Stored, K>};
 }
 
+template <class Part>
+constexpr FloatFormat format_of = Part::format();
+
+template <class Part, Kind K = Kind::real>
+constexpr DType minifloat(std::string_view name) {
+  DType type = stored_as<std::conditional_t<K == Kind::real, Part, std::array<Part, 2>>, K>(name);
+  type.minifloat = &format_of<Part>;
+  return type;
+}
+
 // `dtype_of` takes the first match, so the usual dtype of each kind and size comes first.
 constexpr std::array dtypes = {
     stored_as<uint8_t, Kind::boolean>("bool"),
@@ -49,18 +59,18 @@ constexpr std::array dtypes = {
     stored_as<uint16_t, Kind::unsigned_integer>("uint16"),
     stored_as<uint32_t, Kind::unsigned_integer>("uint32"),
     stored_as<uint64_t, Kind::unsigned_integer>("uint64"),
-    stored_as<Float16, Kind::real>("float16"),
-    stored_as<BFloat16, Kind::real>("bfloat16"),
+    minifloat<Float16>("float16"),
+    minifloat<BFloat16>("bfloat16"),
     stored_as<float, Kind::real>("float32"),
     stored_as<double, Kind::real>("float64"),
-    stored_as<Float8E5M2, Kind::real>("float8_e5m2"),
-    stored_as<Float8E4M3FN, Kind::real>("float8_e4m3fn"),
-    stored_as<Float8E5M2FNUZ, Kind::real>("float8_e5m2fnuz"),
-    stored_as<Float8E4M3FNUZ, Kind::real>("float8_e4m3fnuz"),
-    stored_as<Float8E8M0FNU, Kind::real>("float8_e8m0fnu"),
-    stored_as<Float8E5M3FNU, Kind::real>("float8_e5m3fnu"),
-    stored_as<std::array<Float16, 2>, Kind::complex>("complex32"),
-    stored_as<std::array<BFloat16, 2>, Kind::complex>("bcomplex32"),
+    minifloat<Float8E5M2>("float8_e5m2"),
+    minifloat<Float8E4M3FN>("float8_e4m3fn"),
+    minifloat<Float8E5M2FNUZ>("float8_e5m2fnuz"),
+    minifloat<Float8E4M3FNUZ>("float8_e4m3fnuz"),
+    minifloat<Float8E8M0FNU>("float8_e8m0fnu"),
+    minifloat<Float8E5M3FNU>("float8_e5m3fnu"),
+    minifloat<Float16, Kind::complex>("complex32"),
+    minifloat<BFloat16, Kind::complex>("bcomplex32"),
     stored_as<std::array<float, 2>, Kind::complex>("complex64"),
     stored_as<std::array<double, 2>, Kind::complex>("complex128"),
 };

@@ -19,6 +19,8 @@ struct Element {
   double imag = 0;
 };
 
+struct FloatFormat;
+
 struct DType {
   enum class Kind : uint8_t { boolean, signed_integer, unsigned_integer, real, complex, opaque };
   /// Decodes whole blocks, giving `block_size` elements for each.
@@ -29,6 +31,8 @@ struct DType {
   int block_bytes;
   Decoder decode = nullptr;  // An opaque dtype has a name but no decoder.
   int block_size = 1;        // A quantised dtype stores this many elements together.
+  /// This is set if the values, or their complex parts, are floats narrower than float32.
+  const FloatFormat* minifloat = nullptr;
 
   bool is_floating() const { return kind == Kind::real || kind == Kind::complex; }
   /// Returns whether every value is also a float32, which needs fewer digits to read back.

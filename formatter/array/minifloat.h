@@ -14,13 +14,30 @@ enum class Specials : uint8_t {
   negative_zero_is_nan,  // The "fnuz" formats have no infinity, and only one zero.
 };
 
+/// Describes the values of a binary floating-point format, for rounding to them.
+struct FloatFormat {
+  int mantissa_bits;
+  int lowest_exponent;     // Numbers under 2 to this power are subnormal.
+  double lowest, highest;  // These are the ends of the finite range.
+  Specials specials;
+};
+
 /// The bits hold a sign (if there is room for one), then the exponent, then the mantissa.
 template <class Bits, int ExponentBits, int MantissaBits, int Bias, Specials Rule>
 struct Minifloat {
   Bits bits;
 
-  explicit operator double() const {
-    constexpr unsigned magnitude_mask = (1U << (ExponentBits + MantissaBits)) - 1;
+  static constexpr FloatFormat format() {
+    constexpr bool is_signed = ExponentBits + MantissaBits < 8 * sizeof(Bits);
+    constexpr unsigned top_patterns = Rule == Specials::ieee              ? 1U << MantissaBits
+                                      : Rule == Specials::all_ones_is_nan ? 1
+                                                                          : 0;
+    const auto highest = static_cast<double>(Minifloat{magnitude_mask - top_patterns});
+    const double lowest = is_signed ? -highest : static_cast<double>(Minifloat{0});
+    return {MantissaBits, (MantissaBits > 0 ? 1 : 0) - Bias, lowest, highest, Rule};
+  }
+
+  constexpr explicit operator double() const {
     constexpr unsigned top_exponent = (1U << ExponentBits) - 1;
     constexpr double nan = std::numeric_limits<double>::quiet_NaN();
     const unsigned magnitude = bits & magnitude_mask;
@@ -41,6 +58,8 @@ struct Minifloat {
   }
 
  private:
+  static constexpr unsigned magnitude_mask = (1U << (ExponentBits + MantissaBits)) - 1;
+
   static constexpr double power_of_two(int exponent) {
     return std::bit_cast<double>(static_cast<uint64_t>(exponent + 1023) << 52);
   }

@@ -59,7 +59,9 @@ Digits digits_of(double value, const Notation& notation) {
 class Column {
  public:
   Column(const Sample& sample, bool imaginary, const PrintOptions& options)
-      : dtype_(*sample.dtype), precision_(options.precision), imaginary_(imaginary) {
+      : dtype_(arithmetic_dtype(*sample.dtype)),
+        precision_(options.precision),
+        imaginary_(imaginary) {
     std::vector<double> finite;
     size_t longest_word = 0;
     for (const Element& element : sample.elements) {

@@ -2,8 +2,8 @@
 
 #include <cmath>
 #include <limits>
-#include <ranges>
 
+#include "formatter/array/rounding.h"
 #include "formatter/base/text.h"
 
 namespace tensorpeek {
@@ -22,31 +22,11 @@ std::optional<long double> parse_number(std::string_view text) {
   return parse_real(text);
 }
 
-/// The nearest value of a float of one or two bytes, whose positive values rise with their bits.
-long double nearest_minifloat(long double number, const DType& dtype) {
-  const auto value_of = [&](int bits) {
-    const auto stored = static_cast<uint16_t>(bits);
-    Element element;
-    dtype.decode(reinterpret_cast<const std::byte*>(&stored), 1, &element);
-    return element.real;
-  };
-  const long double magnitude = std::abs(number);
-  const int end = 1 << ((8 * dtype.block_bytes) - 1);
-  const int above = *std::ranges::partition_point(
-      std::views::iota(0, end), [&](int bits) { return value_of(bits) < magnitude; });
-  if (above == 0 || above == end || !std::isfinite(value_of(above))) return number;
-  const double middle = (value_of(above - 1) + value_of(above)) / 2;
-  const bool up = magnitude > middle || (magnitude == middle && above % 2 == 0);
-  return std::copysign(value_of(up ? above : above - 1), number);
-}
-
-long double rounded_to(const DType& dtype, long double number) {
-  if (!dtype.is_floating()) return number;
-  if (dtype.kind == DType::Kind::real && dtype.block_bytes <= 2)
-    return nearest_minifloat(static_cast<double>(number), dtype);
-  const long double rounded =
-      dtype.fits_float32() ? static_cast<float>(number) : static_cast<double>(number);
-  return std::isinf(rounded) ? number : rounded;
+/// An operand outside the dtype's range is not rounded, so that it does not match an infinity.
+long double rounded_operand(const DType& dtype, long double operand) {
+  if (!dtype.is_floating()) return operand;
+  const double rounded = rounded_to(dtype, static_cast<double>(operand));
+  return std::isfinite(rounded) ? rounded : operand;
 }
 
 /// Returns the lowest T at or above `bound`, or if `Sign` is -1, the highest at or below it.
@@ -95,7 +75,7 @@ Result<Condition> take_condition(std::string_view& line) {
 
 Search::Search(const Condition& condition, const DType& dtype, size_t kept)
     : test_(condition.test), lowest_(-infinity), highest_(infinity), kept_(kept) {
-  const long double operand = rounded_to(dtype, condition.operand);
+  const long double operand = rounded_operand(dtype, condition.operand);
   if (test_ == Test::nonfinite) {
     highest_ = std::numeric_limits<long double>::max();
     lowest_ = -highest_;
