@@ -9,9 +9,9 @@
 #include <limits>
 #include <optional>
 
-#include "formatter/array/number.h"
 #include "formatter/array/rounding.h"
 #include "formatter/styles/brackets.h"
+#include "formatter/styles/number.h"
 #include "formatter/styles/style.h"
 
 namespace tensorpeek {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "formatter/array/notation.h"
 #include "formatter/styles/cells.h"
+#include "formatter/styles/notation.h"
 
 namespace tensorpeek {
 namespace {

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "formatter/array/number.h"
 #include "formatter/styles/brackets.h"
+#include "formatter/styles/number.h"
 #include "formatter/styles/style.h"
 
 namespace tensorpeek {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "formatter/array/notation.h"
 #include "formatter/styles/brackets.h"
+#include "formatter/styles/notation.h"
 #include "formatter/styles/style.h"
 
 namespace tensorpeek {

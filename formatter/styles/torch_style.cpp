@@ -4,8 +4,8 @@
 #include <cmath>
 #include <limits>
 
-#include "formatter/array/notation.h"
 #include "formatter/styles/brackets.h"
+#include "formatter/styles/notation.h"
 #include "formatter/styles/style.h"
 
 namespace tensorpeek {

@@ -2,6 +2,7 @@
 
 #include "formatter/array/kernels/comparison.h"
 #include "formatter/base/text.h"
+#include "formatter/styles/scalar_text.h"
 #include "plugin/commands/command.h"
 #include "plugin/expressions/operand.h"
 #include "plugin/tensor/walk.h"

@@ -1,5 +1,6 @@
 #include "plugin/commands/find.h"
 
+#include "formatter/styles/scalar_text.h"
 #include "plugin/commands/command.h"
 #include "plugin/expressions/operand.h"
 

@@ -1,11 +1,10 @@
-#include <cmath>
-
 #include "formatter/base/table.h"
 #include "formatter/base/text.h"
 #include "formatter/files/csv.h"
 #include "formatter/files/npy.h"
 #include "formatter/files/png.h"
 #include "formatter/files/safetensors.h"
+#include "formatter/pictures/bitmap.h"
 #include "plugin/commands/command.h"
 #include "plugin/expressions/operand.h"
 #include "plugin/expressions/stored.h"
@@ -82,58 +81,25 @@ Remark write_csv(Job& job) {
   return fmt::format(", as {} rows of {}", element_count(shape) / columns, columns);
 }
 
-/// Appends one pixel, which is in the picture's order of channels.
-void append_pixel(std::vector<uint8_t>& pixels, const Picture& picture, bool as_heat,
-                  const Scale& scale, std::span<const long double> values) {
-  const bool finite = std::ranges::all_of(values, [](long double x) { return std::isfinite(x); });
-  if (!finite || as_heat) {
-    const Rgb rgb = finite ? scale.heat(values[0]) : non_finite_colour;
-    pixels.insert(pixels.end(), rgb.begin(), rgb.end());
-    if (values.size() == 4) pixels.push_back(255);
-    return;
-  }
-  for (int i = 0; i < picture.channels(); ++i)
-    pixels.push_back(scale.level(values[picture.channel_of(i)]));
-}
-
 Remark write_picture(Job& job) {
   const Picture picture = TRY(picture_of(job.tensor));
   const DType& dtype = *job.tensor.dtype;
-  const bool as_heat = picture.kind != Picture::Kind::image && dtype.name != "uint8";
-  const int64_t most_pixels = largest_png_bytes / (as_heat ? 3 : picture.channels());
+  const int64_t most_pixels = largest_png_bytes / Bitmap::bytes_per_pixel(picture, dtype);
   if (picture.rows() * picture.columns() > most_pixels) {
     return fail(
         "the picture has {} pixels, and the limit is {}: add a subscript such as [::2, ::2]",
         picture.rows() * picture.columns(), most_pixels);
   }
   const Statistics all = TRY(compute_statistics(job.program, job.tensor, job.access, 0)).statistics;
-  const Scale scale = as_heat ? Scale{all.min.value, all.max.value}
-                              : Scale::for_image(dtype, all.min.value, all.max.value);
-
-  std::vector<uint8_t> pixels;
-  std::vector<long double> pixel;
+  Bitmap bitmap(picture, dtype, all);
   job.tensor.layout = picture.layout;
   TRY(job.each_chunk(Walk::Order::logical, [&](const Chunk& chunk) -> Result<void> {
-    const Numbers numbers = chunk.numbers();
-    for (int i = 0; i < chunk.count; ++i) {
-      pixel.push_back(real_at(numbers, i));
-      if (std::ssize(pixel) < picture.channels()) continue;
-      append_pixel(pixels, picture, as_heat, scale, pixel);
-      pixel.clear();
-    }
+    bitmap.add(chunk.numbers());
     return {};
   }));
   TRY(write_png(job.file, static_cast<int>(picture.columns()), static_cast<int>(picture.rows()),
-                pixels));
-
-  std::string remark = as_heat ? ", as a heat map" : ", as an image";
-  if (dtype.kind == DType::Kind::complex) remark += " of magnitudes";
-  if (all.finite > 0) {
-    remark += fmt::format(" from {} ({}) to {} ({})", rounded_text(scale.low, 7),
-                          as_heat ? "blue" : "black", rounded_text(scale.high, 7),
-                          as_heat ? "yellow" : "white");
-  }
-  return all.nans + all.infinities > 0 ? remark + "; nan and inf are magenta" : remark;
+                bitmap.pixels()));
+  return ", as " + bitmap.legend();
 }
 
 struct Format {

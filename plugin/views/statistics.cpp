@@ -2,36 +2,10 @@
 
 #include <fmt/ranges.h>
 
-#include <algorithm>
-#include <cmath>
+#include "formatter/styles/statistics_text.h"
 
 namespace tensorpeek {
 namespace {
-
-constexpr int histogram_bins = 32;
-
-int digits_for(int precision) { return precision == full_precision ? 20 : precision + 3; }
-
-std::string extreme_text(const Statistics& statistics, const Statistics::Extreme& extreme,
-                         const DType& dtype) {
-  return dtype.kind == DType::Kind::complex
-             ? statistics.magnitude_text(extreme.value, dtype.fits_float32() ? 7 : 16)
-             : scalar_text({extreme.value}, dtype);
-}
-
-std::string histogram_text(const Statistics& statistics, const DType& dtype) {
-  static constexpr std::array bars = {" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
-  const long double spread = statistics.max.value - statistics.min.value;
-  const bool bin_for_each = spread == 0 || (!dtype.is_floating() && spread < histogram_bins);
-  const auto counts =
-      statistics.histogram(bin_for_each ? static_cast<int>(spread) + 1 : histogram_bins);
-  const int64_t tallest = std::ranges::max(counts);
-  std::string text = extreme_text(statistics, statistics.min, dtype) + " |";
-  for (const int64_t count : counts)
-    text += bars[static_cast<size_t>(std::ceil(8.0L * count / tallest))];
-  return text + "| " + extreme_text(statistics, statistics.max, dtype) +
-         (statistics.is_sampled() ? " (sampled)" : "");
-}
 
 std::vector<std::string> entries(const TensorStatistics& survey, bool with_places) {
   const auto& [statistics, report, precision] = survey;
@@ -49,15 +23,8 @@ std::vector<std::string> entries(const TensorStatistics& survey, bool with_place
           extreme_text(statistics, extreme, dtype) +
               (with_places ? " at " + index_text(report.header.shape, extreme.flat_index) : ""));
     }
-    // A mean that is large beside the spread gets more digits, so that the two can be added.
-    const int most = dtype.is_floating() || dtype.block_bytes < 8 ? 16 : 20;
-    const int digits = std::min(digits_for(precision), most);
-    const long double ratio = std::abs(statistics.mean()) / statistics.deviation();
-    const long double extra = ratio > 1 ? std::log10(ratio) : 0;
-    add("mean", statistics.min.value == statistics.max.value && dtype.kind != DType::Kind::boolean
-                    ? extreme_text(statistics, statistics.min, dtype)
-                    : statistics.mean_text(std::min<long double>(digits + extra, most)));
-    add("std", statistics.deviation_text(std::min(digits, 16)));
+    add("mean", mean_text(statistics, dtype, precision));
+    add("std", deviation_text(statistics, precision));
   }
   add("zeros", statistics.zeros * report.copies());
   add("nan", statistics.nans * report.copies());
@@ -84,7 +51,7 @@ std::string TensorStatistics::line() const {
 
 Result<TensorStatistics> compute_statistics(const Program& program, const Descriptor& tensor,
                                             DeviceAccess access, int precision) {
-  Statistics statistics(digits_for(precision));
+  Statistics statistics(statistics_digits(precision));
   WalkReport report =
       TRY(walk(program, {&tensor}, {access, Walk::Order::storage, Walk::Holes::skip},
                [&](const Chunk& chunk) -> Result<void> {

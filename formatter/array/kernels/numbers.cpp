@@ -5,7 +5,6 @@
 #include <cmath>
 
 #include "formatter/array/kernels/vectorised.h"
-#include "formatter/array/notation.h"
 
 namespace tensorpeek {
 namespace {
@@ -72,20 +71,6 @@ std::optional<std::vector<double>> quick_magnitudes(std::span<const Element> val
       out[i] = quick_magnitude(values[i].real, values[i].imag);
   });
   return magnitudes;
-}
-
-std::string scalar_text(const Scalar& scalar, const DType& dtype) {
-  Element element{.real = static_cast<double>(scalar.real),
-                  .imag = static_cast<double>(scalar.imag)};
-  if (dtype.kind == Kind::signed_integer) {
-    element.integer = static_cast<int64_t>(scalar.real);
-  } else if (!dtype.is_floating()) {
-    element.natural = static_cast<uint64_t>(scalar.real);
-  }
-  std::string text;
-  append_element(text, element, dtype.kind,
-                 OwnNotation(dtype, {.precision = full_precision}, false));
-  return text;
 }
 
 std::string rounded_text(long double value, int digits) {

@@ -57,9 +57,6 @@ void with_magnitudes(std::span<const Element> values, const auto& use) {
   use(std::span<const long double>(magnitudes));
 }
 
-/// Formats an element with the shortest digits that read back.
-std::string scalar_text(const Scalar& scalar, const DType& dtype);
-
 /// Formats a number with at most this many significant digits.
 std::string rounded_text(long double value, int digits);
 

@@ -3,9 +3,9 @@
 
 #include <string>
 
-#include "formatter/array/number.h"
 #include "formatter/array/print_options.h"
 #include "formatter/array/selection.h"
+#include "formatter/styles/number.h"
 
 namespace tensorpeek {
 

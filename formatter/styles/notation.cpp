@@ -1,4 +1,4 @@
-#include "formatter/array/notation.h"
+#include "formatter/styles/notation.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,4 +1,4 @@
-#include "formatter/array/number.h"
+#include "formatter/styles/number.h"
 
 #include <array>
 #include <bit>
