@@ -44,10 +44,10 @@ std::optional<int64_t> parse_integer(std::string_view text) {
   return negative ? -static_cast<int64_t>(magnitude) : static_cast<int64_t>(magnitude);
 }
 
-std::optional<long double> parse_real(std::string_view text) {
-  if (const auto integer = parse_integer(text)) return *integer;
+std::optional<double> parse_real(std::string_view text) {
+  if (const auto integer = parse_integer(text)) return static_cast<double>(*integer);
   if (text.starts_with('+')) text.remove_prefix(1);
-  long double number = 0;
+  double number = 0;
   const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
   return error == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
 }

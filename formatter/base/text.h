@@ -20,7 +20,7 @@ bool is_identifier_character(char c);
 std::optional<int64_t> parse_integer(std::string_view text);
 
 /// Parses the whole text as an integer or a floating-point number.
-std::optional<long double> parse_real(std::string_view text);
+std::optional<double> parse_real(std::string_view text);
 
 /// Finds the first of `characters` that is outside all quotes and brackets, or returns `npos`.
 size_t find_unnested(std::string_view text, std::string_view characters);

@@ -1,7 +1,8 @@
 #include "formatter/pictures/bitmap.h"
 
 #include <algorithm>
-#include <cmath>
+
+#include "formatter/array/decimal.h"
 
 namespace tensorpeek {
 namespace {
@@ -47,7 +48,7 @@ void Bitmap::add(const Numbers& numbers) {
 
 void Bitmap::append_pixel() {
   const bool finite =
-      std::ranges::all_of(channels_, [](const auto& x) { return std::isfinite(x); });
+      std::ranges::all_of(channels_, [](const WideFloat& x) { return isfinite(x); });
   if (!finite || is_heat_map_) {
     const Rgb rgb = finite ? scale_.heat(channels_[0]) : non_finite_colour;
     pixels_.insert(pixels_.end(), rgb.begin(), rgb.end());

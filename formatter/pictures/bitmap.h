@@ -31,7 +31,7 @@ class Bitmap {
   bool is_heat_map_;
   Scale scale_;
   std::string legend_;
-  std::vector<long double> channels_;  // A chunk may end in the middle of a pixel.
+  std::vector<WideFloat> channels_;  // A chunk may end in the middle of a pixel.
   std::vector<uint8_t> pixels_;
 };
 

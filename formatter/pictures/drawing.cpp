@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "formatter/array/decimal.h"
+
 namespace tensorpeek {
 namespace {
 
@@ -26,7 +28,7 @@ std::string paint(Layer layer, const Rgb& rgb, Colours colours) {
                      16 + (36 * step(rgb[0])) + (6 * step(rgb[1])) + step(rgb[2]));
 }
 
-char shade(const Scale& scale, long double value) {
+char shade(const Scale& scale, const WideFloat& value) {
   return shades[std::lround(scale.fraction(value) * (shades.size() - 1))];
 }
 
@@ -40,7 +42,7 @@ std::string mark(const Cell& cell, Colours colours) {
 }
 
 /// Formats a value with enough digits to tell the ends of the scale apart.
-std::string label(long double value, const Scale& scale) {
+std::string label(const WideFloat& value, const Scale& scale) {
   int digits = label_digits;
   while (digits < 20 && scale.low < scale.high &&
          rounded_text(scale.low, digits) == rounded_text(scale.high, digits))
@@ -104,7 +106,7 @@ std::string Drawing::line_plot() const {
   const std::string bottom = whole.count > 0 ? label(scale.low, scale) : "";
   const size_t indent = std::max(top.size(), bottom.size());
   const int rows = scale.low < scale.high ? fit_.rows : 1;
-  const auto height = [&](long double value) {
+  const auto height = [&](const WideFloat& value) {
     return std::lround(scale.fraction(value) * (rows - 1));
   };
   const auto cell = [&](int column) {

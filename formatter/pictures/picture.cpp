@@ -41,18 +41,18 @@ Result<Picture> as_picture(const Layout& layout, const DType& dtype, bool bgr) {
       dtype.name, bracketed(layout.shape));
 }
 
-Scale Scale::for_image(const DType& dtype, long double min, long double max) {
+Scale Scale::for_image(const DType& dtype, const WideFloat& min, const WideFloat& max) {
   if (dtype.name == "uint8") return {0, 255};
   return min >= 0 && max <= 1 ? Scale{0, 1} : Scale{min, max};
 }
 
-double Scale::fraction(long double value) const {
+double Scale::fraction(const WideFloat& value) const {
   return high > low ? std::clamp(static_cast<double>((value - low) / (high - low)), 0., 1.) : 0.5;
 }
 
-uint8_t Scale::level(long double value) const { return std::lround(fraction(value) * 255); }
+uint8_t Scale::level(const WideFloat& value) const { return std::lround(fraction(value) * 255); }
 
-Rgb Scale::heat(long double value) const {
+Rgb Scale::heat(const WideFloat& value) const {
   constexpr std::array<Rgb, 5> stops = {
       {{16, 16, 80}, {30, 85, 160}, {25, 150, 145}, {115, 205, 85}, {255, 235, 50}}};
   const double along = fraction(value) * (stops.size() - 1);

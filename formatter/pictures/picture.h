@@ -5,6 +5,7 @@
 
 #include "formatter/array/dtype.h"
 #include "formatter/array/layout.h"
+#include "formatter/array/wide_float.h"
 
 namespace tensorpeek {
 
@@ -32,16 +33,16 @@ inline constexpr Rgb non_finite_colour = {255, 0, 255};
 
 /// A scale holds the values that are drawn darkest and brightest.
 struct Scale {
-  long double low, high;
+  WideFloat low, high;
 
   /// Uses 0 to 255 for bytes and 0 to 1 for fractions, as images do, and otherwise the extremes.
-  static Scale for_image(const DType& dtype, long double min, long double max);
+  static Scale for_image(const DType& dtype, const WideFloat& min, const WideFloat& max);
 
   /// Returns how far along the scale the value is, from 0 to 1.
-  double fraction(long double value) const;
-  uint8_t level(long double value) const;
+  double fraction(const WideFloat& value) const;
+  uint8_t level(const WideFloat& value) const;
   /// Returns a colour that goes from dark blue through green to yellow.
-  Rgb heat(long double value) const;
+  Rgb heat(const WideFloat& value) const;
 };
 
 }  // namespace tensorpeek

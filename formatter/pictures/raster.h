@@ -2,7 +2,6 @@
 // shrinking cannot hide one.
 #pragma once
 
-#include <limits>
 #include <vector>
 
 #include "formatter/array/kernels/numbers.h"
@@ -12,13 +11,13 @@ namespace tensorpeek {
 
 /// The sum, the extremes and the count cover only the finite elements.
 struct Cell {
-  long double sum = 0;
-  long double min = std::numeric_limits<long double>::infinity(), max = -min;
+  WideFloat sum = 0;
+  WideFloat min = WideFloat::infinity(), max = -min;
   int64_t count = 0;
   bool has_nan = false, has_inf = false;
 
   void add(const Cell& other);
-  long double mean() const { return sum / count; }
+  WideFloat mean() const { return sum / count; }
 };
 
 class Raster {
@@ -38,6 +37,9 @@ class Raster {
   Cell whole() const;
 
  private:
+  template <class T>
+  void add_real(std::span<const T> values, int64_t flat_index);
+
   Picture picture_;
   int rows_, columns_;
   std::vector<Cell> cells_;

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "formatter/array/print_options.h"
+#include "formatter/array/wide_float.h"
 
 namespace tensorpeek {
 namespace {
@@ -21,10 +22,10 @@ constexpr int largest_power = 60;
 
 /// Returns the double that is nearest to the power.
 double power_of_ten(int exponent) {
-  static constexpr auto powers = [] {
+  static const auto powers = [] {
     std::array<double, (2 * largest_power) + 1> table{};
-    long double power = 1;
-    for (int i = 0; i <= largest_power; ++i, power *= 10) {
+    WideFloat power = 1;
+    for (int i = 0; i <= largest_power; ++i, power = power * 10) {
       table[largest_power + i] = static_cast<double>(power);
       table[largest_power - i] = static_cast<double>(1 / power);
     }

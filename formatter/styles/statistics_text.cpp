@@ -40,7 +40,7 @@ std::string deviation_text(const Statistics& statistics, int precision) {
 
 std::string histogram_text(const Statistics& statistics, const DType& dtype) {
   static constexpr std::array bars = {" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
-  const auto spread = statistics.max.value - statistics.min.value;
+  const WideFloat spread = statistics.max.value - statistics.min.value;
   const bool bin_for_each = spread == 0 || (!dtype.is_floating() && spread < histogram_bins);
   const auto counts =
       statistics.histogram(bin_for_each ? static_cast<int>(spread) + 1 : histogram_bins);

@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "formatter/array/decimal.h"
 #include "formatter/array/kernels/comparison.h"
 #include "formatter/base/text.h"
 #include "formatter/styles/scalar_text.h"
@@ -16,9 +17,9 @@ Result<double> tolerance_flag(const Arguments& arguments, std::string_view name,
   const auto text = arguments.flag(name);
   if (!text) return usual;
   const auto number = parse_real(*text);
-  if (!number || *number < 0 || !std::isfinite(static_cast<double>(*number)))
+  if (!number || *number < 0 || !std::isfinite(*number))
     return fail("--{} takes a number that is 0 or more, found '{}'", name, *text);
-  return static_cast<double>(*number);
+  return *number;
 }
 
 std::string mismatch_text(const Comparison::Mismatch& mismatch, const Descriptor& actual,
@@ -26,9 +27,8 @@ std::string mismatch_text(const Comparison::Mismatch& mismatch, const Descriptor
   std::string text = fmt::format(
       "{} is {}, expected {}", index_text(actual.layout.shape, mismatch.flat_index),
       scalar_text(mismatch.actual, *actual.dtype), scalar_text(mismatch.expected, *expected.dtype));
-  if (std::isnan(mismatch.actual.magnitude()) && std::isnan(mismatch.expected.magnitude()))
-    return text + " (--equal-nan would accept it)";
-  if (std::isinf(mismatch.distance)) return text;
+  if (mismatch.are_both_nan()) return text + " (--equal-nan would accept it)";
+  if (isinf(mismatch.distance)) return text;
   return fmt::format("{} (off by {})", text, rounded_text(mismatch.distance, distance_digits));
 }
 

@@ -70,6 +70,9 @@ DIAGONAL = ARENA.add(np.array([1 + 1j, 1 - 1j], "c8"))[1]
 COMPLEX = ARENA.add(np.array([3 + 4j, 0, complex(1, np.nan), complex(np.inf, 0), -1], "c8"))[1]
 UNIT_CIRCLE = ARENA.add(np.exp(1j * np.arange(5000)))
 TENTHS = {name: ARENA.add(np.array([0.1, 0.2], name))[1] for name in ["f2", "f4", "f8"]}
+AROUND_2_63 = ARENA.add(np.array([2**63 - 1, 2**63, 2**63 + 1], "u8"))[1]
+EXTREME_COMPLEX = ARENA.add(np.array([1.5e308 + 1.5e308j, 5e-324 + 5e-324j, np.inf]))[1]
+POWERS_OF_TWO = ARENA.add(np.arange(255, dtype="u1"), dtype="float8_e8m0fnu")[1]
 ONES = ARENA.add(np.ones(2048, "f4"))[1].split()[0]
 
 
@@ -195,6 +198,31 @@ def test_magnitudes_that_differ_only_in_their_last_bits(console):
 def test_operand_is_rounded_to_the_dtype(console, name):
     assert console.tensor(f"find {TENTHS[name]} ==0.1").startswith("1 of 2")
     assert console.tensor(f"find {TENTHS[name]} >0.1").startswith("1 of 2")
+
+
+@pytest.mark.parametrize(
+    ("operand", "condition", "count"),
+    [
+        (AROUND_2_63, "==9223372036854775809", 1),
+        (AROUND_2_63, ">9223372036854775808", 1),
+        (AROUND_2_63, ">=9223372036854775807.5", 2),
+        (AROUND_2_63, "<=9.223372036854775807e18", 1),
+        (EXTREME_COMPLEX, "inf", 1),
+        (EXTREME_COMPLEX, ">2e308", 2),
+        (EXTREME_COMPLEX, ">5e-324", 3),
+        (POWERS_OF_TWO, "==1000", 1),
+        (POWERS_OF_TWO, ">0", 255),
+    ],
+)
+def test_find_at_the_limits_of_a_dtype(console, operand, condition, count):
+    assert console.tensor(f"find {operand} {condition}").startswith(f"{count} of ")
+
+
+def test_magnitudes_outside_the_range_of_a_double(console):
+    shown = fields(console.tensor(f"stats {EXTREME_COMPLEX}"))
+    assert [shown[key] for key in ["min", "max", "std"]] == [
+        "6.987143370513132e-324 at [1]", "2.121320343559643e+308 at [0]", "1.06066e+308",
+    ]  # fmt: skip
 
 
 def test_sampled_histogram_is_not_biased_by_a_period(console):

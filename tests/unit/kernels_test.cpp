@@ -31,10 +31,10 @@ struct RandomChunk {
 
   Scalar scalar_of(const Element& element) const {
     if (dtype.is_floating()) return {element.real, element.imag};
-    return {dtype.kind == DType::Kind::signed_integer ? static_cast<long double>(element.integer)
-                                                      : static_cast<long double>(element.natural)};
+    if (dtype.kind == DType::Kind::signed_integer) return {element.integer};
+    return {element.natural};
   }
-  long double real(size_t i) const {
+  WideFloat real(size_t i) const {
     return dtype.kind == DType::Kind::complex ? scalars[i].magnitude() : scalars[i].real;
   }
   Numbers numbers() { return widen(bytes); }
@@ -44,35 +44,35 @@ const DType& any_dtype() { return all_dtypes()[pick(0, std::ssize(all_dtypes()) 
 
 const Layout in_order = Layout::row_major({chunk_size});
 
-bool is_near(long double a, long double b, long double scale) {
-  return std::abs(a - b) <= 1e-11L * scale;
+bool is_near(const WideFloat& a, const WideFloat& b, const WideFloat& scale) {
+  return abs(a - b) <= 1e-11 * scale;
 }
 
 PROPERTY(Kernels, Statistics) {
   RandomChunk chunk(any_dtype(), pick(1, 700));
-  Statistics statistics;
+  Statistics statistics(pick(0, 1) == 0 ? 7 : 20);
   statistics.add(chunk.numbers(), {in_order, 0, true});
 
-  std::vector<long double> finite;
+  std::vector<WideFloat> finite;
   int64_t nans = 0;
   for (size_t i = 0; i < chunk.scalars.size(); ++i) {
-    nans += std::isnan(chunk.real(i)) ? 1 : 0;
-    if (std::isfinite(chunk.real(i))) finite.push_back(chunk.real(i));
+    nans += isnan(chunk.real(i)) ? 1 : 0;
+    if (isfinite(chunk.real(i))) finite.push_back(chunk.real(i));
   }
   RC_ASSERT(statistics.finite == std::ssize(finite) && statistics.nans == nans);
   RC_ASSERT(statistics.infinities == std::ssize(chunk.scalars) - std::ssize(finite) - nans);
   RC_ASSERT(statistics.zeros == std::ranges::count(finite, 0));
   if (finite.empty()) return;
   const auto [min, max] = std::ranges::minmax(finite);
-  const long double scale = std::max(-min, max);
-  long double mean = 0;
-  long double variance = 0;
-  for (const long double value : finite) mean += value / finite.size();
-  for (const long double value : finite) variance += std::pow(value - mean, 2) / finite.size();
-  RC_ASSERT(is_near(statistics.min.value, min, std::abs(min)));
-  RC_ASSERT(is_near(chunk.real(statistics.max.flat_index), max, std::abs(max)));
+  const WideFloat scale = std::max(-min, max);
+  WideFloat mean = 0;
+  WideFloat variance = 0;
+  for (const WideFloat& value : finite) mean += value / finite.size();
+  for (const WideFloat& value : finite) variance += (value - mean) * (value - mean) / finite.size();
+  RC_ASSERT(is_near(statistics.min.value, min, abs(min)));
+  RC_ASSERT(is_near(chunk.real(statistics.max.flat_index), max, abs(max)));
   RC_ASSERT(is_near(statistics.mean(), mean, scale));
-  RC_ASSERT(is_near(statistics.deviation(), std::sqrt(variance), scale));
+  RC_ASSERT(is_near(statistics.deviation(), sqrt(variance), scale));
 }
 
 PROPERTY(Kernels, Search) {
@@ -100,9 +100,9 @@ PROPERTY(Kernels, Comparison) {
   for (int64_t i = 0; i < count; ++i) {
     const Scalar a = actual.scalars[i];
     const Scalar b = expected.scalars[i];
-    const long double distance = Scalar{a.real - b.real, a.imag - b.imag}.magnitude();
+    const WideFloat distance = Scalar{a.real - b.real, a.imag - b.imag}.magnitude();
     const bool close =
-        std::isfinite(distance) && distance <= tolerance.atol + (tolerance.rtol * b.magnitude());
+        isfinite(distance) && distance <= tolerance.atol + (tolerance.rtol * b.magnitude());
     mismatches += close || (a.real == b.real && a.imag == b.imag) ? 0 : 1;
   }
   RC_ASSERT(comparison.mismatches == mismatches);

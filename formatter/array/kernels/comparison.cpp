@@ -6,6 +6,8 @@
 namespace tensorpeek {
 namespace {
 
+constexpr double infinity = std::numeric_limits<double>::infinity();
+
 Tolerance default_tolerance(const DType& dtype) {
   if (dtype.name == "float16" || dtype.name == "complex32") return {1e-3, 1e-5};
   if (dtype.name == "bfloat16" || dtype.name == "bcomplex32") return {1.6e-2, 1e-5};
@@ -18,8 +20,8 @@ Tolerance default_tolerance(const DType& dtype) {
 template <class T>
 T judge(T distance, T expected_magnitude, bool same, const Tolerance& tolerance) {
   const T allowed = tolerance.atol + (tolerance.rtol * expected_magnitude);
-  const bool finite = distance <= std::numeric_limits<T>::max();
-  const T mismatch = finite ? distance : std::numeric_limits<T>::infinity();
+  const bool finite = distance < infinity;
+  const T mismatch = finite ? distance : infinity;
   const T verdict = (finite & (distance <= allowed)) ? -distance : mismatch;
   return same ? 0 : verdict;
 }
@@ -38,7 +40,7 @@ bool are_same(const Element& a, const Element& b) {
 void judge_in_doubles(auto actuals, auto expecteds, Tolerance tolerance,
                       std::vector<double>& verdicts) {
   verdicts.resize(actuals.size());
-  const double two_nans = tolerance.equal_nan ? 0 : std::numeric_limits<double>::infinity();
+  const double two_nans = tolerance.equal_nan ? 0 : infinity;
   vectorised([=, out = verdicts.data()] {
     const Tolerance local = tolerance;
     const double of_nans = two_nans;
@@ -50,6 +52,54 @@ void judge_in_doubles(auto actuals, auto expecteds, Tolerance tolerance,
       out[i] = (std::isnan(magnitude_of(a)) & std::isnan(magnitude_of(b))) ? of_nans : verdict;
     }
   });
+}
+
+/// Returns whether doubles can hold the squares of the parts, and of any differences between them.
+bool squares_fit(std::span<const Element> values) {
+  const auto is_extreme = [](double part) {
+    const double size = std::abs(part);
+    return ((size > 0) & (size < 1e-130)) | ((size > 1e130) & (size < infinity));
+  };
+  return count_passing(0, static_cast<int>(values.size()), [=](int i) {
+           return is_extreme(values[i].real) | is_extreme(values[i].imag);
+         }) == 0;
+}
+
+WideFloat judge_widely(const Scalar& a, const Scalar& b, const Tolerance& tolerance) {
+  if (a.real == b.real && a.imag == b.imag) return 0;
+  const WideFloat distance = Scalar{a.real - b.real, a.imag - b.imag}.magnitude();
+  const WideFloat magnitude = b.magnitude();
+  const bool same = tolerance.equal_nan && isnan(magnitude) && isnan(a.magnitude());
+  return judge(distance, magnitude, same, tolerance);
+}
+
+/// Returns the number of mismatches, and the lowest and highest of the verdicts and zero.
+std::tuple<int, double, double> tally(std::span<const double> verdicts) {
+  return vectorised([=] {
+    int over = 0;
+    double low = 0;
+    double high = 0;
+#pragma omp simd reduction(+ : over) reduction(min : low) reduction(max : high)
+    for (size_t i = 0; i < verdicts.size(); ++i) {
+      const double verdict = verdicts[i];
+      over += verdict > 0 ? 1 : 0;
+      low = verdict < low ? verdict : low;
+      high = verdict > high ? verdict : high;
+    }
+    return std::tuple(over, low, high);
+  });
+}
+
+std::tuple<int, WideFloat, WideFloat> tally(std::span<const WideFloat> verdicts) {
+  int over = 0;
+  WideFloat low;
+  WideFloat high;
+  for (const WideFloat& verdict : verdicts) {
+    over += verdict > 0 ? 1 : 0;
+    if (verdict < low) low = verdict;
+    if (verdict > high) high = verdict;
+  }
+  return {over, low, high};
 }
 
 }  // namespace
@@ -64,20 +114,8 @@ template <class T>
 void Comparison::add_verdicts(const Numbers& actual, const Numbers& expected,
                               const FlatIndices& flat_indices, std::span<const T> verdicts) {
   const int size = size_of(actual);
-  const auto [count, lowest, highest] = vectorised([=] {
-    int over = 0;
-    T low = 0;
-    T high = 0;
-#pragma omp simd reduction(+ : over) reduction(min : low) reduction(max : high)
-    for (int i = 0; i < size; ++i) {
-      const T distance = verdicts[i];
-      over += distance > 0 ? 1 : 0;
-      low = distance < low ? distance : low;
-      high = distance > high ? distance : high;
-    }
-    return std::tuple(over, low, high);
-  });
-  largest_tolerated = std::max<long double>(largest_tolerated, -lowest);
+  const auto [count, lowest, highest] = tally(verdicts);
+  largest_tolerated = std::max<WideFloat>(largest_tolerated, -lowest);
   if (count == 0) return;
   mismatches += count;
 
@@ -101,7 +139,7 @@ void Comparison::add(const Numbers& actual, const Numbers& expected,
     constexpr bool both_complex = std::is_same_v<A, Element> && std::is_same_v<B, Element>;
     if constexpr (both_complex || (std::is_floating_point_v<A> && std::is_floating_point_v<B>)) {
       if constexpr (both_complex) {
-        if (!are_single(a) || !are_single(b)) return false;
+        if (!squares_fit(a) || !squares_fit(b)) return false;
       }
       judge_in_doubles(a, b, tolerance_, verdicts_);
       add_verdicts<double>(actual, expected, flat_indices, verdicts_);
@@ -113,16 +151,10 @@ void Comparison::add(const Numbers& actual, const Numbers& expected,
   };
   if (std::visit(add_quickly, actual, expected)) return;
 
-  std::vector<long double> verdicts(size_of(actual));
-  for (int i = 0; i < size_of(actual); ++i) {
-    const Scalar a = scalar_at(actual, i);
-    const Scalar b = scalar_at(expected, i);
-    const bool both_nan = std::isnan(a.magnitude()) && std::isnan(b.magnitude());
-    const bool same = (a.real == b.real && a.imag == b.imag) || (tolerance_.equal_nan && both_nan);
-    verdicts[i] = judge(Scalar{a.real - b.real, a.imag - b.imag}.magnitude(), b.magnitude(), same,
-                        tolerance_);
-  }
-  add_verdicts<long double>(actual, expected, flat_indices, verdicts);
+  std::vector<WideFloat> verdicts(size_of(actual));
+  for (int i = 0; i < std::ssize(verdicts); ++i)
+    verdicts[i] = judge_widely(scalar_at(actual, i), scalar_at(expected, i), tolerance_);
+  add_verdicts<WideFloat>(actual, expected, flat_indices, verdicts);
 }
 
 }  // namespace tensorpeek

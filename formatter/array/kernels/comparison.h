@@ -20,12 +20,14 @@ class Comparison {
   struct Mismatch {
     int64_t flat_index = unlimited;
     Scalar actual, expected;
-    long double distance = -1;  // It is infinite if either element is NaN.
+    WideFloat distance = -1;  // It is infinite if either element is NaN.
+
+    bool are_both_nan() const { return isnan(actual.magnitude()) && isnan(expected.magnitude()); }
   };
 
   int64_t mismatches = 0;
   Mismatch first, worst;
-  long double largest_tolerated = 0;
+  WideFloat largest_tolerated = 0;
 
   explicit Comparison(const Tolerance& tolerance) : tolerance_(tolerance) {}
 

@@ -13,7 +13,7 @@
 namespace tensorpeek {
 namespace {
 
-__extension__ using Wide = unsigned __int128;
+__extension__ using Uint128 = unsigned __int128;
 
 constexpr int chunk_bits = std::bit_width(unsigned{chunk_size - 1});
 constexpr int fraction_bits_of_double = 52;
@@ -48,7 +48,7 @@ Split split_at(double large, std::span<const T> values, double* lows) {
 
 /// Divides a number in place, and returns the remainder.
 uint64_t divide(std::span<int64_t> limbs, uint64_t divisor) {
-  Wide rest = 0;
+  Uint128 rest = 0;
   for (int64_t& limb : std::views::reverse(limbs)) {
     rest = (rest << 32) + static_cast<uint64_t>(limb);
     limb = static_cast<int64_t>(rest / divisor);
@@ -99,12 +99,22 @@ std::string general_notation(std::string digits, int exponent, int precision) {
 
 }  // namespace
 
-void ExactSum::add(long double term) {
-  int exponent = 0;
-  const auto mantissa = static_cast<uint64_t>(std::frexp(std::abs(term), &exponent) * 0x1p64L);
-  const int position = exponent - 64 + (fraction_limbs * limb_bits);
-  Wide bits = Wide{mantissa} << (position % limb_bits);
-  for (size_t limb = position / limb_bits; bits != 0; ++limb, bits >>= limb_bits)
+void ExactSum::add(const WideFloat& term) {
+  for (const double part : {term.significand().high, term.significand().low}) {
+    if (std::isnormal(part)) add_scaled(part, term.exponent());
+  }
+}
+
+/// Adds `term * 2^exponent`, where `term` is a normal double.
+void ExactSum::add_scaled(double term, int exponent) {
+  constexpr uint64_t leading_bit = uint64_t{1} << fraction_bits_of_double;
+  const auto stored = std::bit_cast<uint64_t>(std::abs(term));
+  const uint64_t mantissa = leading_bit | (stored & (leading_bit - 1));
+  exponent += static_cast<int>(stored >> fraction_bits_of_double) - 1023 - fraction_bits_of_double;
+  const int shift = exponent + (fraction_limbs * limb_bits);
+  Uint128 bits =
+      shift >= 0 ? Uint128{mantissa} << (shift % limb_bits) : mantissa >> std::min(-shift, 63);
+  for (size_t limb = std::max(shift, 0) / limb_bits; bits != 0; ++limb, bits >>= limb_bits)
     limbs_[limb] += (term < 0 ? -1 : 1) * static_cast<int64_t>(bits & 0xffffffff);
   if (++terms_since_carry_ % (1 << 20) != 0) return;
   carry(limbs_);
@@ -145,7 +155,7 @@ void ExactSum::carry(Limbs& limbs) {
   }
 }
 
-std::string ExactSum::mean_text(int64_t count, int digits) const {
+std::pair<ExactSum::Limbs, bool> ExactSum::magnitude_and_sign() const {
   Limbs limbs = limbs_;
   carry(limbs);
   const bool is_negative = limbs.back() < 0;
@@ -153,12 +163,26 @@ std::string ExactSum::mean_text(int64_t count, int digits) const {
     for (int64_t& limb : limbs) limb = -limb;
     carry(limbs);
   }
+  return {limbs, is_negative};
+}
+
+WideFloat ExactSum::value() const {
+  const auto [limbs, is_negative] = magnitude_and_sign();
+  WideFloat sum;
+  for (int i = 0; i < std::ssize(limbs); ++i) {
+    if (limbs[i] != 0) sum += limbs[i] * WideFloat::power_of_two((i - fraction_limbs) * limb_bits);
+  }
+  return is_negative ? -sum : sum;
+}
+
+std::string ExactSum::mean_text(int64_t count, int digits) const {
+  auto [limbs, is_negative] = magnitude_and_sign();
   if (is_zero(limbs)) return "0";
 
   // The whole part is divided here, and its remainder goes on into the decimals of the fraction.
   const std::span fraction = std::span(limbs).first(fraction_limbs);
   const std::span whole = std::span(limbs).subspan(fraction_limbs);
-  Wide rest = divide(whole, count);
+  Uint128 rest = divide(whole, count);
   std::string text;
   while (!is_zero(whole)) text.insert(text.begin(), static_cast<char>('0' + divide(whole, 10)));
   int exponent = static_cast<int>(text.size()) - 1;

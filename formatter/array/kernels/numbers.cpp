@@ -25,11 +25,16 @@ float from_float16(uint32_t bits) {
   return std::bit_cast<float>(widened | (bits & 0x8000) << 16);
 }
 
-}  // namespace
-
-long double Scalar::magnitude() const {
-  return imag == 0 ? std::abs(real) : std::sqrt((real * real) + (imag * imag));
+bool are_single(std::span<const Element> values) {
+  const auto is_wide = [](double part) {
+    return std::islessgreater(part, static_cast<float>(part));
+  };
+  return count_passing(0, static_cast<int>(values.size()), [=](int i) {
+           return is_wide(values[i].real) | is_wide(values[i].imag);
+         }) == 0;
 }
+
+}  // namespace
 
 int size_of(const Numbers& numbers) {
   return std::visit([](auto values) { return static_cast<int>(values.size()); }, numbers);
@@ -41,25 +46,16 @@ Scalar scalar_at(const Numbers& numbers, int i) {
         if constexpr (std::is_same_v<T, Element>) {
           return {values[i].real, values[i].imag};
         } else {
-          return {static_cast<long double>(values[i])};
+          return {values[i]};
         }
       },
       numbers);
 }
 
-long double real_at(const Numbers& numbers, int i) {
+WideFloat real_at(const Numbers& numbers, int i) {
   const Scalar scalar = scalar_at(numbers, i);
   return std::holds_alternative<std::span<const Element>>(numbers) ? scalar.magnitude()
                                                                    : scalar.real;
-}
-
-bool are_single(std::span<const Element> values) {
-  const auto is_wide = [](double part) {
-    return std::islessgreater(part, static_cast<float>(part));
-  };
-  return count_passing(0, static_cast<int>(values.size()), [=](int i) {
-           return is_wide(values[i].real) | is_wide(values[i].imag);
-         }) == 0;
 }
 
 std::optional<std::vector<double>> quick_magnitudes(std::span<const Element> values) {
@@ -73,8 +69,13 @@ std::optional<std::vector<double>> quick_magnitudes(std::span<const Element> val
   return magnitudes;
 }
 
-std::string rounded_text(long double value, int digits) {
-  return std::isnan(value) ? "nan" : fmt::format("{:.{}g}", value, digits);
+std::vector<WideFloat> wide_magnitudes(std::span<const Element> values) {
+  std::vector<WideFloat> magnitudes(values.size());
+  vectorised([values, out = magnitudes.data()] {
+    for (size_t i = 0; i < values.size(); ++i)
+      out[i] = Scalar{values[i].real, values[i].imag}.magnitude();
+  });
+  return magnitudes;
 }
 
 Widener::Widener(const DType& dtype) : dtype_(&dtype) {

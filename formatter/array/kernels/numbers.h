@@ -6,11 +6,11 @@
 #include <cmath>
 #include <optional>
 #include <span>
-#include <string>
 #include <variant>
 #include <vector>
 
 #include "formatter/array/dtype.h"
+#include "formatter/array/wide_float.h"
 
 namespace tensorpeek {
 
@@ -23,12 +23,12 @@ using Numbers =
     std::variant<std::span<const float>, std::span<const double>, std::span<const int64_t>,
                  std::span<const uint64_t>, std::span<const Element>>;
 
-/// One element of any dtype. A long double holds every 64-bit integer.
+/// Holds one element of any dtype exactly.
 struct Scalar {
-  long double real = 0, imag = 0;
+  WideFloat real = 0, imag = 0;
 
   /// Returns NaN if either part is NaN.
-  long double magnitude() const;
+  WideFloat magnitude() const { return hypot(real, imag); }
 };
 
 int size_of(const Numbers& numbers);
@@ -36,29 +36,23 @@ int size_of(const Numbers& numbers);
 Scalar scalar_at(const Numbers& numbers, int i);
 
 /// Returns the value of a real element, or the magnitude of a complex one.
-long double real_at(const Numbers& numbers, int i);
+WideFloat real_at(const Numbers& numbers, int i);
 
-/// Returns whether every part is a float32, whose square is exact in a double.
-bool are_single(std::span<const Element> values);
-
+/// This is accurate only if the squares of the parts fit in a double.
 inline double quick_magnitude(double real, double imag) {
   return std::sqrt((real * real) + (imag * imag));
 }
 
-/// Returns nothing unless the values pass `are_single`.
+/// Returns nothing unless every part is a float32, whose square is exact in a double.
 std::optional<std::vector<double>> quick_magnitudes(std::span<const Element> values);
+std::vector<WideFloat> wide_magnitudes(std::span<const Element> values);
 
-/// Calls `use` with a span of the magnitudes.
+/// Calls `use` with a span of the magnitudes, in a type that is more precise than the parts.
 void with_magnitudes(std::span<const Element> values, const auto& use) {
   if (const auto quick = quick_magnitudes(values)) return use(std::span(*quick));
-  std::vector<long double> magnitudes;
-  magnitudes.reserve(values.size());
-  for (const Element& z : values) magnitudes.push_back(Scalar{z.real, z.imag}.magnitude());
-  use(std::span<const long double>(magnitudes));
+  const std::vector<WideFloat> wide = wide_magnitudes(values);
+  use(std::span(wide));
 }
-
-/// Formats a number with at most this many significant digits.
-std::string rounded_text(long double value, int digits);
 
 /// Turns the stored bytes of a built-in dtype into Numbers.
 class Widener {

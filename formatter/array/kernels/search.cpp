@@ -3,6 +3,7 @@
 #include <cmath>
 #include <limits>
 
+#include "formatter/array/decimal.h"
 #include "formatter/array/rounding.h"
 #include "formatter/base/text.h"
 
@@ -11,35 +12,50 @@ namespace {
 
 using Test = Condition::Test;
 
-constexpr long double infinity = std::numeric_limits<long double>::infinity();
+constexpr double infinity = std::numeric_limits<double>::infinity();
+// No element or operand is as large as 2 to this power, or as small as its inverse.
+constexpr int exponent_limit = 1 << 20;
+
 // These are in the order of Test.
 constexpr auto spellings =
     std::to_array<std::string_view>({"nan", "inf", "nonfinite", ">=", "<=", "==", "!=", ">", "<"});
 
-std::optional<long double> parse_number(std::string_view text) {
+std::optional<WideFloat> parse_number(std::string_view text) {
   if (keyword(text) == "true") return 1;
   if (keyword(text) == "false") return 0;
-  return parse_real(text);
+  return parse_wide_float(text);
 }
 
 /// An operand outside the dtype's range is not rounded, so that it does not match an infinity.
-long double rounded_operand(const DType& dtype, long double operand) {
+WideFloat rounded_operand(const DType& dtype, const WideFloat& operand) {
   if (!dtype.is_floating()) return operand;
   const double rounded = rounded_to(dtype, static_cast<double>(operand));
   return std::isfinite(rounded) ? rounded : operand;
 }
 
+/// Returns a number between `bound` and the next element, to make a strict comparison inclusive.
+WideFloat just_over(const WideFloat& bound) {
+  if (bound == -infinity) return -WideFloat::power_of_two(exponent_limit);
+  return bound +
+         (bound == 0 ? WideFloat::power_of_two(-exponent_limit) : abs(bound) * WideFloat::epsilon);
+}
+
 /// Returns the lowest T at or above `bound`, or if `Sign` is -1, the highest at or below it.
 template <class T, int Sign>
-std::optional<T> inward(long double bound) {
+std::optional<T> inward(const WideFloat& bound) {
   using Limits = std::numeric_limits<T>;
-  if constexpr (Limits::is_integer) {
-    const long double whole = Sign > 0 ? std::ceil(bound) : std::floor(bound);
-    if (Sign > 0 ? whole > Limits::max() : whole < Limits::min()) return std::nullopt;
-    return static_cast<T>(std::clamp<long double>(whole, Limits::min(), Limits::max()));
-  } else {
+  const auto is_inside = [&](const WideFloat& value) {
+    return Sign > 0 ? value >= bound : value <= bound;
+  };
+  if constexpr (std::is_integral_v<T>) {
+    if (!is_inside(Sign > 0 ? Limits::max() : Limits::min())) return std::nullopt;
+    const auto near = static_cast<T>(std::clamp<WideFloat>(bound, Limits::min(), Limits::max()));
+    return is_inside(near) ? near : near + Sign;
+  } else if constexpr (std::is_floating_point_v<T>) {
     const auto near = static_cast<T>(bound);
-    return Sign * near >= Sign * bound ? near : std::nextafter(near, Sign * Limits::infinity());
+    return is_inside(near) ? near : std::nextafter(near, Sign * Limits::infinity());
+  } else {
+    return bound;
   }
 }
 
@@ -56,7 +72,7 @@ Result<Condition> take_condition(std::string_view& line) {
   const auto number = parse_number(trim(line.substr(operand)));
   for (auto sign = static_cast<size_t>(Test::at_least); number && sign < spellings.size(); ++sign) {
     if (!line.substr(0, operand).ends_with(spellings[sign])) continue;
-    if (std::isnan(*number)) return fail("nothing compares with nan: write nan alone");
+    if (isnan(*number)) return fail("nothing compares with nan: write nan alone");
     const std::string text = fmt::format("{} {}", spellings[sign], trim(line.substr(operand)));
     line = trim(line.substr(0, operand - spellings[sign].size()));
     return Condition{static_cast<Test>(sign), *number, text};
@@ -75,16 +91,16 @@ Result<Condition> take_condition(std::string_view& line) {
 
 Search::Search(const Condition& condition, const DType& dtype, size_t kept)
     : test_(condition.test), lowest_(-infinity), highest_(infinity), kept_(kept) {
-  const long double operand = rounded_operand(dtype, condition.operand);
+  const WideFloat operand = rounded_operand(dtype, condition.operand);
   if (test_ == Test::nonfinite) {
-    highest_ = std::numeric_limits<long double>::max();
+    highest_ = WideFloat::power_of_two(exponent_limit);
     lowest_ = -highest_;
   }
   if (test_ == Test::at_least) lowest_ = operand;
   if (test_ == Test::at_most) highest_ = operand;
   if (test_ == Test::equal || test_ == Test::unequal) lowest_ = highest_ = operand;
-  if (test_ == Test::over) lowest_ = std::nextafter(operand, infinity);
-  if (test_ == Test::under) highest_ = std::nextafter(operand, -infinity);
+  if (test_ == Test::over) lowest_ = just_over(operand);
+  if (test_ == Test::under) highest_ = -just_over(-operand);
   // Nothing is beyond infinity.
   if (test_ == Test::over && operand == infinity) highest_ = 0;
   if (test_ == Test::under && operand == -infinity) lowest_ = 0;
@@ -110,8 +126,8 @@ template <class T>
 void Search::add_real(std::span<const T> values, const Numbers& numbers,
                       const FlatIndices& flat_indices) {
   if (test_ == Test::inf) {
-    if constexpr (std::is_floating_point_v<T>)
-      add_matches(numbers, flat_indices, [values](int i) { return std::isinf(values[i]); });
+    if constexpr (!std::is_integral_v<T>)
+      add_matches(numbers, flat_indices, [values](int i) { return isinf(values[i]); });
     return;
   }
   const auto low = inward<T, 1>(lowest_);

@@ -14,7 +14,7 @@ struct Condition {
   enum class Test : uint8_t { nan, inf, nonfinite, at_least, at_most, equal, unequal, over, under };
 
   Test test;
-  long double operand = 0;
+  WideFloat operand = 0;
   std::string text;  // Messages show this, such as `nan` or `> 3`.
 
   /// Returns whether the test is an ordering, which judges complex elements by magnitude.
@@ -52,7 +52,7 @@ class Search {
 
   Condition::Test test_;
   // Every test except `inf` asks whether an element is inside this closed range, or outside it.
-  long double lowest_, highest_;
+  WideFloat lowest_, highest_;
   size_t kept_;
   int64_t bound_ = unlimited;  // A match at or after this flat index is not among the first.
 };
