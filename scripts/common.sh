@@ -68,8 +68,11 @@ need_venv() {
   cp "$requirements" "$venv/"
 }
 
-# build_in DIRECTORY [CMAKE_OPTION]...
+# configure_in DIRECTORY PRESET [CMAKE_OPTION]...
+configure_in() { cmake -S "$root" -B "$1" --preset "$2" --log-level=WARNING "${@:3}" >/dev/null; }
+
+# build_in DIRECTORY PRESET [CMAKE_OPTION]...
 build_in() {
-  cmake -S "$root" -B "$1" -G Ninja --log-level=WARNING "${@:2}" >/dev/null
+  configure_in "$@"
   cmake --build "$1" --parallel "$(nproc)"
 }
