@@ -1,5 +1,5 @@
-configure_file(tensorpeek ${PROJECT_BINARY_DIR}/bin/tensorpeek COPYONLY)
-install(PROGRAMS tensorpeek DESTINATION bin)
+configure_file(tensorpeek ${PROJECT_BINARY_DIR}/bin/tensorpeek @ONLY)
+install(PROGRAMS ${PROJECT_BINARY_DIR}/bin/tensorpeek DESTINATION bin)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The tensorpeek maintainers")

@@ -13,6 +13,7 @@ from harness.packages import run
 
 ROW = "[[ 0.,  1.,  2.,  3.,  4.,  5.],"
 LAUNCHER = BUILD / "bin/tensorpeek"
+VERSION = re.search(r"project\(tensorpeek VERSION (\S+)", (ROOT / "CMakeLists.txt").read_text())[1]
 
 
 def launch(launcher, *arguments, home, path=os.defpath):
@@ -38,7 +39,8 @@ def printing(kind):
     ]
 
 
-def assert_prints_in_both_debuggers(launcher, home):
+def assert_works(launcher, home):
+    assert launch(launcher, "--version", home=home).stdout == f"tensorpeek {VERSION}\n"
     for kind in debuggers.INSTALLED:
         assert ROW in launch(launcher, kind, *printing(kind), home=home).stdout
 
@@ -64,7 +66,7 @@ def test_enable_and_disable_keep_every_other_byte(tmp_path):
         assert ROW in run(
             debugger.path, *printing(kind), env={**debugger.environment, "HOME": str(tmp_path)}
         )
-    assert_prints_in_both_debuggers(launcher, tmp_path)
+    assert_works(launcher, tmp_path)
 
     for _ in range(2):
         assert launch(launcher, "disable", home=tmp_path).returncode == 0
@@ -155,6 +157,11 @@ def test_doctor(tmp_path):
     )
 
 
+def test_version(tmp_path):
+    done = launch(LAUNCHER, "--version", home=tmp_path)
+    assert (done.returncode, done.stdout) == (0, f"tensorpeek {VERSION}\n")
+
+
 def test_no_debugger(tmp_path):
     done = launch(LAUNCHER, "lldb", home=tmp_path, path=tmp_path)
     assert done.stdout == "tensorpeek: expected lldb on the PATH, and found none: install it\n"
@@ -163,10 +170,11 @@ def test_no_debugger(tmp_path):
 def test_deb(tmp_path):
     run("cpack", "-B", tmp_path, cwd=BUILD)
     deb = next(tmp_path.glob("*.deb"))
+    assert run("dpkg-deb", "--field", deb, "Version") == f"{VERSION}\n"
     needs = run("dpkg-deb", "--field", deb, "Depends")
     assert "libstdc++6" in needs and "lldb" not in needs and "-dev" not in needs
     run("dpkg-deb", "--extract", deb, tmp_path / "root")
-    assert_prints_in_both_debuggers(tmp_path / "root/usr/bin/tensorpeek", tmp_path)
+    assert_works(tmp_path / "root/usr/bin/tensorpeek", tmp_path)
 
 
 @pytest.mark.matrix
@@ -176,9 +184,9 @@ def test_wheel_from_a_git_url(tmp_path):
     pip = tmp_path / "venv/bin/pip"
     run(pip, "wheel", "--no-cache-dir", "-w", tmp_path, f"git+file://{tmp_path}/checkout")
     shutil.rmtree(tmp_path / "checkout")
-    run(pip, "install", "--no-index", next(tmp_path.glob("tensorpeek-*-py3-none-*.whl")))
+    run(pip, "install", "--no-index", next(tmp_path.glob(f"tensorpeek-{VERSION}-py3-none-*.whl")))
     assert os.access(tmp_path / "venv/bin/tensorpeek", os.X_OK)
-    assert_prints_in_both_debuggers(tmp_path / "venv/bin/tensorpeek", tmp_path)
+    assert_works(tmp_path / "venv/bin/tensorpeek", tmp_path)
 
 
 def test_only_one_directory_knows_linux():
