@@ -50,6 +50,13 @@ choose_llvm() {
   return 1
 }
 
+# Whether the distribution has a libtorch that is new enough. PyPI's takes several GB.
+has_packaged_libtorch() {
+  has apt-get || return
+  is_installed libtorch-dev || update_package_lists
+  dpkg --compare-versions "$(candidate libtorch-dev)" ge 1.13
+}
+
 # Installs the build's packages, and any others that are given. Sets $LLDB.
 need_build_packages() {
   choose_llvm
@@ -59,13 +66,17 @@ need_build_packages() {
     libtomlplusplus-dev "$@"
 }
 
-need_venv() {
-  local requirements=$root/tests/requirements.txt
-  cmp -s "$requirements" "$venv/requirements.txt" && return
-  echo "Installing from PyPI into $venv (several GB): $(xargs <"$requirements")" >&2
-  [[ -x $venv/bin/pip ]] || python3 -m venv "$venv"
-  "$venv/bin/pip" install -q --no-compile -r "$requirements"
-  cp "$requirements" "$venv/"
+# need_requirements NAME...: installs each tests/requirements-NAME.txt in $venv.
+need_requirements() {
+  local name file
+  for name; do
+    file=$root/tests/requirements-$name.txt
+    cmp -s "$file" "$venv/${file##*/}" && continue
+    echo "Installing from PyPI into $venv: $(xargs <"$file")" >&2
+    [[ -x $venv/bin/pip ]] || python3 -m venv "$venv"
+    "$venv/bin/pip" install -q --no-compile -r "$file"
+    cp "$file" "$venv/"
+  done
 }
 
 # configure_in DIRECTORY PRESET [CMAKE_OPTION]...

@@ -1,17 +1,55 @@
 import os
 
 import pytest
-from harness import debuggers
+from fuzz.recorder import READERS_TESTS
+from harness import debuggers, libtorch
+
+# The quick tier is these modules, less what is marked `full` or `matrix`. It has the distribution's
+# debuggers and libraries, and no Python torch.
+QUICK = """
+    define diff_and_save dlpack eigen forms freed hosts install libtorch lifetimes limits list
+    long_commands names nested numpy_style opencv panes plot print stats_and_find
+""".split()  # noqa: SIM905
 
 
 def pytest_addoption(parser):
+    parser.addoption("--full", action="store_true", help="test the oldest and newest versions")
     parser.addoption("--all", action="store_true", help="test every supported version")
+    parser.addoption("--after-quick", action="store_true", help="do not repeat the quick tier")
 
 
 def pytest_configure(config):
+    config.addinivalue_line("markers", "full: runs only with --full or --all")
     config.addinivalue_line("markers", "matrix: runs only with --all")
     config.addinivalue_line("markers", "only(name): for the versions of one debugger")
     config.addinivalue_line("markers", "except_for(name): for all but the versions of one debugger")
+    config.option.full |= config.option.all
+    if not config.option.full:
+        libtorch.default = "debian"
+
+
+def is_quick_module(path):
+    return path.stem.removeprefix("test_") in QUICK
+
+
+def pytest_ignore_collect(collection_path, config):
+    """The other modules may import what the quick tier does not install."""
+    if not config.option.full and collection_path.match("e2e/test_*.py"):
+        return not is_quick_module(collection_path) or None
+    return None
+
+
+def gains_from_full(item):
+    """Whether a quick test then has another libtorch, or is recorded for the fuzzers."""
+    return hasattr(item.module, "libtorch") or bool(READERS_TESTS.search(item.nodeid))
+
+
+def is_in_tier(item, option):
+    if item.get_closest_marker("matrix"):
+        return option.all
+    if item.get_closest_marker("full") or not is_quick_module(item.path):
+        return option.full
+    return not option.after_quick or gains_from_full(item)
 
 
 def is_wanted(item, config):
@@ -21,7 +59,7 @@ def is_wanted(item, config):
     excluded = item.get_closest_marker("except_for")
     if excluded and excluded.args[0] in item.callspec.id:
         return False
-    return config.getoption("--all") or not item.get_closest_marker("matrix")
+    return is_in_tier(item, config.option)
 
 
 def pytest_collection_modifyitems(config, items):
@@ -48,7 +86,7 @@ def debugger(request):
 @pytest.fixture(
     scope="module",
     params=debuggers.INSTALLED
-    + debuggers.OLDEST_AND_NEWEST
+    + [pytest.param(name, marks=pytest.mark.full) for name in debuggers.OLDEST_AND_NEWEST]
     + [pytest.param(name, marks=pytest.mark.matrix) for name in debuggers.BETWEEN],
 )
 def any_debugger(request):

@@ -5,7 +5,6 @@ import pickle
 
 import numpy as np
 import pytest
-import torch
 from harness.arena import Arena, fields
 from harness.files import read_png, read_safetensors
 
@@ -32,7 +31,7 @@ ARRAYS = {
 }
 NARROW = {}
 for name in ["bfloat16", "float8_e5m2", "float8_e4m3fn", "float8_e5m2fnuz", "float8_e4m3fnuz", "float8_e8m0fnu"]:  # fmt: skip
-    size = getattr(torch, name).itemsize
+    size = 2 if name == "bfloat16" else 1
     NARROW[name] = ARENA.add(np.arange(256**size).astype(f"u{size}"), dtype=name)
 IMAGE = numbers("u1", 20, 30, 3)
 IMAGES = {
@@ -60,7 +59,7 @@ def test_saved_files_read_back(console, name, tmp_path):
         assert text == "this format has no dtype that holds complex128: save it as .npy"
     else:
         saved = read_safetensors(tmp_path / "a.safetensors")[operand.split()[0]]
-        np.testing.assert_array_equal(saved.numpy(), array, strict=True)
+        np.testing.assert_array_equal(saved, array, strict=True)
 
     if 0 < array.size < 20000:
         console.tensor(f"save {operand} {tmp_path}/a.csv")
@@ -68,11 +67,14 @@ def test_saved_files_read_back(console, name, tmp_path):
         np.testing.assert_array_equal(table, array.reshape(-1, (1, *array.shape)[-1]))
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("name", NARROW)
 def test_narrow_floats_are_kept_or_widened(console, name, tmp_path):
+    import torch
+
     bits, operand = NARROW[name]
     console.tensor(f"save {operand} {tmp_path}/a.safetensors")
-    (saved,) = read_safetensors(tmp_path / "a.safetensors").values()
+    (saved,) = read_safetensors(tmp_path / "a.safetensors", "torch").values()
     assert saved.dtype == getattr(torch, name)
     assert saved.view(torch.uint8).numpy().tobytes() == bits.tobytes()
     assert console.tensor(f"save {operand} {tmp_path}/a.npy").endswith(", widened to float32")
@@ -124,8 +126,11 @@ def test_npy_as_numpy_writes_it(console, name, tmp_path):
         ]  # fmt: skip
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("name", ["f2", "f4", "f8", "c8", "i2", "large", "large transposed"])
 def test_diff_agrees_with_torch(console, name, tmp_path):
+    import torch
+
     array, operand = ARRAYS[name]
     noise = RANDOM.normal(size=array.shape) * 10.0 ** RANDOM.integers(-9, 0, array.shape)
     expected = np.array(array * (1 - abs(noise)), array.dtype, order="C")

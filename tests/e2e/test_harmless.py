@@ -55,7 +55,7 @@ def test_a_killed_process_then_another_libtorch(debugger):
         console("kill")
         assert "0.5" not in console.tensor("print global_tensor")
         console.program = libtorch.build(
-            "torch_zoo.cpp", libtorch="debian-1.13", compiler=programs.CLANG
+            "torch_zoo.cpp", libtorch="debian", compiler=programs.CLANG
         )
         console.either(
             f"target create {console.program.path}", f"delete\nfile {console.program.path}"

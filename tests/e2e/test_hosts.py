@@ -155,6 +155,7 @@ def test_lldb_without_python(any_debugger):
         assert "Example: tensor print" in console("help tensor print")
 
 
+@pytest.mark.full
 def test_lldb_whose_python_is_broken():
     """As it is in Debian's and Ubuntu's LLDB 14, without a PYTHONPATH."""
     debugger = debuggers.find("lldb-14")

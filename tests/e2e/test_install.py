@@ -93,6 +93,7 @@ def test_disable_finds_a_block_in_a_file_that_gdb_no_longer_reads(tmp_path):
     assert (tmp_path / ".gdbinit").read_text() == ""
 
 
+@pytest.mark.full
 def test_a_gdb_without_python_reads_the_rest_of_its_file(tmp_path):
     minimal = packages.unpacked_debs("gdb-minimal") / "usr/bin/gdb"
     # The block that 0.1.0 wrote is brought up to date.

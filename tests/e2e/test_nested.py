@@ -5,7 +5,9 @@ from harness import element_oracle, programs
 from harness.programs import CLANG, GCC
 
 
-@pytest.fixture(scope="module", params=[(GCC, "libstdc++"), (CLANG, "libc++")], ids="-".join)
+@pytest.fixture(
+    scope="module", params=element_oracle.builds([(GCC, "libstdc++"), (CLANG, "libc++")], [])
+)
 def console(debugger, request):
     compiler, library = request.param
     flags = element_oracle.standard_library(library)

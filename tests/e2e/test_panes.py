@@ -21,7 +21,8 @@ def clients(names, marks=()):
 @pytest.fixture(
     scope="module",
     params=[
-        *clients(debuggers.INSTALLED + debuggers.OLDEST_AND_NEWEST),
+        *clients(debuggers.INSTALLED),
+        *clients(debuggers.OLDEST_AND_NEWEST, pytest.mark.full),
         *clients(debuggers.BETWEEN, pytest.mark.matrix),
     ],
 )
@@ -81,10 +82,14 @@ def test_rows_then_elements(pane):
     assert rows(pane, pane.at(pane.watch("transposed"), "[2]")) == {"[0]": "3", "[1]": "6"}
     assert rows(pane, pane.at(pane.watch("sliced"), "[1]")) == {"[0]": "17", "[1]": "19"}
     assert rows(pane, pane.at(pane.watch("brain"), "[0]")) == {"[0]": "0.5", "[1]": "4.09375"}
-    assert rows(pane, pane.watch("eight")) == {"[0]": "52", "[1]": "-0.5"}
     assert rows(pane, pane.watch("negated")) == {"[0]": "-1", "[1]": "-2", "[2]": "-3"}
     assert rows(pane, pane.watch("conjugated"))["[1]"] == "1-2j"
     assert rows(pane, pane.watch("pointer"))["[1]"] == "[4.1, nan, 6]"
+
+
+@pytest.mark.full  # Debian 12's libtorch has no float8.
+def test_float8_elements(pane):
+    assert rows(pane, pane.watch("eight")) == {"[0]": "52", "[1]": "-0.5"}
 
 
 def test_grad_and_raw_members_come_last(pane):
@@ -144,6 +149,7 @@ def test_follows_a_change_of_shape(pane):
     assert rows(pane, held) == {f"[{i}]": "1" for i in range(4)}
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("device_reads", ["explicit", "always"])
 @pytest.mark.except_for("cuda-gdb")  # which does not use the stand-in driver
 def test_device_tensors(client, device_reads):

@@ -7,7 +7,6 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-import torch
 from harness.arena import Arena, fields
 
 ARENA = Arena()
@@ -31,13 +30,12 @@ def cancelling(dtype, decades):
     return RANDOM.permutation(np.r_[large, -large, RANDOM.normal(size=99)].astype(dtype))
 
 
-def every_value(name):
-    """Each bit pattern of a float that NumPy lacks, as PyTorch decodes it."""
-    dtype = getattr(torch, name)
-    bits = np.arange(256**dtype.itemsize).astype(f"u{dtype.itemsize}")
-    return torch.from_numpy(bits).view(dtype).float().numpy(), ARENA.add(bits, dtype=name)[1]
-
-
+# Each bit pattern of the floats that NumPy lacks.
+NARROW = {
+    "bfloat16": np.arange(65536, dtype="u2"),
+    "float8_e5m2": np.arange(256, dtype="u1"),
+    "float8_e4m3fn": np.arange(256, dtype="u1"),
+}
 CASES = {
     "float32": ARENA.add(spoiled("f4", 300, 700)),
     "float64": ARENA.add(spoiled("f8", 50, 333)),
@@ -64,8 +62,9 @@ CASES = {
     "tie": ARENA.add(np.array([1234567.0 - 4e6, 1234568.0 + 4e6])),
     "near 2^63": ARENA.add(2**63 - 1 - RANDOM.integers(0, 9, 9000)),
     **{name: ARENA.add(integers(name, 90, 101)) for name in ["u1", "i2", "u2", "i4", "u4", "i8", "u8"]},
-    **{name: every_value(name) for name in ["bfloat16", "float8_e5m2", "float8_e4m3fn"]},
+    **{name: ARENA.add(bits, dtype=name) for name, bits in NARROW.items()},
 }  # fmt: skip
+NAMES = [pytest.param(name, marks=pytest.mark.full if name in NARROW else []) for name in CASES]
 DIAGONAL = ARENA.add(np.array([1 + 1j, 1 - 1j], "c8"))[1]
 COMPLEX = ARENA.add(np.array([3 + 4j, 0, complex(1, np.nan), complex(np.inf, 0), -1], "c8"))[1]
 UNIT_CIRCLE = ARENA.add(np.exp(1j * np.arange(5000)))
@@ -82,13 +81,23 @@ def console(request, debugger, tmp_path_factory):
         yield console
 
 
+def case(name):
+    """The values and the operand. PyTorch decodes the floats that NumPy lacks."""
+    array, operand = CASES[name]
+    if name in NARROW:
+        import torch
+
+        array = torch.from_numpy(array).view(getattr(torch, name)).float().numpy()
+    return array, operand
+
+
 def index_text(array, place):
     return str([int(i) for i in np.unravel_index(place, array.shape)])
 
 
 @functools.cache
 def exact_moments(name):
-    flat = CASES[name][0].ravel()
+    flat = case(name)[0].ravel()
     values, counts = np.unique(flat[np.isfinite(flat)] * 1, return_counts=True)
     terms = [
         (Fraction(value), count)
@@ -108,9 +117,9 @@ def assert_every_digit_is_right(text, exact, fewest_digits):
     assert Decimal(text) == decimal.Context(prec=digits).plus(exact), (text, exact)
 
 
-@pytest.mark.parametrize("name", CASES)
+@pytest.mark.parametrize("name", NAMES)
 def test_stats_agree_with_exact_arithmetic(console, name):
-    array, operand = CASES[name]
+    array, operand = case(name)
     shown = fields(console.tensor(f"stats {operand} --precision full"))
     flat = array.ravel()
     places = np.flatnonzero(np.isfinite(flat))
@@ -129,10 +138,10 @@ def test_stats_agree_with_exact_arithmetic(console, name):
             assert_every_digit_is_right(text["mean"], mean, fewest_digits)
 
 
-@pytest.mark.parametrize("name", CASES)
+@pytest.mark.parametrize("name", NAMES)
 @np.errstate(invalid="ignore")
 def test_find_agrees_with_numpy(console, name):
-    array, operand = CASES[name]
+    array, operand = case(name)
     address, flags = operand.split(" ", 1)
     some = (array.ravel()[np.isfinite(array.ravel())][-1] * 1).item()
     for condition, matches in {

@@ -14,9 +14,12 @@ from .text import assert_same_values
 
 
 def builds(usual, others):
-    """Parameters for a fixture: tuples of words, of which `others` run only with --all."""
-    return [pytest.param(build, id="-".join(build)) for build in usual] + [
-        pytest.param(build, id="-".join(build), marks=pytest.mark.matrix) for build in others
+    """Parameters for a fixture: tuples of words. Only the first is quick, and `others` need --all."""
+    tiers = [(usual[:1], []), (usual[1:], pytest.mark.full), (others, pytest.mark.matrix)]
+    return [
+        pytest.param(build, id="-".join(build), marks=marks)
+        for tier, marks in tiers
+        for build in tier
     ]
 
 

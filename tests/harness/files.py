@@ -15,8 +15,8 @@ def _module(name):
     return importlib.import_module(name)
 
 
-def read_safetensors(path):
-    return _module("safetensors.torch").load_file(path)
+def read_safetensors(path, framework="numpy"):
+    return _module(f"safetensors.{framework}").load_file(path)
 
 
 def read_png(path):

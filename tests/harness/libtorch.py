@@ -9,7 +9,7 @@ from . import ROOT, packages, programs
 
 
 def _debian():
-    packages.apt("libtorch-dev", version="1.13")
+    packages.apt("libtorch-dev", version=("1.13", "2."))
     return "/usr"
 
 
@@ -19,26 +19,28 @@ def _old_abi_wheel():
 
 
 BUILDS = {
-    "debian-1.13": _debian,
+    "debian": _debian,
     "pypi-2.1-old-abi": _old_abi_wheel,
     "conda-2.5": lambda: packages.conda("libtorch=2.5.1=cpu*"),
     "conda-2.14": lambda: packages.conda("libtorch=2.14.1=cpu*"),
     "pypi-newest": lambda: Path(importlib.util.find_spec("torch").origin).parent,
 }
-USUAL = [("debian-1.13", programs.CLANG), ("pypi-newest", programs.GCC)]
+default = "pypi-newest"  # The quick tier changes this, since that wheel takes gigabytes.
+_MARKS = {("debian", programs.CLANG): [], ("pypi-newest", programs.GCC): pytest.mark.full}
 # Parameters for a fixture: each build with each compiler.
 MATRIX = [
     pytest.param(
         (name, compiler),
         id=f"{name}-{compiler}",
-        marks=[] if (name, compiler) in USUAL else pytest.mark.matrix,
+        marks=_MARKS.get((name, compiler), pytest.mark.matrix),
     )
     for name in BUILDS
     for compiler in (programs.GCC, programs.CLANG)
 ]
 
 
-def build(name, *flags, libtorch="pypi-newest", then=(), **options):
+def build(name, *flags, libtorch=None, then=(), **options):
     """`then` is the flags that must follow libtorch's own."""
-    torch_flags = packages.run(ROOT / "scripts/torch-flags", BUILDS[libtorch]()).splitlines()
+    directory = BUILDS[libtorch or default]()
+    torch_flags = packages.run(ROOT / "scripts/torch-flags", directory).splitlines()
     return programs.build(name, *flags, *torch_flags, *then, **options)

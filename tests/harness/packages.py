@@ -2,6 +2,7 @@
 
 import contextlib
 import fcntl
+import functools
 import re
 import shutil
 import subprocess
@@ -99,6 +100,7 @@ def _need_candidate(package, version=""):
         pytest.skip(f"this distribution has no {package} {version}")
 
 
+@functools.cache
 def apt(*packages, version=""):
     """Installs packages in the usual place. `version` is how that of the first must start."""
     with locked(CACHE / "apt"):

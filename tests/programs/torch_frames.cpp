@@ -28,7 +28,9 @@ int main() {
   Tensor transposed = x.t();
   Tensor sliced = at::arange(24.F).reshape({2, 3, 4}).slice(2, 1, 4, 2).select(0, 1);
   Tensor brain = x.to(at::kBFloat16).t();
+#if __has_include(<c10/util/Float8_e4m3fn.h>)
   Tensor eight = at::tensor({52.F, -0.5F}).to(at::kFloat8_e4m3fn);
+#endif
   Tensor conjugated = at::complex(at::arange(3.F), at::arange(3.F) + 1).conj();
   Tensor negated = at::imag(conjugated);
   Tensor line = at::arange(1000000.F);
