@@ -7,6 +7,11 @@ option(TENSORPEEK_SANITIZE "Build with ASan, UBSan and libFuzzer, for tests; nee
 option(TENSORPEEK_PORTABLE "Compile fmt in, for a build that is copied to other machines" ${SKBUILD})
 option(BUILD_TESTING "Build the unit tests" OFF)
 
+# Each folder is compiled as one file, which takes a third of the time. So two files of one folder
+# cannot have private names in common.
+option(CMAKE_UNITY_BUILD "Compile each library as one file" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
@@ -28,6 +33,8 @@ find_package(nlohmann_json REQUIRED)
 find_path(STB_INCLUDE_DIR stb_image_write.h PATH_SUFFIXES stb REQUIRED)
 
 include(cmake/layers.cmake)
+add_custom_target(check_layers ALL COMMENT "Checking the layers"
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${PROJECT_SOURCE_DIR}/cmake/check_layers.cmake)
 add_subdirectory(formatter)
 add_subdirectory(plugin)
 add_subdirectory(scripts)

@@ -1,3 +1,6 @@
+# Tests of different things may use the same private names.
+set(CMAKE_UNITY_BUILD OFF)
+
 find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
 
@@ -17,8 +20,9 @@ target_compile_definitions(fuzzer PRIVATE OWN_TYPES="${PROJECT_SOURCE_DIR}/docs/
 
 if(NOT TENSORPEEK_SANITIZE)
   # The code that runs on two threads is compiled again, and takes the place of the library's.
-  add_executable(thread_tests unit/pipeline_test.cpp unit/walk_test.cpp ../plugin/target/memory/pipeline.cpp
-                 ../plugin/tensor/tile_reader.cpp ../plugin/tensor/walk.cpp)
+  file(GLOB_RECURSE tensor_layer CONFIGURE_DEPENDS ../plugin/tensor/*.cpp)
+  add_executable(thread_tests EXCLUDE_FROM_ALL unit/pipeline_test.cpp unit/walk_test.cpp ../plugin/target/memory/pipeline.cpp
+                 ${tensor_layer})
   target_compile_options(thread_tests PRIVATE -fsanitize=thread -O0 -g1)
   target_link_libraries(thread_tests PRIVATE tensorpeek_core GTest::gtest_main rapidcheck -fsanitize=thread)
   add_test(NAME thread_tests COMMAND thread_tests)

@@ -12,7 +12,15 @@ namespace tensorpeek {
 struct Marks {
   bool requires_grad = false;
   std::string grad_fn;
-  std::vector<std::string> others;  // `sparse_coo`
+  std::vector<std::string> others;  // such as `sparse_coo`
+  /// The program's own index ranges, such as `(-1:1,1:2)`, where they do not start at 0.
+  std::string bounds;
+  bool is_view = false;  // in which case the bounds are those of the whole array
+
+  /// The marks that are still true of a slice or another view of the tensor.
+  Marks of_view() const;
+  /// The marks as they are shown.
+  std::vector<std::string> words() const;
 };
 
 struct Header {
@@ -21,11 +29,11 @@ struct Header {
   std::string device = "cpu";
   Marks marks;
 
-  /// `float32[2, 3]`.
+  /// The dtype and the shape, as in `float32[2, 3]`.
   std::string type() const;
-  /// Each flag, after a space.
+  /// The marks, with a space before each.
   std::string flags() const;
-  /// `bfloat16[8, 512] cuda:0 requires_grad`.
+  /// All of the header, as in `bfloat16[8, 512] cuda:0 requires_grad`.
   std::string line() const;
 };
 

@@ -2,6 +2,13 @@
 
 namespace tensorpeek {
 
+Error::Error(std::string message, Kind kind) : message(std::move(message)), kind(kind) {}
+Error::Error(const Error& other) = default;
+Error::Error(Error&& other) noexcept = default;
+Error& Error::operator=(const Error& other) = default;
+Error& Error::operator=(Error&& other) noexcept = default;
+Error::~Error() = default;
+
 Failure vfail(Error::Kind kind, fmt::string_view format, fmt::format_args arguments) {
   return Failure(Error{fmt::vformat(format, arguments), kind});
 }

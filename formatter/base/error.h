@@ -23,7 +23,15 @@ struct Error {
 
   /// A sentence for the user: what was expected, what was found and what to do.
   std::string message;
-  Kind kind = Kind::other;
+  Kind kind;
+
+  // These are out of line, as every use of a Result would otherwise compile them again.
+  explicit Error(std::string message, Kind kind = Kind::other);
+  Error(const Error& other);
+  Error(Error&& other) noexcept;
+  Error& operator=(const Error& other);
+  Error& operator=(Error&& other) noexcept;
+  ~Error();
 };
 
 template <class T>

@@ -9,6 +9,8 @@
 
 namespace tensorpeek {
 
+inline constexpr size_t npos = std::string_view::npos;
+
 std::string_view trim(std::string_view text);
 
 /// Returns the form in which names are compared: trimmed, in lower case, and with `-` as `_`.

@@ -1,7 +1,8 @@
 #include "formatter/files/safetensors.h"
 
 #include <map>
-#include <nlohmann/json.hpp>
+
+#include "formatter/base/record.h"
 
 namespace tensorpeek {
 
@@ -30,11 +31,12 @@ std::optional<std::string> safetensors_header(const DType& dtype, const Shape& s
   };
   const auto name = names.find(dtype.name);
   if (name == names.end()) return std::nullopt;
-  nlohmann::json entries;
-  entries[key] = {{"dtype", name->second},
-                  {"shape", shape},
-                  {"data_offsets", {0, element_count({element_count(shape), dtype.block_bytes})}}};
-  std::string header = entries.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  const Shape offsets{0, element_count({element_count(shape), dtype.block_bytes})};
+  std::string header =
+      Record()
+          .add(key,
+               Record().add("data_offsets", offsets).add("dtype", name->second).add("shape", shape))
+          .json();
   header.append(-header.size() % 8, ' ');
   const uint64_t length = header.size();
   return std::string(reinterpret_cast<const char*>(&length), sizeof length) + header;

@@ -20,7 +20,7 @@ namespace {
 using Form = Notation::Form;
 using Kind = DType::Kind;
 
-constexpr std::string_view opening = "array(";
+constexpr std::string_view numpy_opening = "array(";
 
 double with_digits(double value, int digits) {
   const std::string text = fmt::format("{:.{}e}", value, digits);
@@ -56,9 +56,9 @@ Digits digits_of(double value, const Notation& notation) {
 }
 
 /// Writes the real parts, or the imaginary ones: each has its own notation and widths.
-class Column {
+class NumpyColumn {
  public:
-  Column(const Sample& sample, bool imaginary, const PrintOptions& options)
+  NumpyColumn(const Sample& sample, bool imaginary, const PrintOptions& options)
       : dtype_(arithmetic_dtype(*sample.dtype)),
         precision_(options.precision),
         imaginary_(imaginary) {
@@ -144,29 +144,29 @@ Cells cells_of(const Sample& sample, const PrintOptions& options) {
               append_integer(text, element, kind);
             }};
   }
-  const Column real(sample, false, options);
+  const NumpyColumn real(sample, false, options);
   const auto imag =
-      kind == Kind::complex ? std::optional(Column(sample, true, options)) : std::nullopt;
+      kind == Kind::complex ? std::optional(NumpyColumn(sample, true, options)) : std::nullopt;
   return {sample, [&](std::string& text, const Element& element) {
             real.append(text, element.real);
             if (imag) imag->append(text, element.imag);
           }};
 }
 
-void append_values(std::string& out, const Sample& sample, const PrintOptions& options) {
+void append_numpy_values(std::string& out, const Sample& sample, const PrintOptions& options) {
   const Cells cells = cells_of(sample, options);
   const int64_t rank = std::ssize(sample.selection.axes);
   const bool as_wide_as_false = sample.dtype->kind == Kind::boolean && rank > 0;
   // Each line leaves room for a `]` for each axis, and for the `)`.
   append_brackets(out, sample.selection, cells,
-                  {.indent = opening.size(),
+                  {.indent = numpy_opening.size(),
                    .cell_width = as_wide_as_false ? 5 : cells.width(),
                    .per_line = unlimited,
                    .last_column = options.linewidth - rank - 1,
                    .gap = "..."});
 }
 
-std::vector<std::string> keywords(const Header& header, const Selection& selection) {
+std::vector<std::string> numpy_keywords(const Header& header, const Selection& selection) {
   std::vector<std::string> result;
   const bool empty = element_count(header.shape) == 0;
   if (empty ? header.shape.size() != 1 : selection.summarised)
@@ -182,17 +182,18 @@ std::vector<std::string> keywords(const Header& header, const Selection& selecti
 
 void append_numpy(std::string& out, const Header& header, const Sample& sample,
                   const PrintOptions& options) {
-  out += opening;
+  out += numpy_opening;
   if (element_count(header.shape) == 0) {
     out += "[]";
   } else {
-    append_values(out, sample, options);
+    append_numpy_values(out, sample, options);
   }
-  const std::string rest = fmt::format("{})", fmt::join(keywords(header, sample.selection), ", "));
+  const std::string rest =
+      fmt::format("{})", fmt::join(numpy_keywords(header, sample.selection), ", "));
   if (rest != ")") {
     out += ',';
     const auto columns = static_cast<int64_t>(out.size() - (out.rfind('\n') + 1) + 1 + rest.size());
-    out += columns > options.linewidth ? '\n' + std::string(opening.size(), ' ') : " ";
+    out += columns > options.linewidth ? '\n' + std::string(numpy_opening.size(), ' ') : " ";
   }
   out += rest;
 }

@@ -14,7 +14,7 @@ namespace {
 using Form = Notation::Form;
 using Kind = DType::Kind;
 
-constexpr std::string_view opening = "Tensor(";
+constexpr std::string_view paddle_opening = "Tensor(";
 constexpr int64_t most_empty_rows = 100'000;
 
 void append_item(std::string& out, const Element& element, const DType& dtype,
@@ -54,7 +54,7 @@ bool is_measured(int64_t flat_index, const Selection& selection, int64_t edge) {
   return true;
 }
 
-void append_values(std::string& out, const Sample& sample, const PrintOptions& options) {
+void append_paddle_values(std::string& out, const Sample& sample, const PrintOptions& options) {
   const DType& dtype = *sample.dtype;
   size_t width = 0;
   bool has_negative = false;
@@ -74,9 +74,9 @@ void append_values(std::string& out, const Sample& sample, const PrintOptions& o
     text.resize(start + width, ' ');
   });
   const int64_t room =
-      options.linewidth - std::ssize(opening) - (std::ssize(sample.selection.axes) - 1);
+      options.linewidth - std::ssize(paddle_opening) - (std::ssize(sample.selection.axes) - 1);
   append_brackets(out, sample.selection, cells,
-                  {.indent = opening.size(),
+                  {.indent = paddle_opening.size(),
                    .per_line = std::max<int64_t>(room / static_cast<int64_t>(width + 2), 1),
                    .gap = "..."});
 }
@@ -90,16 +90,16 @@ std::string place(const Header& header) {
 
 void append_paddle(std::string& out, const Header& header, const Sample& sample,
                    const PrintOptions& options) {
-  out += fmt::format("{}shape={}, dtype={}, place=Place({}), stop_gradient={},\n{:{}}", opening,
-                     bracketed(header.shape), header.dtype->name, place(header),
-                     header.marks.requires_grad ? "False" : "True", "", opening.size());
+  out += fmt::format("{}shape={}, dtype={}, place=Place({}), stop_gradient={},\n{:{}}",
+                     paddle_opening, bracketed(header.shape), header.dtype->name, place(header),
+                     header.marks.requires_grad ? "False" : "True", "", paddle_opening.size());
   // An empty tensor is never summarised, and Paddle writes `[]` for each of its rows.
   const auto empty_axis = std::ranges::find(header.shape, 0);
   if (empty_axis != header.shape.end() &&
       element_count({header.shape.begin(), empty_axis}) > most_empty_rows) {
     out += "[...]";
   } else {
-    append_values(out, sample, options);
+    append_paddle_values(out, sample, options);
   }
   out += ')';
 }

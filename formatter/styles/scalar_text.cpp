@@ -12,6 +12,10 @@ std::string scalar_text(const Scalar& scalar, const DType& dtype) {
   } else if (!dtype.is_floating()) {
     element.natural = static_cast<uint64_t>(scalar.real);
   }
+  return element_text(element, dtype);
+}
+
+std::string element_text(const Element& element, const DType& dtype) {
   std::string text;
   append_element(text, element, dtype.kind,
                  OwnNotation(dtype, {.precision = full_precision}, false));

@@ -8,5 +8,6 @@ namespace tensorpeek {
 
 /// Formats an element with the shortest digits that read back.
 std::string scalar_text(const Scalar& scalar, const DType& dtype);
+std::string element_text(const Element& element, const DType& dtype);
 
 }  // namespace tensorpeek

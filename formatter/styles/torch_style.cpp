@@ -14,15 +14,15 @@ namespace {
 using Form = Notation::Form;
 using Kind = DType::Kind;
 
-constexpr std::string_view opening = "tensor(";
+constexpr std::string_view torch_opening = "tensor(";
 
 /// Chooses a notation and a width. The real parts and the imaginary parts each have their own.
-struct Column {
+struct TorchColumn {
   Notation notation;
   size_t width = 1;
 };
 
-Column measure_floats(const Sample& sample, bool imaginary, const PrintOptions& options) {
+TorchColumn measure_floats(const Sample& sample, bool imaginary, const PrintOptions& options) {
   // PyTorch leaves out what equals zero in the tensor's dtype. float8_e8m0fnu has no zero, so there
   // it leaves out the smallest value.
   const double zero = sample.dtype->name == "float8_e8m0fnu" ? 0x1p-127 : 0;
@@ -41,7 +41,7 @@ Column measure_floats(const Sample& sample, bool imaginary, const PrintOptions& 
     largest = std::max(largest, std::abs(value));
     whole = whole && value == std::floor(value);
   });
-  Column column;
+  TorchColumn column;
   if (largest == 0) return column;
 
   const bool wide_range = largest / smallest > 1000 || largest > 1e8 || smallest < 1e-4;
@@ -60,11 +60,12 @@ Column measure_floats(const Sample& sample, bool imaginary, const PrintOptions& 
   return column;
 }
 
-void append_values(std::string& out, const Sample& sample, const PrintOptions& options) {
+void append_torch_values(std::string& out, const Sample& sample, const PrintOptions& options) {
   const Kind kind = sample.dtype->kind;
   const bool floating = sample.dtype->is_floating();
-  const Column real = floating ? measure_floats(sample, false, options) : Column{};
-  const Column imag = kind == Kind::complex ? measure_floats(sample, true, options) : Column{};
+  const TorchColumn real = floating ? measure_floats(sample, false, options) : TorchColumn{};
+  const TorchColumn imag =
+      kind == Kind::complex ? measure_floats(sample, true, options) : TorchColumn{};
 
   const Cells cells(sample, [&](std::string& text, const Element& element) {
     bool is_real_part = true;
@@ -80,15 +81,15 @@ void append_values(std::string& out, const Sample& sample, const PrintOptions& o
   const size_t width = floating ? real.width : std::max<size_t>(cells.width(), 1);
   const auto pitch = static_cast<int64_t>(width + 2 + (kind == Kind::complex ? imag.width + 1 : 0));
   const int64_t room =
-      options.linewidth - std::ssize(opening) - (std::ssize(sample.selection.axes) - 1);
+      options.linewidth - std::ssize(torch_opening) - (std::ssize(sample.selection.axes) - 1);
   append_brackets(out, sample.selection, cells,
-                  {.indent = opening.size(),
+                  {.indent = torch_opening.size(),
                    .cell_width = width,
                    .per_line = std::max<int64_t>(room / pitch, 1),
                    .gap = options.edgeitems == 0 ? "..." : " ..."});
 }
 
-std::vector<std::string> keywords(const Header& header, const PrintOptions& options) {
+std::vector<std::string> torch_keywords(const Header& header, const PrintOptions& options) {
   std::vector<std::string> result;
   if (header.device != "cpu") result.push_back(fmt::format("device='{}'", header.device));
 
@@ -112,19 +113,19 @@ std::vector<std::string> keywords(const Header& header, const PrintOptions& opti
 
 void append_torch(std::string& out, const Header& header, const Sample& sample,
                   const PrintOptions& options) {
-  out += opening;
+  out += torch_opening;
   if (element_count(header.shape) == 0) {
     out += "[]";
   } else {
-    append_values(out, sample, options);
+    append_torch_values(out, sample, options);
   }
   // PyTorch takes the last line of values to be two columns longer than it is.
   auto column = static_cast<int64_t>(out.size() - (out.rfind('\n') + 1)) + 2;
-  for (const std::string& keyword : keywords(header, options)) {
+  for (const std::string& keyword : torch_keywords(header, options)) {
     column += std::ssize(keyword) + 2;
     if (column > options.linewidth) {
-      out += ",\n" + std::string(opening.size(), ' ');
-      column = std::ssize(opening) + std::ssize(keyword);
+      out += ",\n" + std::string(torch_opening.size(), ' ');
+      column = std::ssize(torch_opening) + std::ssize(keyword);
     } else {
       out += ", ";
     }

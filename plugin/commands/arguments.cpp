@@ -39,13 +39,13 @@ std::string take(std::deque<std::string>& words) {
   return word;
 }
 
-Error unknown_flag(std::string_view name, std::span<const Flag> flags,
-                   std::span<const Option* const> options) {
+Failure unknown_flag(std::string_view name, std::span<const Flag> flags,
+                     std::span<const Option* const> options) {
   std::vector<std::string> known;
   for (const Flag& flag : flags) known.push_back(fmt::format("--{}", flag.name));
   for (const Option* option : options) known.push_back(fmt::format("--{}", option->name));
-  return {fmt::format("--{} is not a flag of this command: expected {}", name,
-                      known.empty() ? "none" : alternatives({known.begin(), known.end()}))};
+  return fail("--{} is not a flag of this command: expected {}", name,
+              known.empty() ? "none" : alternatives({known.begin(), known.end()}));
 }
 
 Result<void> set_flag(Arguments& arguments, const Flag& flag, const std::string& value) {
@@ -61,13 +61,6 @@ Result<void> set_flag(Arguments& arguments, const Flag& flag, const std::string&
 
 }  // namespace
 
-std::optional<std::string> Arguments::flag(std::string_view name) const {
-  const auto found = flags.find(name);
-  if (found == flags.end()) return std::nullopt;
-  used_flags.insert(found->first);
-  return found->second;
-}
-
 std::string Arguments::joined() const { return fmt::to_string(fmt::join(words, " ")); }
 
 Result<std::pair<std::string, std::string>> Arguments::tensor_and(std::string_view last) const {
@@ -81,7 +74,8 @@ Result<std::pair<std::string, std::string>> Arguments::tensor_and(std::string_vi
 Result<Arguments> parse_arguments(std::string_view line, std::span<const Flag> flags,
                                   std::span<const Option* const> call_options,
                                   const Options& options) {
-  Arguments arguments{.options = options};
+  Arguments arguments;
+  arguments.options = options;
   auto words = split_words(line);
   std::vector<std::string> typed(words.begin(), words.end());
   while (!words.empty()) {
@@ -101,7 +95,7 @@ Result<Arguments> parse_arguments(std::string_view line, std::span<const Flag> f
     const auto flag = std::ranges::find(flags, keyword(name),
                                         [](const Flag& known) { return keyword(known.name); });
     if (flag == flags.end() && std::ranges::count(call_options, option) == 0)
-      return failure(unknown_flag(name, flags, call_options));
+      return unknown_flag(name, flags, call_options);
     const bool takes_value = flag == flags.end() || !flag->value.empty();
     std::string value;
     if (equals != std::string::npos) {

@@ -9,28 +9,18 @@
 #include <string_view>
 #include <vector>
 
+#include "plugin/expressions/flags.h"
 #include "plugin/views/options.h"
 
 namespace tensorpeek {
 
-struct Flag {
-  std::string_view name;
-  std::string_view value;  // its name in the help; empty if the flag takes none
-  std::string_view purpose;
-};
-
-struct Arguments {
+struct Arguments : Flags {
   std::vector<std::string> words;  // without their quotes
-  std::map<std::string_view, std::string> flags;
+
   /// The other words and the flags, as they were typed.
   std::string line_without_first_word;
   Options options;  // the session's, and those given for this call
 
-  mutable std::set<std::string_view> used_flags;
-
-  /// For a caller that acts on the flag, which then counts as used.
-  std::optional<std::string> flag(std::string_view name) const;
-  bool has_flag(std::string_view name) const { return flags.contains(name); }
   /// All the words as one expression.
   std::string joined() const;
   /// An expression, and the last word. `last` says in an error what that should be.

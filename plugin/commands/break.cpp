@@ -4,7 +4,6 @@
 #include "formatter/base/text.h"
 #include "plugin/commands/command.h"
 #include "plugin/commands/find.h"
-#include "plugin/expressions/operand.h"
 
 namespace tensorpeek {
 
@@ -34,8 +33,10 @@ Result<std::string> findings_at(const Invocation& hit) {
       });
   const std::string name = expression + ": ";
   if (!found)
-    return fail("{}{}", found.error().message.starts_with(name) ? "" : name, found.error().message);
-  return found->search.count == 0 && found->report.unreadable == 0 ? "" : name + found->text();
+    return fail("{}{}", found.error().kind == Error::Kind::in_operand ? "" : name,
+                found.error().message);
+  return found->search.count == 0 && found->report.unreadable == 0 ? ""
+                                                                   : name + found->record().text();
 }
 
 /// A debugger moves a breakpoint off a line that has no code, so this may not be what was typed.
@@ -47,7 +48,7 @@ std::string where(const Breakpoint& breakpoint, const std::string& typed) {
   return fmt::format("{} and {}", first, counted(std::ssize(distinct) - 1, "other line"));
 }
 
-Result<std::string> add_break(const Invocation& call) {
+Result<Record> add_break(const Invocation& call) {
   Arguments rest = call.arguments;
   if (rest.words.size() < 2) {
     return fail(
@@ -62,21 +63,27 @@ Result<std::string> add_break(const Invocation& call) {
     return fail("expected a tensor between {} and the condition, found nothing", location);
 
   const auto added =
-      call.program.debugger().add_breakpoint(location, call.arguments.line_without_first_word);
+      call.program.control().add_breakpoint(location, call.arguments.line_without_first_word);
   if (!added) return fail("cannot break at '{}': {}", location, added.error().message);
-  return fmt::format("Breakpoint {} stops at {} when an element of {} is {}", added->number,
-                     where(*added, location), expression, condition.text);
+  return Record()
+      .words("Breakpoint ")
+      .add("breakpoint", added->number)
+      .words(" stops at ")
+      .add("location", where(*added, location))
+      .words(" when an element of ")
+      .add("tensor", expression)
+      .words(" is ")
+      .add("condition", condition.text);
 }
 
 }  // namespace
 
 // The test is read anew at each hit, so that it follows the options in force. What cannot be
 // checked stops the program too, or a mistake would look like a clean run.
-std::optional<std::string> reason_to_stop(Session& session, Debugger& debugger,
-                                          std::string_view test) {
+std::optional<std::string> Request::reason_to_stop(std::string_view test) const {
   const auto findings =
       break_command.parse(test, session.options).and_then([&](const Arguments& arguments) {
-        return findings_at({session, session.program(debugger), arguments});
+        return findings_at({session, program, arguments});
       });
   if (!findings) return "tensor break cannot check " + findings.error().message;
   return findings->empty() ? std::nullopt : std::optional(*findings);

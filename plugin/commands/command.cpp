@@ -62,6 +62,7 @@ std::vector<Flag> Command::flags() const {
   std::vector<Flag> all = own_flags;
   if (operands == Operands::tensors)
     all.insert(all.end(), tensor_flags().begin(), tensor_flags().end());
+  all.push_back({"json", "", "Gives the result as one JSON object on one line"});
   return all;
 }
 
@@ -98,11 +99,29 @@ std::string Command::details() const {
   return text + fmt::format("\nExample: {}", example);
 }
 
-Result<std::string> run_command(Session& session, Debugger& debugger, std::string_view name,
-                                std::string_view line) {
-  const Command& command = *TRY(command_named(name));
-  return command.run(
-      {session, session.program(debugger), TRY(command.parse(line, session.options))});
+Result<Reply> Request::run(std::string_view command, std::string_view line) const {
+  const Command& named = *TRY(command_named(command));
+  const Invocation call{session, program, TRY(named.parse(line, session.options))};
+  const Options options_before = session.options;
+  const size_t types_before = session.registry().revision();
+  const Record record = TRY(named.run(call));
+  return Reply{call.arguments.has_flag("json") ? record.json() : record.text(),
+               session.options != options_before, session.registry().revision() != types_before};
+}
+
+Result<std::vector<Descriptor>> resolve_tensors(const Invocation& call,
+                                                std::span<const std::string> expressions) {
+  return resolve_tensors(call.program, call.arguments, expressions);
+}
+
+Result<Descriptor> resolve_tensor(const Invocation& call, std::string_view expression) {
+  return std::move(TRY(resolve_tensors(call, std::array{std::string(expression)})).front());
+}
+
+DeviceAccess device_access(const Arguments& arguments) {
+  const DeviceAccess access = device_access(arguments.options, true);
+  return access == DeviceAccess::read && arguments.flag("sync") ? DeviceAccess::sync_and_read
+                                                                : access;
 }
 
 std::optional<std::vector<std::string>> complete_command(std::string_view name,

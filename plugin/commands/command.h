@@ -8,14 +8,23 @@
 
 #include "plugin/commands/arguments.h"
 #include "plugin/commands/session.h"
+#include "plugin/views/data.h"
 
 namespace tensorpeek {
 
+/// One use of a command.
 struct Invocation {
   Session& session;
   Program program;
   Arguments arguments;
 };
+
+Result<std::vector<Descriptor>> resolve_tensors(const Invocation& call,
+                                                std::span<const std::string> expressions);
+Result<Descriptor> resolve_tensor(const Invocation& call, std::string_view expression);
+
+/// What `--sync` and the `device_reads` option allow a command.
+DeviceAccess device_access(const Arguments& arguments);
 
 struct Command {
   /// What its words are. A command on tensors also takes the tensor flags.
@@ -26,7 +35,7 @@ struct Command {
   std::string_view summary;
   std::string_view example;
   Operands operands;
-  Result<std::string> (*run)(const Invocation&);
+  Result<Record> (*run)(const Invocation&);
   std::vector<Flag> own_flags;
   /// The options that change what it does, besides `device_reads`. Only those are flags too.
   std::vector<std::string_view> own_options;
@@ -41,14 +50,6 @@ struct Command {
 inline constexpr const char* tensor_command_summary = "Look at tensors, and choose how they print.";
 
 std::span<const Command* const> all_commands();
-
-/// `line` is what follows the command's name. The text has no final newline.
-Result<std::string> run_command(Session& session, Debugger& debugger, std::string_view name,
-                                std::string_view line);
-
-/// For a hit of a breakpoint that `tensor break` has set. Gives nothing to run on.
-std::optional<std::string> reason_to_stop(Session& session, Debugger& debugger,
-                                          std::string_view test);
 
 /// The words that could end `line`. Nothing where the debugger should complete an expression.
 std::optional<std::vector<std::string>> complete_command(std::string_view name,

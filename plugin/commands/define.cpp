@@ -2,28 +2,28 @@
 
 #include "plugin/commands/command.h"
 #include "plugin/libraries/defined/definition.h"
-#include "plugin/libraries/library.h"
 
 namespace tensorpeek {
 namespace {
 
-Result<std::string> define(const Invocation& call) {
+Result<Record> define(const Invocation& call) {
   const std::string file = call.arguments.joined();
   if (file.empty()) return fail("expected a file, found nothing: tensor define FILE.toml");
 
   const std::vector<Definition> definitions = TRY(read_definitions(file));
   for (const Definition& definition : definitions) {
     // A template, or a type of a library that is not loaded yet, is checked when it is shown.
-    if (const TypePtr type = call.program.debugger().find_type(definition.name))
+    if (const TypePtr type = call.program.symbols().find_type(definition.name))
       TRY(check_definition(call.program, definition, type));
   }
-  std::vector<std::string_view> names;
+  std::vector<Datum> names;
   for (const Definition& definition : definitions) {
-    define_type({definition.name,
-                 [definition](const Object& object) { return read_defined(definition, object); }});
-    names.push_back(definition.name);
+    call.session.registry().define({definition.name, [definition](const Object& object) {
+                                      return read_defined(definition, object);
+                                    }});
+    names.emplace_back(definition.name);
   }
-  return fmt::format("defined {}", fmt::join(names, ", "));
+  return Record().words("defined ").add("defined", Datum::list(std::move(names), "", ", "));
 }
 
 }  // namespace

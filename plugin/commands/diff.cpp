@@ -5,7 +5,6 @@
 #include "formatter/base/text.h"
 #include "formatter/styles/scalar_text.h"
 #include "plugin/commands/command.h"
-#include "plugin/expressions/operand.h"
 #include "plugin/tensor/walk.h"
 
 namespace tensorpeek {
@@ -22,17 +21,21 @@ Result<double> tolerance_flag(const Arguments& arguments, std::string_view name,
   return *number;
 }
 
-std::string mismatch_text(const Comparison::Mismatch& mismatch, const Descriptor& actual,
-                          const Descriptor& expected) {
-  std::string text = fmt::format(
-      "{} is {}, expected {}", index_text(actual.layout.shape, mismatch.flat_index),
-      scalar_text(mismatch.actual, *actual.dtype), scalar_text(mismatch.expected, *expected.dtype));
-  if (mismatch.are_both_nan()) return text + " (--equal-nan would accept it)";
-  if (isinf(mismatch.distance)) return text;
-  return fmt::format("{} (off by {})", text, rounded_text(mismatch.distance, distance_digits));
+Record mismatch_record(const Comparison::Mismatch& mismatch, const Descriptor& actual,
+                       const Descriptor& expected) {
+  Record record;
+  record.add("at", index_datum(actual.layout.shape, mismatch.flat_index));
+  record.words(" is ").add("value", Datum::number(scalar_text(mismatch.actual, *actual.dtype)));
+  record.words(", expected ")
+      .add("expected", Datum::number(scalar_text(mismatch.expected, *expected.dtype)));
+  if (mismatch.are_both_nan()) return record.words(" (--equal-nan would accept it)");
+  if (isinf(mismatch.distance)) return record;
+  return record.words(" (off by ")
+      .add("off by", Datum::number(rounded_text(mismatch.distance, distance_digits)))
+      .words(")");
 }
 
-Result<std::string> diff(const Invocation& call) {
+Result<Record> diff(const Invocation& call) {
   const auto& words = call.arguments.words;
   if (words.size() != 2) {
     return fail("expected two tensors, found {}{}", words.size(),
@@ -58,21 +61,28 @@ Result<std::string> diff(const Invocation& call) {
   const WalkReport report = TRY(walk(
       call.program, {&actual, &expected}, {device_access(call.arguments), Walk::Order::storage},
       [&](const Chunk& chunk) -> Result<void> {
-        comparison.add(chunk.numbers(0), chunk.numbers(1), chunk.places);
+        comparison.add(chunk.numbers(0), chunk.numbers(1), chunk.indices);
         return {};
       }));
-  std::string text = fmt::format("mismatched: {} of {}\n", comparison.mismatches * report.copies(),
-                                 element_count(actual.layout.shape));
+  Record record;
+  record.line("mismatched", comparison.mismatches * report.copies())
+      .words(" of ")
+      .add("elements", element_count(actual.layout.shape));
   if (comparison.mismatches == 0) {
-    text += "largest difference: " + rounded_text(comparison.largest_tolerated, distance_digits);
+    record.line("largest difference",
+                Datum::number(rounded_text(comparison.largest_tolerated, distance_digits)));
   } else {
-    text += fmt::format("first: {}\nworst: {}", mismatch_text(comparison.first, actual, expected),
-                        mismatch_text(comparison.worst, actual, expected));
+    record.line("first", mismatch_record(comparison.first, actual, expected));
+    record.line("worst", mismatch_record(comparison.worst, actual, expected));
   }
-  text += fmt::format("\ntolerance: rtol {}, atol {}", tolerance.rtol, tolerance.atol);
+  record.line("tolerance", Record()
+                               .words("rtol ")
+                               .add("rtol", Datum::number(fmt::to_string(tolerance.rtol)))
+                               .words(", atol ")
+                               .add("atol", Datum::number(fmt::to_string(tolerance.atol))));
   if (actual.dtype->name != expected.dtype->name)
-    text += fmt::format("\ndtypes: {} and {}", actual.dtype->name, expected.dtype->name);
-  return text.append(report.caveat());
+    record.line("dtypes", Datum::list({actual.dtype->name, expected.dtype->name}, "", " and "));
+  return record.append(unsynced_record(report.unsynced));
 }
 
 }  // namespace

@@ -2,35 +2,45 @@
 
 #include "formatter/styles/scalar_text.h"
 #include "plugin/commands/command.h"
-#include "plugin/expressions/operand.h"
 
 namespace tensorpeek {
 namespace {
 
 constexpr size_t shown_matches = 10;
 
-Result<std::string> find(const Invocation& call) {
+Result<Record> find(const Invocation& call) {
   const std::string line = call.arguments.joined();
   std::string_view expression = line;
   const Condition condition = TRY(take_condition(expression));
   const Descriptor tensor = TRY(resolve_tensor(call, expression));
-  return TRY(find_elements(call.program, tensor, condition, device_access(call.arguments))).text();
+  return TRY(find_elements(call.program, tensor, condition, device_access(call.arguments)))
+      .record();
 }
 
 }  // namespace
 
-std::string Findings::text() const {
+Record Findings::record() const {
   const Header& header = report.header;
-  const bool by_magnitude = header.dtype->kind == DType::Kind::complex && condition.is_ordering();
-  std::string text = fmt::format("{} of {} elements {} {}{}", search.count,
-                                 element_count(header.shape), search.count == 1 ? "is" : "are",
-                                 condition.text, by_magnitude ? " in magnitude" : "");
-  if (report.unreadable > 0) text += fmt::format(", and {} cannot be read", report.unreadable);
-  for (const auto& [flat_index, value] : search.first)
-    text += fmt::format("\n{}: {}", index_text(header.shape, flat_index),
-                        scalar_text(value, *header.dtype));
-  if (search.count > std::ssize(search.first)) text += "\n...";
-  return text.append(report.caveat());
+  Record record;
+  record.add("count", search.count).words(" of ").add("elements", element_count(header.shape));
+  record.words(search.count == 1 ? " elements is " : " elements are ")
+      .add("condition", condition.text);
+  if (header.dtype->kind == DType::Kind::complex && condition.is_ordering())
+    record.words(" in magnitude");
+  if (report.unreadable > 0)
+    record.words(", and ").add("unreadable", report.unreadable).words(" cannot be read");
+
+  std::vector<Datum> matches;
+  matches.reserve(search.first.size());
+  for (const auto& [flat_index, value] : search.first) {
+    matches.push_back(Record()
+                          .add("at", index_datum(header.shape, flat_index))
+                          .words(": ")
+                          .add("value", Datum::number(scalar_text(value, *header.dtype))));
+  }
+  record.add("first", Datum::list(std::move(matches), "\n"));
+  if (search.count > std::ssize(search.first)) record.words("\n...");
+  return record.append(unsynced_record(report.unsynced));
 }
 
 Result<Findings> find_elements(const Program& program, const Descriptor& tensor,
@@ -39,7 +49,7 @@ Result<Findings> find_elements(const Program& program, const Descriptor& tensor,
   WalkReport report =
       TRY(walk(program, {&tensor}, {access, Walk::Order::storage, Walk::Holes::skip},
                [&](const Chunk& chunk) -> Result<void> {
-                 search.add(chunk.numbers(), chunk.places);
+                 search.add(chunk.numbers(), chunk.indices);
                  return {};
                }));
   search.add_zeros(report.zeros);

@@ -11,7 +11,7 @@ struct Findings {
   WalkReport report;
 
   /// The count, then a line for each of the first matches.
-  std::string text() const;
+  Record record() const;
 };
 
 Result<Findings> find_elements(const Program& program, const Descriptor& tensor,

@@ -5,10 +5,11 @@
 #include "formatter/base/table.h"
 #include "formatter/base/text.h"
 #include "plugin/commands/command.h"
-#include "plugin/libraries/library.h"
+#include "plugin/libraries/describe.h"
 #include "plugin/libraries/libtorch/heap.h"
 #include "plugin/libraries/type_erased.h"
 #include "plugin/runtime/containers.h"
+#include "plugin/tensor/source.h"
 
 namespace tensorpeek {
 namespace {
@@ -18,77 +19,93 @@ constexpr int64_t listed_elements = 16;
 constexpr size_t most_frame_rows = 500;
 
 /// Whether a value of this type could hold a tensor that `add_rows` would reach.
-bool may_hold_tensor(const TypePtr& type, int depth) {
+bool may_hold_tensor(const Registry& registry, const TypePtr& type, int depth) {
   if (!type || depth > deepest_member) return false;
-  if (is_tensor(type) || is_ivalue(*type)) return true;
+  if (registry.is_tensor(type) || is_ivalue(*type)) return true;
   if (type->is_union()) return false;  // nothing says which of its members is alive
   if (type->kind() == Type::Kind::pointer || type->kind() == Type::Kind::reference)
-    return is_tensor(type->target());
-  if (type->kind() == Type::Kind::array) return may_hold_tensor(type->target(), depth + 1);
-  if (is_sequence(*type)) return may_hold_tensor(type->template_argument(0), depth + 1);
-  if (type->family().ends_with("_ptr")) return is_tensor(type->template_argument(0));
+    return registry.is_tensor(type->target());
+  if (type->kind() == Type::Kind::array)
+    return may_hold_tensor(registry, type->target(), depth + 1);
+  if (is_sequence(*type)) return may_hold_tensor(registry, type->template_argument(0), depth + 1);
+  if (type->family().ends_with("_ptr")) return registry.is_tensor(type->template_argument(0));
   return !type->family().starts_with("std::") &&
          std::ranges::any_of(type->fields(), [&](const Field& field) {
-           return may_hold_tensor(field.type, depth + 1);
+           return may_hold_tensor(registry, field.type, depth + 1);
          });
 }
 
-std::vector<std::string> row_of(const std::string& name, const Result<Descriptor>& tensor) {
-  if (!tensor) return {name, fmt::format("<{}>", tensor.error().message)};
-  const Header header = tensor->header();
-  const int64_t blocks = element_count(header.shape) / header.dtype->block_size;
-  return {name, header.type(), header.device,
-          tensor->compute ? "-" : byte_size(element_count({blocks, header.dtype->block_bytes})),
-          std::string(tensor->library) + header.flags()};
+using Rows = std::vector<Datum>;
+
+Record remark_row(const std::string& name, const std::string& remark) {
+  return std::move(
+      Record().add("name", name).add("remark", Datum(remark).shown_as('<' + remark + '>')));
 }
 
-void add_elements(Table& table, const Object& container, const std::string& path, int depth);
+Record row_of(const std::string& name, const Result<Descriptor>& tensor) {
+  if (!tensor) return remark_row(name, tensor.error().message);
+  const Header header = tensor->header();
+  const bool is_stored = tensor->source->storage() != nullptr;
+  const std::string library(tensor->library);
+  return std::move(
+      Record()
+          .add("name", name)
+          .add("tensor", type_record(header))
+          .add("device", header.device)
+          .add("size", is_stored ? Datum::bytes(tensor->byte_count()) : Datum().shown_as("-"))
+          .add("library", Datum(library).shown_as(library + header.flags()))
+          .hidden("marks", marks_datum(header.marks)));
+}
+
+void add_elements(Rows& rows, const Object& container, const std::string& path, int depth);
 
 /// `separator` goes between `path` and the name of a member.
-void add_rows(Table& table, const Object& object, const std::string& path, int depth,
+void add_rows(Rows& rows, const Object& object, const std::string& path, int depth,
               std::string_view separator = ".") {
-  if (table.size() > most_frame_rows || !may_hold_tensor(object.value().type, depth)) return;
+  const Registry& registry = registry_of(object.program());
+  if (rows.size() >= most_frame_rows || !may_hold_tensor(registry, object.value().type, depth))
+    return;
   const Type::Kind kind = object.type().kind();
   // The members of a class are checked one by one, as a constructor may be part of the way through.
-  const bool has_members = kind == Type::Kind::record && !is_tensor(object.value().type) &&
+  const bool has_members = kind == Type::Kind::record && !registry.is_tensor(object.value().type) &&
                            !is_ivalue(object.type()) && !is_smart_pointer(object.type());
   const auto alive = has_members && (depth > 0 || separator == "->") ? object : object.alive();
-  if (!alive) return table.push_back(row_of(path, failure(alive.error())));
+  if (!alive) return rows.push_back(row_of(path, failure(alive.error())));
   const Object inner =
       (kind == Type::Kind::reference ? object.dereference() : unwrap_pointer(object))
           .value_or(object);
   if (is_ivalue(object.type())) {
     if (const auto tensor = unwrap_type_erased(object))
-      table.push_back(row_of(path, describe(*tensor)));
-  } else if (is_tensor(inner.value().type) || inner.type().kind() == Type::Kind::pointer) {
-    table.push_back(row_of(path, describe(inner)));
+      rows.push_back(row_of(path, describe(*tensor)));
+  } else if (registry.is_tensor(inner.value().type) || inner.type().kind() == Type::Kind::pointer) {
+    rows.push_back(row_of(path, describe(inner)));
   } else if (!is_sequence(object.type())) {
     for (const Field& field : object.type().fields()) {
       const bool is_base = field.name.empty();
-      add_rows(table, object.part(field.offset, field.type),
+      add_rows(rows, object.part(field.offset, field.type),
                is_base ? path : path + std::string(separator) + printable(field.name), depth + 1,
                is_base ? separator : ".");
     }
   } else {
-    add_elements(table, object, path, depth);
+    add_elements(rows, object, path, depth);
   }
 }
 
-void add_elements(Table& table, const Object& container, const std::string& path, int depth) {
+void add_elements(Rows& rows, const Object& container, const std::string& path, int depth) {
   const auto sequence = as_sequence(container);
-  if (!sequence) return table.push_back(row_of(path, failure(sequence.error())));
+  if (!sequence) return rows.push_back(row_of(path, failure(sequence.error())));
   for (int64_t i = 0; i < std::min(sequence->size, listed_elements); ++i) {
     if (const auto element = sequence->at(i))
-      add_rows(table, *element, fmt::format("{}[{}]", path, i), depth + 1);
+      add_rows(rows, *element, fmt::format("{}[{}]", path, i), depth + 1);
   }
   if (sequence->size > listed_elements)
-    table.push_back(
-        {fmt::format("{}[...]", path), fmt::format("<{} more>", sequence->size - listed_elements)});
+    rows.push_back(
+        remark_row(path + "[...]", fmt::format("{} more", sequence->size - listed_elements)));
 }
 
-std::string list_frame(const Program& program) {
-  Table table{{"name", "tensor", "device", "size", "library"}};
-  const auto frame = program.debugger().frame();
+Record list_frame(const Program& program) {
+  Rows rows;
+  const auto frame = program.frames().frame();
   const auto declarations = frame ? frame->declarations() : std::vector<Declaration>();
   for (size_t i = 0; i < declarations.size(); ++i) {
     const std::string& name = declarations[i].name;
@@ -98,17 +115,24 @@ std::string list_frame(const Program& program) {
     value->variable = name;
     const Object object(program, *value);
     const auto self = name == "this" ? object.dereference() : fail("not this");
-    if (self && !is_tensor(self->value().type)) {
-      add_rows(table, *self, name, 0, "->");
+    if (self && !registry_of(program).is_tensor(self->value().type)) {
+      add_rows(rows, *self, name, 0, "->");
     } else {
-      add_rows(table, object, printable(name), 0);
+      add_rows(rows, object, printable(name), 0);
     }
   }
-  if (table.size() == 1) return "this frame has no tensors";
-  return table_text(table) + (table.size() > most_frame_rows ? "\n..." : "");
+  if (rows.empty())
+    return std::move(
+        Record().words("this frame has no tensors").add("tensors", Datum::list({}, "")));
+  const bool is_cut = rows.size() >= most_frame_rows;
+  Record record;
+  record.add("tensors",
+             Datum::table({"name", "tensor", "device", "size", "library"}, std::move(rows)));
+  if (is_cut) record.add("more", Datum(true).shown_as("\n..."));
+  return record;
 }
 
-std::string heap_table(std::vector<HeapTensor> tensors) {
+Record heap_table(std::vector<HeapTensor> tensors) {
   std::ranges::sort(tensors, {}, [](const HeapTensor& t) {
     return std::tuple(-t.storage_bytes, t.data, -element_count(t.header.shape), t.impl);
   });
@@ -118,36 +142,56 @@ std::string heap_table(std::vector<HeapTensor> tensors) {
     std::set<Address> storages;
   };
   std::map<std::string, Total> totals;
-  Table table{{"address", "tensor", "device", "storage"}};
+  Rows rows;
   for (const auto& [impl, header, data, bytes, owned] : tensors) {
     Total& total = totals[header.device];
     const bool is_new = bytes > 0 && total.storages.insert(data).second;
     ++total.tensors;
     if (is_new && __builtin_add_overflow(total.bytes, bytes, &total.bytes)) total.bytes = unlimited;
-    table.push_back({fmt::format("{:#x}", impl), header.type(), header.device,
-                     is_new || bytes == 0 ? byte_size(bytes) : "shared",
-                     std::string(trim(header.flags()))});
+    Record row;
+    row.add("address", fmt::format("{:#x}", impl))
+        .add("tensor", type_record(header))
+        .add("device", header.device);
+    row.add("storage", is_new || bytes == 0 ? Datum::bytes(bytes) : "shared");
+    rows.push_back(
+        row.add("marks", marks_datum(header.marks).shown_as(std::string(trim(header.flags())))));
   }
-  std::string text = table_text(table);
+
+  std::vector<Datum> lines;
   for (const auto& [device, total] : totals) {
-    text += fmt::format("\n{}: {} in {}, {}", device, counted(total.tensors, "tensor"),
-                        counted(std::ssize(total.storages), "storage"), byte_size(total.bytes));
+    const int64_t storages = std::ssize(total.storages);
+    Record line;
+    line.add("device", device)
+        .words(": ")
+        .add("tensors", Datum(total.tensors).shown_as(counted(total.tensors, "tensor")));
+    line.words(" in ").add("storages", Datum(storages).shown_as(counted(storages, "storage")));
+    lines.push_back(line.words(", ").add("size", Datum::bytes(total.bytes)));
   }
-  return text +
-         fmt::format("\nTo see one: tensor print {:#x} --as c10::TensorImpl", tensors[0].impl);
+  Record record;
+  record.add("tensors", Datum::table({"address", "tensor", "device", "storage"}, std::move(rows)));
+  record.add("totals", Datum::list(std::move(lines), "\n"));
+  record.words(
+      fmt::format("\nTo see one: tensor print {:#x} --as c10::TensorImpl", tensors[0].impl));
+  return record;
 }
 
-Result<std::string> list_process(const Program& program) {
+Result<Record> list_process(const Program& program) {
   auto [tensors, unreadable] = TRY(find_torch_tensors(program));
-  if (unreadable == 0)
-    return tensors.empty() ? "there are no live libtorch tensors" : heap_table(std::move(tensors));
-  return fmt::format(
-      "{}\n<tensors may be missing: {} of the program's memory cannot be read>",
-      tensors.empty() ? "no libtorch tensor was found" : heap_table(std::move(tensors)),
-      byte_size(unreadable));
+  Record record;
+  if (tensors.empty()) {
+    record.words(unreadable == 0 ? "there are no live libtorch tensors"
+                                 : "no libtorch tensor was found");
+    record.add("tensors", Datum::list({}, ""));
+  } else {
+    record = heap_table(std::move(tensors));
+  }
+  if (unreadable == 0) return record;
+  return record.words("\n<tensors may be missing: ")
+      .add("unreadable", Datum::bytes(unreadable))
+      .words(" of the program's memory cannot be read>");
 }
 
-Result<std::string> list(const Invocation& call) {
+Result<Record> list(const Invocation& call) {
   if (!call.arguments.words.empty())
     return fail("expected nothing or --all, found '{}'", call.arguments.joined());
   if (call.program.info().kind == ProcessInfo::Kind::none)

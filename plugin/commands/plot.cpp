@@ -4,8 +4,8 @@
 #include "formatter/base/text.h"
 #include "formatter/pictures/drawing.h"
 #include "plugin/commands/command.h"
-#include "plugin/expressions/operand.h"
 #include "plugin/tensor/walk.h"
+#include "plugin/views/picture.h"
 
 namespace tensorpeek {
 namespace {
@@ -20,10 +20,10 @@ std::string_view environment(const char* name) {
 }
 
 Result<Screen> screen_for(const Invocation& call) {
-  Debugger& debugger = call.program.debugger();
+  Console& console = call.program.console();
   Options options = call.arguments.options;
   options.linewidth = options.linewidth.value_or(Options::terminal_linewidth);
-  const int64_t columns = options.for_printing(debugger.terminal_width()).linewidth;
+  const int64_t columns = options.for_printing(console.terminal_width()).linewidth;
   const auto height = call.arguments.flag("height");
   const int64_t rows = height ? parse_integer(*height).value_or(0) : usual_rows;
   if (rows < 2 || rows > most_rows)
@@ -31,14 +31,14 @@ Result<Screen> screen_for(const Invocation& call) {
 
   Screen screen{static_cast<int>(std::min<int64_t>(columns - 1, most_columns)),
                 static_cast<int>(rows)};
-  if (debugger.has_terminal() && environment("NO_COLOR").empty()) {
+  if (console.has_terminal() && environment("NO_COLOR").empty()) {
     const bool rgb = environment("COLORTERM") == "truecolor" || environment("COLORTERM") == "24bit";
     screen.colours = rgb ? Screen::Colours::rgb : Screen::Colours::palette;
   }
   return screen;
 }
 
-Result<std::string> plot(const Invocation& call) {
+Result<Record> plot(const Invocation& call) {
   Descriptor tensor = TRY(resolve_tensor(call, call.arguments.joined()));
   const Picture picture = TRY(picture_of(tensor));
   Drawing drawing(picture, *tensor.dtype, TRY(screen_for(call)));
@@ -46,11 +46,11 @@ Result<std::string> plot(const Invocation& call) {
   WalkReport report =
       TRY(walk(call.program, {&tensor}, {device_access(call.arguments), Walk::Order::runs},
                [&](const Chunk& chunk) -> Result<void> {
-                 drawing.add(chunk.numbers(), chunk.places[0]);
+                 drawing.add(chunk.numbers(), chunk.indices[0]);
                  return {};
                }));
   report.header.shape = shape;
-  return report.header.line() + '\n' + drawing.text();
+  return header_record(report.header).words("\n").add("plot", drawing.text());
 }
 
 }  // namespace

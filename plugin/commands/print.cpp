@@ -1,11 +1,10 @@
 #include "plugin/commands/command.h"
-#include "plugin/expressions/operand.h"
 #include "plugin/views/display.h"
 
 namespace tensorpeek {
 namespace {
 
-Result<std::string> print(const Invocation& call) {
+Result<Record> print(const Invocation& call) {
   const Descriptor tensor = TRY(resolve_tensor(call, call.arguments.joined()));
   return full_form(call.program, tensor, call.arguments.options, device_access(call.arguments));
 }

@@ -1,4 +1,3 @@
-#include "formatter/base/table.h"
 #include "formatter/base/text.h"
 #include "formatter/files/csv.h"
 #include "formatter/files/npy.h"
@@ -6,8 +5,7 @@
 #include "formatter/files/safetensors.h"
 #include "formatter/pictures/bitmap.h"
 #include "plugin/commands/command.h"
-#include "plugin/expressions/operand.h"
-#include "plugin/expressions/stored.h"
+#include "plugin/views/picture.h"
 #include "plugin/views/statistics.h"
 
 namespace tensorpeek {
@@ -19,16 +17,16 @@ struct Job {
   std::string expression;
   DeviceAccess access;
   OutputFile file;
-  std::string_view caveat;
+  bool unsynced = false;
 
   Result<void> each_chunk(Walk::Order order, const Visit& visit) {
-    caveat = TRY(walk(program, {&tensor}, {access, order}, visit)).caveat();
+    unsynced = TRY(walk(program, {&tensor}, {access, order}, visit)).unsynced;
     return {};
   }
 };
 
 /// Each writer gives what the user should know about the file, or nothing.
-using Remark = Result<std::string>;
+using Remark = Result<Record>;
 
 Result<void> write_as_floats(OutputFile& file, const Numbers& numbers) {
   if (const auto* reals = std::get_if<std::span<const float>>(&numbers))
@@ -49,11 +47,11 @@ Remark write_binary(Job& job, const auto& header_for) {
   if (!header) return fail("this format has no dtype that holds {}: save it as .npy", plain.name);
   TRY(job.file.write(*header));
   TRY(job.each_chunk(Walk::Order::runs, [&](const Chunk& chunk) -> Result<void> {
-    TRY(job.file.seek(std::ssize(*header) + (chunk.places[0] * saved->block_bytes)));
+    TRY(job.file.seek(std::ssize(*header) + (chunk.indices[0] * saved->block_bytes)));
     return saved == &plain ? job.file.write(chunk.bytes())
                            : write_as_floats(job.file, chunk.numbers());
   }));
-  return widening_remark(job.tensor, *saved);
+  return widening_record(*job.tensor.dtype, *saved);
 }
 
 Remark write_npy(Job& job) {
@@ -65,7 +63,11 @@ Remark write_safetensors(Job& job) {
   const auto header_for = [&](const DType& type) {
     return safetensors_header(type, job.tensor.layout.shape, job.expression);
   };
-  return fmt::format(", under the key '{}'{}", job.expression, TRY(write_binary(job, header_for)));
+  return Record()
+      .words(", under the key '")
+      .add("key", job.expression)
+      .words("'")
+      .append(TRY(write_binary(job, header_for)));
 }
 
 Remark write_csv(Job& job) {
@@ -74,11 +76,15 @@ Remark write_csv(Job& job) {
   std::string text;
   TRY(job.each_chunk(Walk::Order::logical, [&](const Chunk& chunk) {
     text.clear();
-    append_csv(text, chunk.numbers(), chunk.places[0], columns);
+    append_csv(text, chunk.numbers(), chunk.indices[0], columns);
     return job.file.write(text);
   }));
-  if (shape.size() <= 2 || columns == 0) return "";
-  return fmt::format(", as {} rows of {}", element_count(shape) / columns, columns);
+  if (shape.size() <= 2 || columns == 0) return Record();
+  return Record()
+      .words(", as ")
+      .add("rows", element_count(shape) / columns)
+      .words(" rows of ")
+      .add("columns", columns);
 }
 
 Remark write_picture(Job& job) {
@@ -99,7 +105,7 @@ Remark write_picture(Job& job) {
   }));
   TRY(write_png(job.file, static_cast<int>(picture.columns()), static_cast<int>(picture.rows()),
                 bitmap.pixels()));
-  return ", as " + bitmap.legend();
+  return Record().words(", as ").add("as", bitmap.legend());
 }
 
 struct Format {
@@ -121,16 +127,25 @@ Result<const Format*> format_of(const std::string& name) {
   return fail("expected a file name that ends in {}, found '{}'", alternatives(extensions), name);
 }
 
-Result<std::string> save(const Invocation& call) {
+Result<Record> save(const Invocation& call) {
   const auto [expression, name] = TRY(call.arguments.tensor_and("a file name"));
   const Format& format = *TRY(format_of(name));
   const Descriptor tensor = TRY(resolve_tensor(call, expression));
   auto file = OutputFile::create(name, call.arguments.flag("force").has_value());
   if (!file) return failure(file.error());
   Job job{call.program, tensor, expression, device_access(call.arguments), *std::move(file)};
-  const std::string remark = TRY(format.write(job));
-  return fmt::format("saved {} to {} ({}){}{}", tensor.header().type(), name,
-                     byte_size(TRY(job.file.commit())), remark, job.caveat);
+  const Record remark = TRY(format.write(job));
+  const int64_t size = TRY(job.file.commit());
+  return Record()
+      .words("saved ")
+      .append(type_record(tensor.header()))
+      .words(" to ")
+      .add("file", name)
+      .words(" (")
+      .add("size", Datum::bytes(size))
+      .words(")")
+      .append(remark)
+      .append(unsynced_record(job.unsynced));
 }
 
 }  // namespace

@@ -1,10 +1,11 @@
+// The one way into the core, for both hosts.
 #pragma once
 
 #include <map>
 
-#include "plugin/target/program.h"
-#include "plugin/tensor/descriptor.h"
-#include "plugin/views/options.h"
+#include "plugin/libraries/registry.h"
+#include "plugin/views/display.h"
+#include "plugin/views/tree.h"
 
 namespace tensorpeek {
 
@@ -12,16 +13,58 @@ namespace tensorpeek {
 class Session {
  public:
   Options options;
-  /// By name. They outlive the run that they were taken in.
-  std::map<std::string, Descriptor, std::less<>> snapshots;
 
-  Program program(Debugger& debugger) {
-    const ProcessInfo now = debugger.process();
-    return {debugger, now, caches_[now.target]};
+  Registry& registry() { return state_.get<Registry>(); }
+
+  Program program(const Debugger& debugger) {
+    const ProcessInfo now = debugger.control.process();
+    return {debugger, now, caches_[now.target], state_};
   }
 
  private:
-  std::map<uint64_t, ProcessCaches> caches_;
+  Cache state_;
+  std::map<uint64_t, ProcessCaches> caches_;  // by target
+};
+
+struct Reply {
+  /// The text has no final line break.
+  std::string text;
+  /// Whether values now print differently, so that the host must drop the text that it has cached.
+  bool changes_options = false, changes_types = false;
+};
+
+/// One thing that a host asks of the core. It must not outlive `debugger`.
+class Request {
+ public:
+  Request(Session& session, const Debugger& debugger)
+      : session(session), program(session.program(debugger)) {}
+
+  /// `line` is what follows the command's name.
+  Result<Reply> run(std::string_view command, std::string_view line) const;
+  /// This is for a hit of a breakpoint that `tensor break` has set. It returns nothing if the
+  /// program should go on.
+  std::optional<std::string> reason_to_stop(std::string_view test) const;
+
+  /// The text for a tensor, or for a pointer to one.
+  std::string display(const Value& value, Form form) const {
+    return tensorpeek::display({program, value}, session.options, form);
+  }
+
+  // The rest is for panes; see views/tree.h.
+  NodeId open_tree(const Value& value) const { return tensorpeek::open_tree({program, value}); }
+  size_t child_count(NodeId id) const { return tensorpeek::child_count(program, id); }
+  Result<Child> child_at(NodeId id, size_t index) const {
+    return tensorpeek::child_at(program, id, index);
+  }
+  std::optional<size_t> named_child(NodeId id, std::string_view name) const {
+    return tensorpeek::named_child(program, id, name);
+  }
+  std::string node_text(NodeId id) const {
+    return tensorpeek::node_text(program, session.options, id);
+  }
+
+  Session& session;
+  Program program;
 };
 
 }  // namespace tensorpeek

@@ -21,7 +21,7 @@ Result<std::vector<const Option*>> named_options(const Arguments& arguments) {
   return options;
 }
 
-Result<std::string> set(const Invocation& call) {
+Result<Record> set(const Invocation& call) {
   const std::string line = call.arguments.joined();
   auto words = split_unnested(line, " =,");
   std::erase(words, "");
@@ -33,21 +33,20 @@ Result<std::string> set(const Invocation& call) {
     TRY(TRY(find_option(words[i]))->set(options, i + 1 < words.size() ? words[i + 1] : ""));
   }
   call.session.options = options;
-  return "";
+  return Record();
 }
 
-Result<std::string> show(const Invocation& call) {
-  std::vector<std::string> lines;
-  for (const Option* option : TRY(named_options(call.arguments))) {
-    lines.push_back(fmt::format("{}: {}", option->name, option->show(call.session.options)));
-  }
-  return fmt::to_string(fmt::join(lines, "\n"));
+Result<Record> show(const Invocation& call) {
+  Record record;
+  for (const Option* option : TRY(named_options(call.arguments)))
+    record.line(std::string(option->name), Datum::number(option->show(call.session.options)));
+  return record;
 }
 
-Result<std::string> reset(const Invocation& call) {
+Result<Record> reset(const Invocation& call) {
   for (const Option* option : TRY(named_options(call.arguments)))
     (call.session.options.*option->field).reset();
-  return "";
+  return Record();
 }
 
 }  // namespace

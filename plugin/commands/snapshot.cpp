@@ -4,8 +4,8 @@
 #include "formatter/base/table.h"
 #include "formatter/base/text.h"
 #include "plugin/commands/command.h"
-#include "plugin/expressions/operand.h"
 #include "plugin/expressions/stored.h"
+#include "plugin/tensor/sources/storage.h"
 #include "plugin/tensor/walk.h"
 
 namespace tensorpeek {
@@ -13,27 +13,32 @@ namespace {
 
 constexpr int64_t room_for_snapshots = int64_t{4} << 30;
 
-std::string list(const Session& session) {
-  if (session.snapshots.empty()) return "there are no snapshots";
-  Table table;
-  for (const auto& [name, copy] : session.snapshots)
-    table.push_back({'@' + name, copy.header().type(), byte_size(std::ssize(*copy.held))});
-  return table_text(table);
+Record list_snapshots(const Snapshots& snapshots) {
+  std::vector<Datum> rows;
+  for (const auto& [name, copy] : snapshots) {
+    rows.push_back(Record()
+                       .add("name", '@' + name)
+                       .add("tensor", type_record(copy.header()))
+                       .add("size", Datum::bytes(copy.byte_count())));
+  }
+  Record record;
+  if (rows.empty()) record.words("there are no snapshots");
+  return record.add("snapshots", Datum::table({}, std::move(rows)));
 }
 
-Result<std::string> take(const Invocation& call) {
+Result<Record> take_snapshot(const Invocation& call) {
   const auto [expression, typed_name] = TRY(call.arguments.tensor_and("a name for its copy"));
   const std::string name = typed_name.substr(typed_name.starts_with('@') ? 1 : 0);
   if (name.empty() || !std::ranges::all_of(name, is_identifier_character))
     return fail("expected a name of letters, digits and _, found '{}'", typed_name);
   const Descriptor tensor = TRY(resolve_tensor(call, expression));
-  if (!tensor.no_values_reason.empty()) return fail("{}", tensor.no_values_reason);
+  TRY(check_has_values(tensor));
   const DType& dtype = tile_dtype(tensor);
 
   const int64_t size = element_count({element_count(tensor.layout.shape), dtype.block_bytes});
   int64_t room = room_for_snapshots;
-  for (const auto& [other, copy] : call.session.snapshots)
-    room -= other == name ? 0 : std::ssize(*copy.held);
+  for (const auto& [other, copy] : snapshots_of(call.program))
+    room -= other == name ? 0 : copy.byte_count();
   if (size > room) {
     return fail(
         "the copy would take {}, and snapshots have {} left of {}: add a subscript, drop one, or "
@@ -51,31 +56,40 @@ Result<std::string> take(const Invocation& call) {
   const WalkReport report =
       TRY(walk(call.program, {&tensor}, {device_access(call.arguments), Walk::Order::runs},
                [&](const Chunk& chunk) -> Result<void> {
-                 const size_t start = chunk.places[0] * dtype.block_bytes;
+                 const size_t start = chunk.indices[0] * dtype.block_bytes;
                  bytes->resize(std::max(bytes->size(), start + chunk.bytes().size()));
                  std::ranges::copy(chunk.bytes(), &(*bytes)[start]);
                  return {};
                }));
-  call.session.snapshots[name] = {.library = tensor.library,
-                                  .dtype = &dtype,
-                                  .layout = Layout::row_major(tensor.layout.shape),
-                                  .device = {Device::Kind::cpu},
-                                  .held = bytes};
-  return fmt::format("@{} is a copy of {} ({}){}{}", name, tensor.header().type(), byte_size(size),
-                     widening_remark(tensor, dtype), report.caveat());
+  snapshots_of(call.program)[name] = {.library = tensor.library,
+                                      .dtype = &dtype,
+                                      .layout = Layout::row_major(tensor.layout.shape),
+                                      .device = {Device::Kind::cpu},
+                                      .source = in_debugger(bytes),
+                                      .is_bgr = tensor.is_bgr};
+  return Record()
+      .add("name", '@' + name)
+      .words(" is a copy of ")
+      .append(type_record(tensor.header()))
+      .words(" (")
+      .add("size", Datum::bytes(size))
+      .words(")")
+      .append(widening_record(*tensor.dtype, dtype))
+      .append(unsynced_record(report.unsynced));
 }
 
-Result<std::string> snapshot(const Invocation& call) {
+Result<Record> snapshot(const Invocation& call) {
   const auto dropped = call.arguments.flag("drop");
-  if (!dropped && !call.arguments.flag("list")) return take(call);
+  if (!dropped && !call.arguments.flag("list")) return take_snapshot(call);
   if (!call.arguments.words.empty())
     return fail("--list and --drop take no tensor, found '{}'", call.arguments.joined());
-  if (call.arguments.flags.size() > 1) return fail("--list and --drop take no other flag");
-  if (!dropped) return list(call.session);
+  if (call.arguments.flags.size() - call.arguments.flags.count("json") > 1)
+    return fail("--list and --drop take no other flag");
+  if (!dropped) return list_snapshots(snapshots_of(call.program));
   const std::string name = dropped->substr(dropped->starts_with('@') ? 1 : 0);
-  TRY(find_snapshot(call.session, name));
-  call.session.snapshots.erase(name);
-  return "";
+  TRY(find_snapshot(call.program, name));
+  snapshots_of(call.program).erase(name);
+  return Record();
 }
 
 }  // namespace

@@ -1,11 +1,10 @@
 #include "plugin/commands/command.h"
-#include "plugin/expressions/operand.h"
 #include "plugin/views/statistics.h"
 
 namespace tensorpeek {
 namespace {
 
-Result<std::string> stats(const Invocation& call) {
+Result<Record> stats(const Invocation& call) {
   const Descriptor tensor = TRY(resolve_tensor(call, call.arguments.joined()));
   const int precision = call.arguments.options.for_printing().precision;
   return TRY(compute_statistics(call.program, tensor, device_access(call.arguments), precision))

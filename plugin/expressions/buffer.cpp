@@ -4,39 +4,30 @@
 #include "plugin/expressions/expression.h"
 #include "plugin/libraries/arrays/nested.h"
 #include "plugin/libraries/arrays/strided_array.h"
-#include "plugin/libraries/library.h"
-#include "plugin/runtime/containers.h"
-#include "plugin/target/heap/freed.h"
+#include "plugin/libraries/element_buffer.h"
+#include "plugin/libraries/registry.h"
 
 namespace tensorpeek {
 namespace {
 
 struct Buffer {
-  Descriptor tensor;
-  TypePtr element;             // null for a bare address
+  std::string_view library;
+  ElementBuffer elements;      // whose type is null for a bare address
   std::optional<Shape> shape;  // where the type gives one
 };
 
 Result<Buffer> from_container(const Object& object) {
-  if (has_unknown_bounds(object.type())) {
-    auto [element, tensor] = TRY(storage_of(object));
-    tensor.library = "container";
-    return Buffer{tensor, element};
-  }
+  if (has_unknown_bounds(object.type())) return Buffer{"container", TRY(buffer_of(object))};
   Sequence sequence = TRY(as_sequence(object));
-  Buffer buffer{{.library = "container",
-                 .data = sequence.first.value().address,
-                 .held = sequence.first.value().held},
-                {},
-                Shape{sequence.size}};
+  const Value first = sequence.first.value();
+  Shape shape{sequence.size};
   while (is_fixed_array(sequence.first.type())) {
     sequence = TRY(as_sequence(sequence.first));
-    buffer.shape->push_back(sequence.size);
+    shape.push_back(sequence.size);
   }
-  buffer.element = sequence.first.value().type;
-  buffer.tensor.storage_bytes =
-      element_count({element_count(*buffer.shape), buffer.element->size()});
-  return buffer;
+  const TypePtr element = sequence.first.value().type;
+  const int64_t size = element_count({element_count(shape), element->size()});
+  return Buffer{"container", {element, first.address, first.held, size}, shape};
 }
 
 Result<Buffer> from_address(const Object& object) {
@@ -47,15 +38,12 @@ Result<Buffer> from_address(const Object& object) {
   TRY(object.alive());
   TypePtr element = object.type().target();
   while (element && element->kind() == Type::Kind::array) element = element->target();
-  return Buffer{{.library = "pointer", .data = static_cast<Address>(TRY(object.integer()))},
-                element};
+  return Buffer{"pointer", {element, static_cast<Address>(TRY(object.integer()))}};
 }
 
 Result<Device> parse_device(std::string_view text) {
-  const std::string name = keyword(text);
-  if (name == "cpu" || name == "host") return Device{Device::Kind::cpu};
-  const std::string type = name.substr(0, name.find(':'));
-  if (type == "cuda" || type == "gpu") return Device{Device::Kind::cuda};  // the driver knows which
+  const Device device = Device::typed(text);
+  if (device.kind != Device::Kind::other) return device;
   return fail("--device takes cpu or cuda, found '{}'", text);
 }
 
@@ -68,12 +56,13 @@ std::string first_of(std::string_view name) {
 
 /// Advice to give a dtype would misread any other element than a byte: no dtype is a pointer, a
 /// `long double`, or a class that we do not know.
-tl::unexpected<Error> no_numbers(const TypePtr& element, std::string_view name) {
+tl::unexpected<Error> no_numbers(const Program& program, const TypePtr& element,
+                                 std::string_view name) {
   if (!element || element->name() == "void") {
     return fail("expected elements that are numbers, found {}: give a dtype, as in --dtype float32",
                 element ? "void" : "a bare address");
   }
-  if (is_tensor(element))
+  if (registry_of(program).is_tensor(element))
     return fail("expected a tensor, found a container of them: pick one, as in {}", first_of(name));
   const std::string found = printable(element->name());
   if (element->kind() == Type::Kind::pointer)
@@ -95,7 +84,7 @@ bool may_be_numbers(const TypePtr& element, const DType* given) {
 
 }  // namespace
 
-Result<void> refuse_buffer_flags(const Arguments& arguments, std::string_view found) {
+Result<void> refuse_buffer_flags(const Flags& arguments, std::string_view found) {
   for (const std::string_view flag : {"shape", "dtype", "strides", "device"}) {
     if (arguments.has_flag(flag))
       return fail("--{} is for pointers and flat containers, found {}", flag, found);
@@ -104,39 +93,42 @@ Result<void> refuse_buffer_flags(const Arguments& arguments, std::string_view fo
 }
 
 Result<Descriptor> describe_buffer(const Object& object, std::string_view name,
-                                   const Arguments& arguments) {
+                                   const Flags& arguments) {
   const Program& program = object.program();
   if (object.type().kind() == Type::Kind::strided_array) return describe_strided_array(object);
   if (has_separate_rows(object)) {
     TRY(refuse_buffer_flags(arguments, "a nested one: pick a row, as in " + first_of(name)));
     return describe_nested(object);
   }
-  auto [tensor, element, shape] =
+  auto [library, buffer, shape] =
       TRY(is_sequence(object.type()) ? from_container(object) : from_address(object));
+  const TypePtr& element = buffer.element;
+  Descriptor tensor{.library = library, .source = buffer.source()};
+
   const auto given_dtype = arguments.flag("dtype");
   const DType* own_dtype = element ? dtype_of(*element) : nullptr;
   tensor.dtype = given_dtype ? TRY(parse_dtype(*given_dtype)) : own_dtype;
   const bool is_untyped = !element || element->name() == "void";
   if (!may_be_numbers(element, tensor.dtype) || (tensor.dtype == nullptr && !is_untyped))
-    return no_numbers(element, name);
+    return no_numbers(program, element, name);
 
   const auto given_shape = arguments.flag("shape");
-  if (!given_shape && has_unknown_bounds(object.type())) return failure(unknown_bounds());
+  if (!given_shape && has_unknown_bounds(object.type())) return unknown_bounds();
   if (!given_shape && !shape) {
     return fail("expected a tensor, found {}: give its shape, as in --shape 3,4{}",
                 printable(object.type().name()),
                 is_untyped ? ", or its type, as in --as at::Tensor" : "");
   }
-  if (tensor.dtype == nullptr) return no_numbers(element, name);
+  if (tensor.dtype == nullptr) return no_numbers(program, element, name);
   if (shape && element->size() != tensor.dtype->block_bytes)
-    shape = {*tensor.storage_bytes / tensor.dtype->block_bytes};
+    shape = {*buffer.size / tensor.dtype->block_bytes};
 
   tensor.layout =
       Layout::row_major(given_shape ? TRY(evaluate_integers(program, *given_shape)) : *shape);
   if (const auto strides = arguments.flag("strides"))
     tensor.layout.strides = TRY(evaluate_integers(program, *strides));
   if (const auto device = arguments.flag("device")) tensor.device = TRY(parse_device(*device));
-  return with_storage_checked(program, TRY(validate(program, std::move(tensor))));
+  return validate(program, std::move(tensor));
 }
 
 }  // namespace tensorpeek

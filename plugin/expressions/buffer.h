@@ -1,7 +1,7 @@
 // Pointers, addresses and containers as tensors.
 #pragma once
 
-#include "plugin/commands/arguments.h"
+#include "plugin/expressions/flags.h"
 #include "plugin/target/object.h"
 #include "plugin/tensor/descriptor.h"
 
@@ -10,9 +10,9 @@ namespace tensorpeek {
 /// Applies `--shape`, `--dtype`, `--strides` and `--device`. A container needs none of them.
 /// `name` is the object's expression, for a hint to put a subscript on.
 Result<Descriptor> describe_buffer(const Object& object, std::string_view name,
-                                   const Arguments& arguments);
+                                   const Flags& arguments);
 
 /// Fails if one of those flags is given. `found` says what the operand is instead.
-Result<void> refuse_buffer_flags(const Arguments& arguments, std::string_view found);
+Result<void> refuse_buffer_flags(const Flags& arguments, std::string_view found);
 
 }  // namespace tensorpeek

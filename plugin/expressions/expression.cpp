@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "formatter/base/text.h"
-#include "plugin/libraries/library.h"
+#include "plugin/libraries/registry.h"
 #include "plugin/runtime/containers.h"
 #include "plugin/runtime/maps.h"
 #include "plugin/runtime/pointer_like.h"
@@ -11,8 +11,6 @@
 
 namespace tensorpeek {
 namespace {
-
-constexpr size_t npos = std::string_view::npos;
 
 class PointerTo : public Type {
  public:
@@ -26,7 +24,7 @@ class PointerTo : public Type {
 };
 
 Result<Object> ask_debugger(const Program& program, std::string_view expression) {
-  return Object(program, TRY(program.evaluate(std::string(expression))));
+  return Object(program, TRY(program.evaluate(std::string(expression), has_call(expression))));
 }
 
 /// An expression for the object, with no operator of the program's. It names the type, so there is
@@ -35,7 +33,7 @@ std::optional<std::string> cast_of_address(const Object& object) {
   if (!object.address()) return std::nullopt;
   std::string text = fmt::format("(*({} *){:#x})", object.type().name(), object.value().address);
   if (object.type().kind() != Type::Kind::record) return text;
-  const TypePtr named = object.program().debugger().find_type(object.type().name());
+  const TypePtr named = object.program().symbols().find_type(object.type().name());
   const auto is_alike = [](const Field& a, const Field& b) {
     return a.name == b.name && a.offset == b.offset && a.type->name() == b.type->name();
   };
@@ -129,7 +127,7 @@ Result<Object> member_of(const Object& object, const Step& step, bool is_plain) 
 
   if (const auto cast = cast_of_address(object)) {
     auto found = ask_debugger(object.program(), fmt::format("{}.{}", *cast, step.operand));
-    if (!found && found.error().message == would_run_code)  // LLDB, for a static member
+    if (!found && found.error().kind == Error::Kind::would_run_code)  // LLDB, for a static member
       found = ask_debugger(object.program(), fmt::format("{}::{}", type->name(), step.operand));
     if (found) return found;
   }
@@ -168,12 +166,12 @@ Result<Object> element_of(const Object& whole, std::string_view index) {
     const bool is_named = type.kind() == Type::Kind::record;
     const Object container = is_named ? whole.part(0, program.intern(whole.value().type)) : whole;
     if (is_map(type)) {
-      if (whole.value().origin == Value::Origin::saved) return failure(elements_not_kept());
+      if (whole.value().origin == Value::Origin::saved) return elements_not_kept();
       return mapped_value(TRY(container.alive()), TRY(evaluate_key(container, index)));
     }
     return TRY(as_sequence(container)).at(TRY(evaluate_integer(program, index)));
   }
-  if (is_tensor(whole.value().type))
+  if (registry_of(program).is_tensor(whole.value().type))
     return fail("a subscript on a tensor can only end the operand of a command");
   const Object pointer = TRY(unwrap_pointer(TRY(whole.alive())));
   const bool is_pointer = pointer.type().kind() == Type::Kind::pointer;
@@ -194,9 +192,17 @@ Result<Object> element_of(const Object& whole, std::string_view index) {
 Result<Object> evaluate_head(const Program& program, const Path& path) {
   auto object = ask_debugger(program, TRY(with_paths_followed(program, path.head)));
   if (object) return object;
-  const std::string& reason = object.error().message;
-  return fail("cannot evaluate '{}': {}{}", path.head, reason,
-              reason == would_run_code ? ", which only a call written as f(...) may do" : "");
+  const auto& [reason, kind] = object.error();
+  return fail(
+      "cannot evaluate '{}': {}{}", path.head, reason,
+      kind == Error::Kind::would_run_code ? ", which only a call written as f(...) may do" : "");
+}
+
+Result<Object> look_inside(const Object& object) {
+  // The reader of an optional tensor needs no members, which the debug information may lack.
+  const bool has_reader =
+      is_optional(object.type()) && registry_of(object.program()).is_tensor(object.value().type);
+  return has_reader && !has_optional_members(object) ? object.alive() : pointee(object);
 }
 
 Result<Object> follow(const Object& object, const Step& step) {
@@ -206,17 +212,17 @@ Result<Object> follow(const Object& object, const Step& step) {
 
   const bool is_pointer = object.type().kind() == Type::Kind::pointer;
   if (step.kind == Step::Kind::subscript) return element_of(object, step.operand);
-  if (step.kind == Step::Kind::star) return pointee(object);
+  if (step.kind == Step::Kind::star) return look_inside(object);
   // LLDB's compiler can crash on a g++ optional.
   if (step.kind == Step::Kind::value_call)
-    return is_optional(object.type()) ? pointee(object)
+    return is_optional(object.type()) ? look_inside(object)
                                       : evaluate_head(object.program(), {step.text});
   if (step.kind == Step::Kind::address) {
     return Object(object.program(), scalar_value(std::make_shared<PointerTo>(object.value().type),
                                                  TRY(object.address())));
   }
   if (step.kind == Step::Kind::dot && !is_pointer) return member_of(object, step, true);
-  return member_of(TRY(pointee(object)), step, is_pointer);
+  return member_of(TRY(look_inside(object)), step, is_pointer);
 }
 
 Result<int64_t> evaluate_integer(const Program& program, std::string_view expression) {

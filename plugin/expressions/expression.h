@@ -12,6 +12,9 @@ namespace tensorpeek {
 
 Result<Object> evaluate_head(const Program& program, const Path& path);
 
+/// What `*` gives for a pointer, a smart pointer, an optional or an iterator.
+Result<Object> look_inside(const Object& object);
+
 /// One step, as C++ would take it.
 Result<Object> follow(const Object& object, const Step& step);
 

@@ -1,12 +1,7 @@
 // The `T` of a command.
 #pragma once
 
-#include <span>
-#include <string_view>
-
-#include "formatter/pictures/picture.h"
-#include "plugin/commands/command.h"
-#include "plugin/target/memory/read_request.h"
+#include "plugin/expressions/flags.h"
 #include "plugin/tensor/descriptor.h"
 
 namespace tensorpeek {
@@ -14,15 +9,9 @@ namespace tensorpeek {
 /// The flags of every command that takes a tensor.
 std::span<const Flag> tensor_flags();
 
-/// A flag such as `--shape` applies to each operand that it is for, and one that no operand takes
+/// A flag such as `--shape` applies to each operand that it is meant for. One that no operand takes
 /// is an error.
-Result<std::vector<Descriptor>> resolve_tensors(const Invocation& call,
+Result<std::vector<Descriptor>> resolve_tensors(const Program& program, const Flags& arguments,
                                                 std::span<const std::string> expressions);
-Result<Descriptor> resolve_tensor(const Invocation& call, std::string_view expression);
-
-Result<Picture> picture_of(const Descriptor& tensor);
-
-/// What `--sync` and the `device_reads` option allow a command.
-DeviceAccess device_access(const Arguments& arguments);
 
 }  // namespace tensorpeek

@@ -2,6 +2,7 @@
 
 #include "formatter/base/text.h"
 #include "formatter/files/npy.h"
+#include "plugin/tensor/sources/storage.h"
 
 namespace tensorpeek {
 
@@ -12,35 +13,26 @@ size_t stored_name_length(std::string_view expression) {
   return extension == std::string_view::npos ? 0 : extension + 4;
 }
 
-Result<Descriptor> find_snapshot(const Session& session, std::string_view name) {
-  if (const auto found = session.snapshots.find(name); found != session.snapshots.end())
-    return found->second;
+Result<Descriptor> find_snapshot(const Program& program, std::string_view name) {
+  const Snapshots& snapshots = snapshots_of(program);
+  if (const auto found = snapshots.find(name); found != snapshots.end()) return found->second;
   std::vector<std::string_view> names;
-  names.reserve(session.snapshots.size());
-  for (const auto& [known, copy] : session.snapshots) names.push_back(known);
+  names.reserve(snapshots.size());
+  for (const auto& [known, copy] : snapshots) names.push_back(known);
   return fail(
       "there is no snapshot named '{}': {}", name,
       names.empty() ? "take one with 'tensor snapshot T NAME'" : "expected " + alternatives(names));
 }
 
-Result<Descriptor> describe_stored(const Session& session, const Program& program,
-                                   std::string_view name) {
-  if (name.starts_with('@')) return find_snapshot(session, name.substr(1));
+Result<Descriptor> describe_stored(const Program& program, std::string_view name) {
+  if (name.starts_with('@')) return find_snapshot(program, name.substr(1));
   const NpyFile npy = TRY(NpyFile::open(std::string(name)));
-  const auto read = [npy](std::span<const ReadRequest> requests) -> Result<ReadReport> {
-    for (const ReadRequest& request : requests)
-      TRY(npy.read(static_cast<int64_t>(request.address), request.into));
-    return ReadReport{};
+  const auto read = [npy](int64_t offset, std::span<std::byte> into) {
+    return npy.read(offset, into);
   };
-  return validate(program, {.library = "file",
-                            .dtype = npy.dtype,
-                            .layout = npy.layout,
-                            .held = std::make_shared<Bytes>(),
-                            .read_file = read});
-}
-
-std::string widening_remark(const Descriptor& tensor, const DType& copy) {
-  return copy.name == tensor.dtype->name ? "" : fmt::format(", widened to {}", copy.name);
+  return validate(
+      program,
+      {.library = "file", .dtype = npy.dtype, .layout = npy.layout, .source = in_file(read)});
 }
 
 }  // namespace tensorpeek

@@ -9,7 +9,6 @@
 namespace tensorpeek {
 namespace {
 
-constexpr size_t npos = std::string_view::npos;
 constexpr int max_nesting = 64;
 constexpr std::string_view value_call = ".value()";
 

@@ -33,7 +33,4 @@ size_t group_length(std::string_view text);
 /// Whether the user has written a call, `f(...)`. Without one, no code may run in the program.
 bool has_call(std::string_view expression);
 
-/// How a host words its debugger's refusal to run code.
-inline constexpr std::string_view would_run_code = "it would run code in the program";
-
 }  // namespace tensorpeek

@@ -2,8 +2,6 @@
 
 #include <functional>
 
-#include "plugin/expressions/syntax.h"
-
 namespace tensorpeek {
 namespace {
 
@@ -51,6 +49,11 @@ class GdbType : public Type {
   mutable std::optional<bool> is_union_;
 };
 
+Failure call_error(const Py& outcome) {
+  return fail(outcome[1].truth() ? Error::Kind::abandoned_call : Error::Kind::other, "{}",
+              outcome[0].text());
+}
+
 }  // namespace
 
 TypePtr to_type(const Py& host, const Py& description) {
@@ -79,10 +82,10 @@ ProcessInfo GdbDebugger::process() {
           static_cast<int>(info[7].number())};
 }
 
-tl::expected<Value, CallError> GdbDebugger::evaluate(const std::string& expression) {
-  const Py outcome = host_.call("evaluate", expression, uint64_t{has_call(expression) ? 1U : 0U});
-  if (outcome.is_none()) return tl::unexpected(CallError{std::string(would_run_code), false});
-  if (outcome[0].is_text()) return tl::unexpected(CallError{outcome[0].text(), outcome[1].truth()});
+Result<Value> GdbDebugger::evaluate(const std::string& expression, bool may_call) {
+  const Py outcome = host_.call("evaluate", expression, uint64_t{may_call ? 1U : 0U});
+  if (outcome.is_none()) return fail(Error::Kind::would_run_code, "");
+  if (outcome[0].is_text()) return call_error(outcome);
   return to_value(host_, outcome);
 }
 
@@ -105,15 +108,14 @@ std::vector<Address> GdbDebugger::find_symbol(const std::string& name, const std
 std::optional<Region> GdbDebugger::region_at(Address address) {
   const Py region = host_.call("region_at", address);
   if (region.is_none()) return std::nullopt;
-  return Region{region[0].number(), region[1].number(), region[2].truth(), region[3].text()};
+  return Region{{region[0].number(), region[1].number()}, region[2].truth(), region[3].text()};
 }
 
-tl::expected<uint64_t, CallError> GdbDebugger::call(Address function,
-                                                    std::span<const uint64_t> arguments,
-                                                    std::chrono::seconds timeout) {
+Result<uint64_t> GdbDebugger::call(Address function, std::span<const uint64_t> arguments,
+                                   std::chrono::seconds timeout) {
   const Py outcome = host_.call("call", function, Py::list(arguments, std::identity()),
                                 static_cast<uint64_t>(timeout.count()));
-  if (outcome[0].is_text()) return tl::unexpected(CallError{outcome[0].text(), outcome[1].truth()});
+  if (outcome[0].is_text()) return call_error(outcome);
   return outcome[0].number();
 }
 

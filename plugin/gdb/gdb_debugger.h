@@ -10,12 +10,19 @@ namespace tensorpeek {
 TypePtr to_type(const Py& host, const Py& description);
 Value to_value(const Py& host, const Py& description);
 
-class GdbDebugger : public Debugger, DeviceDebugger {
+class GdbDebugger : public Memory,
+                    public Symbols,
+                    public Frames,
+                    public Control,
+                    public Console,
+                    DeviceDebugger {
  public:
   explicit GdbDebugger(const Py& host) : host_(host) {}
 
+  const Debugger jobs{*this, *this, *this, *this, *this};
+
   ProcessInfo process() override;
-  tl::expected<Value, CallError> evaluate(const std::string& expression) override;
+  Result<Value> evaluate(const std::string& expression, bool may_call) override;
   Symbol symbol_at(Address address) override;
   TypePtr find_type(const std::string& name) override;
   std::vector<Address> find_symbol(const std::string& name, const std::string& library) override;
@@ -42,8 +49,8 @@ class GdbDebugger : public Debugger, DeviceDebugger {
   bool write(Address address, std::span<const std::byte> bytes) override {
     return host_.call("write", address, bytes).truth();
   }
-  tl::expected<uint64_t, CallError> call(Address function, std::span<const uint64_t> arguments,
-                                         std::chrono::seconds timeout) override;
+  Result<uint64_t> call(Address function, std::span<const uint64_t> arguments,
+                        std::chrono::seconds timeout) override;
 
  private:
   bool has_devices() override { return host_.call("has_devices").truth(); }

@@ -19,7 +19,7 @@ bool GdbDebugger::is_interrupted() {
 std::vector<Region> GdbDebugger::writable_regions() {
   std::vector<Region> regions;
   for (const Py& region : host_.call("writable_regions").items())
-    regions.push_back({region[0].number(), region[1].number(), true, region[2].text()});
+    regions.push_back({{region[0].number(), region[1].number()}, true, region[2].text()});
   return regions;
 }
 

@@ -7,10 +7,7 @@
 #include "plugin/commands/command.h"
 #include "plugin/gdb/gdb_debugger.h"
 #include "plugin/gdb/native_stack.h"
-#include "plugin/libraries/library.h"
 #include "plugin/target/os/system.h"
-#include "plugin/views/display.h"
-#include "plugin/views/tree.h"
 
 namespace tensorpeek {
 namespace {
@@ -32,8 +29,8 @@ struct Call {
   Py arguments;
   GdbDebugger debugger{state().host};
 
-  Program program() { return state().session.program(debugger); }
-  Object object() { return {program(), to_value(state().host, arguments[0])}; }
+  Request request() const { return {state().session, debugger.jobs}; }
+  Value value() const { return to_value(state().host, arguments[0]); }
 };
 
 Result<Py> start(Call& call) {
@@ -43,44 +40,41 @@ Result<Py> start(Call& call) {
 }
 
 Result<Py> libraries(Call& /*call*/) {
-  return Py::list(all_libraries(), std::mem_fn(&Library::name));
+  return Py::list(state().session.registry().libraries(), std::mem_fn(&Library::name));
 }
 
 Result<Py> library(Call& call) {
-  const Library* found = library_of(*to_type(state().host, call.arguments[0]));
+  const Library* found =
+      state().session.registry().library_of(*to_type(state().host, call.arguments[0]));
   return found == nullptr ? Py::none() : Py::of(found->name);
 }
 
-Result<Py> definitions(Call& /*call*/) { return Py::of(definition_count()); }
-
 Result<Py> show(Call& call) {
-  return Py::of(display(call.object(), state().session.options,
-                        call.arguments[1].truth() ? Form::full : Form::one_line));
+  return Py::of(call.request().display(call.value(),
+                                       call.arguments[1].truth() ? Form::full : Form::one_line));
 }
 
-Result<Py> open(Call& call) { return Py::of(open_tree(call.object())); }
+Result<Py> open(Call& call) { return Py::of(call.request().open_tree(call.value())); }
 
 Result<Py> count(Call& call) {
-  return Py::of(child_count(call.program(), call.arguments[0].number()));
+  return Py::of(call.request().child_count(call.arguments[0].number()));
 }
 
 Result<Py> child(Call& call) {
   const Child found =
-      TRY(child_at(call.program(), call.arguments[0].number(), call.arguments[1].number()));
+      TRY(call.request().child_at(call.arguments[0].number(), call.arguments[1].number()));
   if (const auto* element = std::get_if<NativeElement>(&found.content))
     return Py::tuple(found.name, element->address, element->c_type);
   const auto* id = std::get_if<NodeId>(&found.content);
   return Py::tuple(found.name, id == nullptr ? 0 : *id, std::string_view());
 }
 
-Result<Py> text(Call& call) {
-  return Py::of(node_text(call.program(), state().session.options, call.arguments[0].number()));
-}
+Result<Py> text(Call& call) { return Py::of(call.request().node_text(call.arguments[0].number())); }
 
 Result<Py> type_hash(Call& call) { return Py::of(call.arguments[0].first_member()); }
 
 Result<Py> stop_reason(Call& call) {
-  const auto reason = reason_to_stop(state().session, call.debugger, call.arguments[0].text());
+  const auto reason = call.request().reason_to_stop(call.arguments[0].text());
   return reason ? Py::of(*reason) : Py::none();
 }
 
@@ -102,8 +96,8 @@ Result<Py> commands(Call& /*call*/) {
 }
 
 Result<Py> run(Call& call) {
-  return Py::of(TRY(run_command(state().session, call.debugger, call.arguments[0].text(),
-                                call.arguments[1].text())));
+  const Reply reply = TRY(call.request().run(call.arguments[0].text(), call.arguments[1].text()));
+  return Py::tuple(reply.text, uint64_t{reply.changes_types});
 }
 
 Result<Py> complete(Call& call) {
@@ -145,7 +139,7 @@ extern "C" [[gnu::visibility("default")]] PyObject* PyInit_core() {
       method<start>("start"),
       method<libraries>("libraries"),
       method<library>("library"),
-      method<definitions>("definition_count"),
+
       method<show>("show"),
       method<open>("open_tree"),
       method<count>("child_count"),

@@ -6,8 +6,8 @@
 
 #include <algorithm>
 
+#include "plugin/libraries/element_buffer.h"
 #include "plugin/libraries/library.h"
-#include "plugin/runtime/containers.h"
 
 namespace tensorpeek {
 namespace {
@@ -52,7 +52,7 @@ Result<Descriptor> read_subview(const Object& view) {
                    TRY(shape_of(view)));
 }
 
-Result<Descriptor> read_diagonal(const Object& view) {
+Result<Descriptor> read_diagview(const Object& view) {
   const int64_t size = TRY(view.integer("n_elem"));
   Descriptor tensor = TRY(read_part(
       view, {TRY(view.integer("row_offset")), TRY(view.integer("col_offset"))}, {size, size}));
@@ -85,7 +85,7 @@ extern const Library armadillo{"armadillo",
                                 {"arma::subview_col", read_vector<read_subview, 0>},
                                 {"arma::subview_row", read_vector<read_subview, 1>},
                                 {"arma::subview_cube", read_subview},
-                                {"arma::diagview", read_diagonal},
+                                {"arma::diagview", read_diagview},
                                 expression_base("arma::Base", 1),
                                 expression_base("arma::BaseCube", 1)}};
 

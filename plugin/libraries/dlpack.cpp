@@ -7,6 +7,7 @@
 #include <array>
 
 #include "plugin/libraries/library.h"
+#include "plugin/tensor/sources/storage.h"
 
 namespace tensorpeek {
 namespace {
@@ -49,7 +50,7 @@ constexpr auto codes = std::to_array<Code>({
     {14, 8, "float8_e8m0fnu"},
 });
 
-Device device_of(const DLTensor& tensor) {
+Device dlpack_device(const DLTensor& tensor) {
   enum : uint8_t { cpu = 1, cuda = 2, cuda_host = 3, rocm = 10, rocm_host = 11, cuda_managed = 13 };
   switch (tensor.device_type) {
     case cpu:
@@ -84,8 +85,8 @@ Result<Descriptor> read_at(const Object& object, int64_t offset) {
     TRY(object.program().read(tensor.strides, std::as_writable_bytes(std::span(layout.strides))));
   return Descriptor{.dtype = &dtype(code->dtype),
                     .layout = layout,
-                    .device = device_of(tensor),
-                    .data = tensor.data + tensor.byte_offset};
+                    .device = dlpack_device(tensor),
+                    .source = in_program(tensor.data + tensor.byte_offset)};
 }
 
 Result<Descriptor> read_leading(const Object& object) { return read_at(object, 0); }

@@ -6,14 +6,14 @@
 
 #include "formatter/base/text.h"
 #include "plugin/libraries/arrays/strided_array.h"
+#include "plugin/libraries/element_buffer.h"
 #include "plugin/libraries/library.h"
-#include "plugin/runtime/containers.h"
 #include "plugin/target/type_name.h"
 
 namespace tensorpeek {
 namespace {
 
-Result<void> check_supported(const Type& view) {
+Result<void> check_kokkos_view(const Type& view) {
   const auto map = view.field("m_map");
   const auto handle = map ? map->type->field("m_impl_handle") : std::nullopt;
   if (!handle || !handle->type->target())
@@ -30,7 +30,7 @@ Result<void> check_supported(const Type& view) {
   return {};
 }
 
-Result<Layout> layout_of(const Object& offset) {
+Result<Layout> kokkos_layout(const Object& offset) {
   const Object sizes = TRY(offset.member("m_dim"));
   Shape shape = TRY(template_constants(sizes.type().name()));
   for (size_t axis = 0; axis < shape.size(); ++axis) {
@@ -56,13 +56,13 @@ Result<Layout> layout_of(const Object& offset) {
   return layout;
 }
 
-Result<Descriptor> read(const Object& view) {
+Result<Descriptor> read_kokkos_view(const Object& view) {
   return stored_in(TRY(view.member("m_map.m_impl_handle")),
-                   TRY(layout_of(TRY(view.member("m_map.m_impl_offset")))));
+                   TRY(kokkos_layout(TRY(view.member("m_map.m_impl_offset")))));
 }
 
 Result<Descriptor> read_dynamic_rank(const Object& view) {
-  Descriptor tensor = TRY(read(view));
+  Descriptor tensor = TRY(read_kokkos_view(view));
   const int64_t rank = TRY(view.integer("m_rank"));
   if (rank < 0 || rank > std::ssize(tensor.layout.shape))
     return fail("corrupt DynRankView: its rank is {}", rank);
@@ -72,7 +72,7 @@ Result<Descriptor> read_dynamic_rank(const Object& view) {
 }
 
 Result<Descriptor> read_with_origin(const Object& view) {
-  Descriptor tensor = TRY(read(view));
+  Descriptor tensor = TRY(read_kokkos_view(view));
   if (tensor.layout.rank() == 0) return tensor;
   const Object begins = TRY(view.member("m_begins.m_internal_implementation_private_member_data"));
   std::vector<int64_t> origin = TRY(integers_of(TRY(as_sequence(begins))));
@@ -85,8 +85,9 @@ Result<Descriptor> read_with_origin(const Object& view) {
 
 extern const Library kokkos{
     "kokkos",
-    {{"Kokkos::View", read, check_supported},
-     {"Kokkos::DynRankView", read_dynamic_rank, check_supported},
-     {"Kokkos::Experimental::OffsetView", read_with_origin, check_supported}}};
+    {{"Kokkos::View", read_kokkos_view, check_kokkos_view},
+     {"Kokkos::DynRankView", read_dynamic_rank, check_kokkos_view},
+     {"Kokkos::Experimental::OffsetView", read_with_origin, check_kokkos_view}},
+    {.complex_families = {"Kokkos::complex"}}};
 
 }  // namespace tensorpeek

@@ -1,13 +1,8 @@
-// The table of tensor libraries. A reader turns a value into a descriptor, and reads no elements.
+// What tensorpeek knows of a tensor library. A reader turns a value into a descriptor, and reads no
+// elements.
 #pragma once
 
-#include <functional>
-#include <optional>
-#include <span>
-#include <string>
-#include <string_view>
-#include <vector>
-
+#include "plugin/libraries/element_types.h"
 #include "plugin/target/object.h"
 #include "plugin/tensor/descriptor.h"
 
@@ -16,11 +11,16 @@ namespace tensorpeek {
 using Reader = std::function<Result<Descriptor>(const Object&)>;
 
 struct TensorType {
-  std::string family;  // as Type::family gives it, or the whole name of one member of a family
+  /// This is as `Type::family` gives it, or else the whole name of one member of a family.
+  std::string family;
   Reader read;
-  /// Where only some of the family are tensors: says why a type is left to the debugger.
+  /// Where only some of the family are tensors, this says why a type is left to the debugger.
   Result<void> (*check_supported)(const Type&) = nullptr;
-  /// Set by `expression_base`.
+  /// For a view, this is the member that must be a tensor itself.
+  std::string_view viewed_member;
+  /// Programs never keep these in arrays, so `pointer[1]` is a subscript on the tensor.
+  bool is_always_by_pointer = false;
+  /// This is set by `expression_base`.
   std::optional<size_t> derived_argument;
 };
 
@@ -28,40 +28,31 @@ struct TensorType {
 /// class, as in `const Eigen::MatrixBase<Derived>&`. If that is no tensor, it is a lazy expression.
 TensorType expression_base(std::string_view family, size_t derived_argument = 0);
 
-tl::unexpected<Error> lazy_expression(std::string_view family);
+Failure lazy_expression(std::string_view family);
 
-struct Library {
-  std::string_view name;
-  std::vector<TensorType> types;
+/// The element types that their kind and size do not identify.
+struct ElementTypes {
+  struct Named {
+    std::string_view type, dtype;
+  };
+
+  std::vector<Named> named;
+  /// Templates such as `std::complex`, whose argument is the type of both parts.
+  std::vector<std::string_view> complex_families;
 };
 
-std::span<const Library* const> all_libraries();
+struct Library {
+  /// A name that users know for a type, and that a program may have no debug information for.
+  struct Alias {
+    std::string_view name, type;
+  };
 
-/// Adds to the library `defined`, or replaces the type of that family there. As with LLDB's
-/// formatters, this holds for every debugger in the process.
-void define_type(TensorType type);
+  std::string_view name;
+  std::vector<TensorType> types;
+  ElementTypes elements;
+  std::vector<Alias> aliases;
+};
 
-/// How often `define_type` has been called. When it changes, a host forgets what it has matched.
-size_t definition_count();
-
-/// The library whose printer shows values of this type, or null.
-const Library* library_of(const Type& type);
-
-/// Whether `describe` takes this type: a tensor, or a class derived from one.
-bool is_tensor(const TypePtr& type);
-
-/// Why a type that belongs to a tensor library is no tensor: a lazy expression, say.
-std::optional<Error> refusal_of(const Type& type);
-
-/// The validated descriptor of a tensor, or of the one that a pointer points to.
-Result<Descriptor> describe(const Object& object);
-
-/// For a value that the debugger has saved, and that points to its elements.
-Error elements_not_kept();
-
-Result<Descriptor> describe_grad(const Program& program, const Descriptor& tensor);
-
-/// The dtype of a container's elements, or an error that names their type.
-Result<const DType*> element_dtype(const TypePtr& element);
+std::span<const Library* const> built_in_libraries();
 
 }  // namespace tensorpeek

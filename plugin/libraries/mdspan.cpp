@@ -5,14 +5,14 @@
 #include <algorithm>
 
 #include "formatter/base/text.h"
+#include "plugin/libraries/element_buffer.h"
 #include "plugin/libraries/library.h"
-#include "plugin/runtime/containers.h"
 #include "plugin/target/type_name.h"
 
 namespace tensorpeek {
 namespace {
 
-constexpr int64_t dynamic = -1;
+constexpr int64_t dynamic_extent = -1;
 
 /// Of a template argument, with no namespace.
 std::string short_name(const Type& mdspan, size_t argument) {
@@ -20,7 +20,7 @@ std::string short_name(const Type& mdspan, size_t argument) {
   return family.substr(family.rfind(':') + 1);
 }
 
-Result<void> check_supported(const Type& type) {
+Result<void> check_mdspan(const Type& type) {
   const std::string layout = short_name(type, 2);
   if (layout != "layout_right" && layout != "layout_left" && layout != "layout_stride")
     return fail("expected layout_right, layout_left or layout_stride, found {}", printable(layout));
@@ -37,22 +37,22 @@ struct Members {
   std::vector<int64_t> integers;
 };
 
-Result<void> collect(const Object& object, Members& members) {
+Result<void> collect_members(const Object& object, Members& members) {
   if (object.type().kind() == Type::Kind::pointer) members.pointers.push_back(object);
   if (object.type().kind() == Type::Kind::array)
     std::ranges::copy(TRY(integers_of(TRY(as_sequence(object)))), back_inserter(members.integers));
   for (const Field& field : object.type().fields())
-    TRY(collect(object.part(field.offset, field.type), members));
+    TRY(collect_members(object.part(field.offset, field.type), members));
   return {};
 }
 
-Result<Descriptor> read(const Object& mdspan) {
+Result<Descriptor> read_mdspan(const Object& mdspan) {
   Shape shape = TRY(template_constants(template_argument_of(mdspan.type().name(), 1), 1));
   const std::string order = short_name(mdspan.type(), 2);
   const size_t integer_count =
-      std::ranges::count(shape, dynamic) + (order == "layout_stride" ? shape.size() : 0);
+      std::ranges::count(shape, dynamic_extent) + (order == "layout_stride" ? shape.size() : 0);
   Members members;
-  TRY(collect(mdspan, members));
+  TRY(collect_members(mdspan, members));
   if (members.pointers.size() != 1 || members.integers.size() != integer_count) {
     return fail(
         "expected a pointer and {} integers in an mdspan, found {} and {}: with clang, compile "
@@ -61,7 +61,7 @@ Result<Descriptor> read(const Object& mdspan) {
   }
 
   auto next = members.integers.begin();
-  for (int64_t& size : shape) size = size == dynamic ? *next++ : size;
+  for (int64_t& size : shape) size = size == dynamic_extent ? *next++ : size;
   Layout layout = order == "layout_left" ? Layout::column_major(shape) : Layout::row_major(shape);
   std::copy(next, members.integers.end(), layout.strides.begin());
   return stored_in(members.pointers.front(), layout);
@@ -71,6 +71,6 @@ Result<Descriptor> read(const Object& mdspan) {
 
 extern const Library mdspan{
     "mdspan",
-    {{"std::mdspan", read, check_supported}, {"cuda::std::mdspan", read, check_supported}}};
+    {{"std::mdspan", read_mdspan, check_mdspan}, {"cuda::std::mdspan", read_mdspan, check_mdspan}}};
 
 }  // namespace tensorpeek

@@ -3,9 +3,9 @@
 
 #include <array>
 
-#include "plugin/libraries/byte_strides.h"
 #include "plugin/libraries/library.h"
 #include "plugin/runtime/python.h"
+#include "plugin/tensor/sources/storage.h"
 
 namespace tensorpeek {
 namespace {
@@ -23,15 +23,15 @@ struct ArrayDescriptor {
 };
 
 // clang-format off
-constexpr auto dtypes = std::to_array<std::string_view>({
+constexpr auto numpy_dtypes = std::to_array<std::string_view>({
     "bool", "int8", "uint8", "int16", "uint16", "int32", "uint32", "int64", "uint64",
     "int64", "uint64", "float32", "float64", "", "complex64", "complex128",
     "", "", "", "", "", "", "", "float16"});
 // clang-format on
 
 Result<const DType*> find_dtype(const Program& program, const ArrayDescriptor& descriptor) {
-  if (descriptor.number < dtypes.size() && !dtypes[descriptor.number].empty())
-    return &dtype(dtypes[descriptor.number]);
+  if (descriptor.number < numpy_dtypes.size() && !numpy_dtypes[descriptor.number].empty())
+    return &dtype(numpy_dtypes[descriptor.number]);
   const std::string name = TRY(python_class_name(program, descriptor.scalar_class));
   return fail("an array of {}, which tensorpeek does not decode", name);
 }
@@ -47,7 +47,7 @@ Result<Descriptor> read_array_at(const Program& program, Address address) {
   Descriptor tensor{.dtype = TRY(find_dtype(program, descriptor)),
                     .layout = {Shape(array.rank), Shape(array.rank)},
                     .device = {Device::Kind::cpu},
-                    .data = array.data};
+                    .source = in_program(array.data)};
   TRY(program.read(array.shape, std::as_writable_bytes(std::span(tensor.layout.shape))));
   TRY(program.read(array.byte_strides, std::as_writable_bytes(std::span(tensor.layout.strides))));
   strides_from_bytes(tensor);
@@ -62,17 +62,18 @@ Result<Descriptor> read_array(const Object& array) {
   return read_array_at(array.program(), TRY(array.address()));
 }
 
-Result<Descriptor> read_handle(const Object& handle) {
+Result<Descriptor> read_pybind_array(const Object& handle) {
   return read_array_at(handle.program(), TRY(handle.read<Address>()));
 }
 
 }  // namespace
 
-extern const Library numpy{"numpy",
-                           {{"PyArrayObject", read_array},
-                            {"tagPyArrayObject", read_array},
-                            {"tagPyArrayObject_fields", read_array},
-                            {"pybind11::array", read_handle},
-                            {"pybind11::array_t", read_handle}}};
+extern const Library numpy{
+    "numpy",
+    {{"PyArrayObject", read_array},
+     {.family = "tagPyArrayObject", .read = read_array, .is_always_by_pointer = true},
+     {.family = "tagPyArrayObject_fields", .read = read_array, .is_always_by_pointer = true},
+     {"pybind11::array", read_pybind_array},
+     {"pybind11::array_t", read_pybind_array}}};
 
 }  // namespace tensorpeek

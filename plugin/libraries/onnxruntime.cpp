@@ -6,6 +6,7 @@
 #include <array>
 
 #include "plugin/libraries/library.h"
+#include "plugin/tensor/sources/storage.h"
 
 namespace tensorpeek {
 namespace {
@@ -47,7 +48,7 @@ struct Tensor {
 };
 
 // clang-format off
-constexpr auto dtypes = std::to_array<std::string_view>({
+constexpr auto ort_dtypes = std::to_array<std::string_view>({
     "undefined", "float32", "uint8", "int8", "uint16", "int16", "int32", "int64", "string", "bool",
     "float16", "float64", "uint32", "uint64", "complex64", "complex128", "bfloat16",
     "float8_e4m3fn", "float8_e4m3fnuz", "float8_e5m2", "float8_e5m2fnuz",
@@ -61,11 +62,11 @@ auto unknown_layout() {
 Result<const DType*> read_dtype(const Program& program, Address address) {
   const auto type = program.read<Primitive>(address);
   if (!type || type->base.kind != DataType::primitive) return unknown_layout();
-  if (type->number >= dtypes.size())
+  if (type->number >= ort_dtypes.size())
     return fail("its dtype is number {}, which tensorpeek does not know", type->number);
-  const auto found = std::ranges::find(all_dtypes(), dtypes[type->number], &DType::name);
+  const auto found = std::ranges::find(all_dtypes(), ort_dtypes[type->number], &DType::name);
   if (found != all_dtypes().end()) return &*found;
-  return fail("a tensor of {}, which tensorpeek does not decode", dtypes[type->number]);
+  return fail("a tensor of {}, which tensorpeek does not decode", ort_dtypes[type->number]);
 }
 
 /// Up to 1.23 the name is a plain pointer, and the members after it differ between releases.
@@ -74,7 +75,7 @@ bool has_known_layout(const MemoryInfo& memory, Address address) {
   return text == address + 16 ? length < 16 : length >= 16 && length < 256 && rest[0] == length;
 }
 
-Device device_of(const MemoryInfo& memory) {
+Device ort_device(const MemoryInfo& memory) {
   constexpr uint8_t gpu = 1;
   constexpr uint32_t nvidia = 0x10de;
   const bool host_accessible = memory.device_memory != 0;
@@ -104,11 +105,11 @@ Result<Descriptor> read_value_at(const Program& program, Address value) {
   TRY(program.read(sizes, std::as_writable_bytes(std::span(shape))));
   return Descriptor{.dtype = dtype,
                     .layout = Layout::row_major(shape),
-                    .device = device_of(stored.memory),
-                    .data = stored.data + stored.byte_offset};
+                    .device = ort_device(stored.memory),
+                    .source = in_program(stored.data + stored.byte_offset)};
 }
 
-Result<Descriptor> read_handle(const Object& handle) {
+Result<Descriptor> read_ort_handle(const Object& handle) {
   return read_value_at(handle.program(), TRY(handle.read<Address>()));
 }
 
@@ -118,10 +119,11 @@ Result<Descriptor> read_value(const Object& value) {
 
 }  // namespace
 
-extern const Library onnxruntime{"onnxruntime",
-                                 {{"Ort::Value", read_handle},
-                                  {"Ort::detail::ConstValueImpl", read_handle},
-                                  {"Ort::detail::ValueImpl", read_handle},
-                                  {"OrtValue", read_value}}};
+extern const Library onnxruntime{
+    "onnxruntime",
+    {{"Ort::Value", read_ort_handle},
+     {"Ort::detail::ConstValueImpl", read_ort_handle},
+     {"Ort::detail::ValueImpl", read_ort_handle},
+     {.family = "OrtValue", .read = read_value, .is_always_by_pointer = true}}};
 
 }  // namespace tensorpeek

@@ -10,9 +10,10 @@
 
 #include <array>
 
+#include "plugin/libraries/element_buffer.h"
 #include "plugin/libraries/library.h"
-#include "plugin/runtime/containers.h"
 #include "plugin/target/type_name.h"
+#include "plugin/tensor/sources/storage.h"
 
 namespace tensorpeek {
 namespace {
@@ -58,24 +59,20 @@ Result<Descriptor> from_flags(int64_t flags, bool from_5, Layout layout) {
   const size_t depth = flags & ((1 << depth_bits) - 1);
   const int64_t channels = ((flags & 0xfff) >> depth_bits) + 1;
   if (depth >= depths.size()) return fail("tensorpeek knows no OpenCV depth {}", depth);
-  const DType& type = dtype(depths[depth]);
-  for (int64_t& step : layout.strides) {
-    if (step % type.block_bytes != 0)
-      return fail("it has a step of {} bytes, which is no whole number of {}", step, type.name);
-    step /= type.block_bytes;
-  }
-  layout.strides.resize(layout.rank(), channels);
+  Descriptor tensor{.dtype = &dtype(depths[depth]), .layout = std::move(layout), .is_bgr = true};
+  strides_from_bytes(tensor);
+  tensor.layout.strides.resize(tensor.layout.rank(), channels);
   if (channels > 1) {
-    layout.shape.push_back(channels);
-    layout.strides.push_back(1);
+    tensor.layout.shape.push_back(channels);
+    tensor.layout.strides.push_back(1);
   }
-  return Descriptor{.dtype = &type, .layout = std::move(layout)};
+  return tensor;
 }
 
 Result<Descriptor> from_mat(const Head& head, bool from_5, Layout layout, const Buffer& buffer) {
   Descriptor tensor = TRY(from_flags(head.flags, from_5, std::move(layout)));
-  tensor.data = buffer.data;
-  if (buffer.limit != 0) tensor.storage_bytes = static_cast<int64_t>(buffer.limit - buffer.data);
+  const auto size = static_cast<int64_t>(buffer.limit - buffer.data);
+  tensor.source = in_program(buffer.data, buffer.limit == 0 ? std::nullopt : std::optional(size));
   return tensor;
 }
 
@@ -112,8 +109,8 @@ bool has_opencv_5(const Program& program) {
   struct Known : std::optional<bool> {};
   std::optional<bool>& known = program.until_next_stop().get<Known>();
   if (!known) {
-    known = program.debugger().has_library("libopencv_core.so.5") ||
-            program.debugger().find_type("cv::MatShape") != nullptr;
+    known = program.symbols().has_library("libopencv_core.so.5") ||
+            program.symbols().find_type("cv::MatShape") != nullptr;
   }
   return *known;
 }
@@ -123,7 +120,7 @@ Result<Descriptor> read_gpu_mat(const Object& object) {
   Descriptor tensor = TRY(
       from_flags(mat.flags, has_opencv_5(object.program()), {{mat.rows, mat.cols}, {mat.step}}));
   tensor.device = {Device::Kind::cuda};
-  tensor.data = mat.data;
+  tensor.source = in_program(mat.data);
   return tensor;
 }
 
@@ -143,12 +140,15 @@ Result<Descriptor> read_scalar(const Object& scalar) {
 
 }  // namespace
 
-extern const Library opencv{"opencv",
-                            {{"cv::Mat", read_mat},
-                             {"cv::Mat_", read_mat},
-                             {"cv::Matx", read_matx, check_matx},
-                             {"cv::Vec", read_matx, check_matx},
-                             {"cv::Scalar_", read_scalar, check_matx},
-                             {"cv::cuda::GpuMat", read_gpu_mat}}};
+extern const Library opencv{
+    "opencv",
+    {{"cv::Mat", read_mat},
+     {"cv::Mat_", read_mat},
+     {"cv::Matx", read_matx, check_matx},
+     {"cv::Vec", read_matx, check_matx},
+     {"cv::Scalar_", read_scalar, check_matx},
+     {"cv::cuda::GpuMat", read_gpu_mat}},
+    {{{"cv::bfloat", "bfloat16"}, {"cv::float16_t", "float16"}, {"cv::hfloat", "float16"}},
+     {"cv::Complex"}}};
 
 }  // namespace tensorpeek

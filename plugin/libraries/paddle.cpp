@@ -8,6 +8,7 @@
 
 #include "plugin/libraries/library.h"
 #include "plugin/runtime/rtti.h"
+#include "plugin/tensor/sources/storage.h"
 
 namespace tensorpeek {
 namespace {
@@ -48,7 +49,7 @@ struct Allocation {
 constexpr uint32_t onednn_layout = 5;
 
 // clang-format off
-constexpr auto dtypes = std::to_array<std::string_view>({
+constexpr auto paddle_dtypes = std::to_array<std::string_view>({
     "", "bool", "uint8", "int8", "uint16", "int16", "uint32", "int32", "uint64", "int64",
     "float32", "float64", "complex64", "complex128", "", "float16", "bfloat16",
     "float8_e4m3fn", "float8_e5m2"});
@@ -72,7 +73,7 @@ bool is_a(const Program& program, Address object, std::string_view name) {
   return found && found->is_a(name);
 }
 
-Result<Descriptor> read_dense(const Object& object) {
+Result<Descriptor> read_dense_tensor(const Object& object) {
   const Program& program = object.program();
   const auto dynamic_class = class_of_vtable(program, object.read<Address>().value_or(0));
   if (!dynamic_class) {
@@ -85,9 +86,9 @@ Result<Descriptor> read_dense(const Object& object) {
 
   const auto dense = TRY(object.read<DenseTensor>());
   if (dense.dtype == 0 || !dense.dims.is_set()) return fail("its shape or dtype is not set yet");
-  if (dense.dtype >= dtypes.size() || dtypes[dense.dtype].empty())
+  if (dense.dtype >= paddle_dtypes.size() || paddle_dtypes[dense.dtype].empty())
     return fail("its dtype is number {}, which tensorpeek does not know", dense.dtype);
-  Descriptor tensor{.dtype = &dtype(dtypes[dense.dtype]),
+  Descriptor tensor{.dtype = &dtype(paddle_dtypes[dense.dtype]),
                     .layout = Layout::row_major(dense.dims.shape())};
   if (dense.strides.is_set()) tensor.layout.strides = dense.strides.shape();
   if (dense.holder == 0) return tensor;
@@ -96,8 +97,7 @@ Result<Descriptor> read_dense(const Object& object) {
 
   const auto allocation = TRY(program.read<Allocation>(dense.holder));
   set_place(tensor, allocation.place());
-  tensor.data = allocation.data;
-  tensor.storage_bytes = allocation.bytes;
+  tensor.source = in_program(allocation.data, allocation.bytes);
   tensor.layout.offset = dense.byte_offset / tensor.dtype->block_bytes;
   if (dense.byte_offset % tensor.dtype->block_bytes != 0)
     tensor.no_values_reason =
@@ -107,24 +107,24 @@ Result<Descriptor> read_dense(const Object& object) {
   return tensor;
 }
 
-Result<Descriptor> read_handle(const Object& handle) {
+Result<Descriptor> read_paddle_tensor(const Object& handle) {
   const Program& program = handle.program();
   const auto impl = TRY(handle.read<Address>());
   if (impl == 0) return fail("undefined tensor");
-  Descriptor tensor = TRY(read_dense({program, {handle.value().type, impl}}));
+  Descriptor tensor = TRY(read_dense_tensor({program, {handle.value().type, impl}}));
 
   const auto autograd = TRY(handle.read<Address>(16));
   if (!is_a(program, autograd, "egr::AutogradMeta")) return tensor;
   tensor.marks.requires_grad = program.read<int32_t>(autograd + 56) == 0;
   const Value grad{handle.value().type, program.read<Address>(autograd + 8).value_or(0)};
   if (program.read<Address>(grad.address).value_or(0) != 0)
-    tensor.grad = [grad](const Program& later) { return read_handle({later, grad}); };
+    tensor.grad = [grad](const Program& later) { return read_paddle_tensor({later, grad}); };
   return tensor;
 }
 
 }  // namespace
 
-extern const Library paddle{"paddle",
-                            {{"paddle::Tensor", read_handle}, {"phi::DenseTensor", read_dense}}};
+extern const Library paddle{
+    "paddle", {{"paddle::Tensor", read_paddle_tensor}, {"phi::DenseTensor", read_dense_tensor}}};
 
 }  // namespace tensorpeek

@@ -69,7 +69,7 @@ Result<Object> unwrap_type_erased(const Object& object) {
     return unwrap_type_erased(TRY(TRY(object.alive()).dereference()));
   if (!is_type_erased(type)) return object;
   TRY(object.alive());
-  if (object.value().origin == Value::Origin::saved) return failure(elements_not_kept());
+  if (object.value().origin == Value::Origin::saved) return elements_not_kept();
   if (is_ivalue(type)) return unwrap_ivalue(object);
   if (is_python_handle(type)) return unwrap_python(object.program(), TRY(object.read<Address>()));
   return unwrap_python(object.program(), TRY(object.address()));

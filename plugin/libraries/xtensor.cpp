@@ -10,9 +10,11 @@
 #include <algorithm>
 #include <array>
 
+#include "formatter/array/selection.h"
 #include "formatter/base/text.h"
+#include "plugin/libraries/describe.h"
+#include "plugin/libraries/element_buffer.h"
 #include "plugin/libraries/library.h"
-#include "plugin/runtime/containers.h"
 #include "plugin/target/type_name.h"
 
 namespace tensorpeek {
@@ -45,7 +47,7 @@ Result<Shape> integers(const Object& object, std::string_view member) {
   return integers_of(TRY(elements_of(list)));
 }
 
-Result<Layout> layout_of(const Object& object) {
+Result<Layout> xtensor_layout(const Object& object) {
   const std::string& name = object.type().name();
   if (object.type().family().starts_with("xt::xfixed")) {
     constexpr int64_t column_major = 2;
@@ -76,7 +78,7 @@ Result<Run> run_of(const Object& slice, int64_t size) {
   return Run{run.offset, run.count, run.count > 1 ? run.stride : 1};
 }
 
-Result<Descriptor> read_view(const Object& view) {
+Result<Descriptor> read_xview(const Object& view) {
   Descriptor tensor = TRY(describe(TRY(view.member("m_e"))));
   const Layout whole = std::exchange(tensor.layout, {.offset = tensor.layout.offset});
   // Otherwise the strides are unchecked, and there are no elements to find with them.
@@ -106,8 +108,8 @@ Result<Descriptor> read_view(const Object& view) {
 }
 
 Result<Descriptor> read_stored(const Object& object) {
-  return stored_in(TRY(storage_of(TRY(elements_of(TRY(object.member("m_storage")))))),
-                   TRY(layout_of(object)));
+  return stored_in(TRY(buffer_of(TRY(elements_of(TRY(object.member("m_storage")))))),
+                   TRY(xtensor_layout(object)));
 }
 
 /// Of a member that holds something or refers to it.
@@ -135,10 +137,7 @@ Result<void> check_view(const Type& type) {
     if (family.starts_with("xt::") && std::ranges::count(strided_slices, family) == 0)
       return lazy_expression(fmt::format("a view with {}", family));
   }
-  const TypePtr nested = member_type(type, "m_e");
-  if (!nested || is_tensor(nested)) return {};
-  if (const auto refusal = refusal_of(*nested)) return failure(*refusal);
-  return lazy_expression(nested->family());
+  return {};
 }
 
 }  // namespace
@@ -151,7 +150,7 @@ extern const Library xtensor{"xtensor",
                               {"xt::xfixed_container", read_stored, check_stored},
                               {"xt::xfixed_adaptor", read_stored, check_stored},
                               {"xt::xstrided_view", read_stored, check_stored},
-                              {"xt::xview", read_view, check_view},
+                              {"xt::xview", read_xview, check_view, "m_e"},
                               expression_base("xt::xexpression")}};
 
 }  // namespace tensorpeek

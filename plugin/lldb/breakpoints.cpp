@@ -26,7 +26,7 @@ bool should_stop(lldb::SBThread thread, std::string_view test) {
   const lldb::SBTarget target = thread.GetProcess().GetTarget();
   LldbDebugger debugger(target, thread.GetFrameAtIndex(0));
   const auto outcome = entered([&]() -> Result<std::optional<std::string>> {
-    return reason_to_stop(state_of(target.GetDebugger()).session, debugger, test);
+    return Request(state_of(target.GetDebugger()).session, debugger.jobs).reason_to_stop(test);
   });
   const auto reason = outcome ? *outcome : outcome.error().message;
   // At a prompt, LLDB 21 and 22 unwind the thread while it steps off the breakpoint. If that has to

@@ -64,28 +64,28 @@ void* tensorpeek_python_handle(lldb::SBValue* value) { return unowned_handle(*va
 NodeId tensorpeek_python_open(void* handle) {
   lldb::SBValue value = value_of_handle(handle);
   return entered_for(value,
-                     [&](LldbState& /*state*/, const Program& program) -> Result<NodeId> {
-                       const Object object(program, to_value(value));
-                       return object.type().name() == row_type_name ? object.read<NodeId>()
-                                                                    : open_tree(object);
+                     [&](const Request& request) -> Result<NodeId> {
+                       const Object object(request.program, to_value(value));
+                       return object.type().name() == row_type_name
+                                  ? object.read<NodeId>()
+                                  : request.open_tree(object.value());
                      })
       .value_or(0);
 }
 
 size_t tensorpeek_python_count(void* handle, NodeId id) {
   lldb::SBValue value = value_of_handle(handle);
-  return entered_for(value,
-                     [&](LldbState& /*state*/, const Program& program) -> Result<size_t> {
-                       return child_count(program, id);
-                     })
+  return entered_for(
+             value,
+             [&](const Request& request) -> Result<size_t> { return request.child_count(id); })
       .value_or(0);
 }
 
 int64_t tensorpeek_python_index(void* handle, NodeId id, const char* name) {
   lldb::SBValue value = value_of_handle(handle);
   return entered_for(value,
-                     [&](LldbState& /*state*/, const Program& program) -> Result<int64_t> {
-                       return static_cast<int64_t>(named_child(program, id, name).value_or(-1));
+                     [&](const Request& request) -> Result<int64_t> {
+                       return static_cast<int64_t>(request.named_child(id, name).value_or(-1));
                      })
       .value_or(-1);
 }
@@ -93,16 +93,15 @@ int64_t tensorpeek_python_index(void* handle, NodeId id, const char* name) {
 void tensorpeek_python_child(void* handle, NodeId id, size_t index, lldb::SBValue* child) {
   lldb::SBValue value = value_of_handle(handle);
   child->Clear();
-  std::ignore =
-      entered_for(value, [&](LldbState& /*state*/, const Program& program) -> Result<void> {
-        const Child found = TRY(child_at(program, id, index));
-        *child = to_lldb(program, value, found);
-        child->SetPreferSyntheticValue(false);  // or `v t[1][2]` cannot index the row
-        // LLDB keeps a child alive for its parent only if it has this mark.
-        if (!std::holds_alternative<RawMember>(found.content))
-          child->SetSyntheticChildrenGenerated(true);
-        return {};
-      });
+  std::ignore = entered_for(value, [&](const Request& request) -> Result<void> {
+    const Child found = TRY(request.child_at(id, index));
+    *child = to_lldb(request.program, value, found);
+    child->SetPreferSyntheticValue(false);  // or `v t[1][2]` cannot index the row
+    // LLDB keeps a child alive for its parent only if it has this mark.
+    if (!std::holds_alternative<RawMember>(found.content))
+      child->SetSyntheticChildrenGenerated(true);
+    return {};
+  });
 }
 
 }  // extern "C"

@@ -8,7 +8,6 @@
 #include <lldb/API/SBThread.h>
 
 #include "plugin/commands/command.h"
-#include "plugin/libraries/library.h"
 #include "plugin/lldb/formatters.h"
 #include "plugin/lldb/state.h"
 
@@ -40,23 +39,20 @@ void add_output(lldb::SBDebugger& debugger, const std::string& text,
 
 bool execute(lldb::SBDebugger& debugger, const lldb::SBFrame& frame, std::string_view name,
              std::string_view line, lldb::SBCommandReturnObject& result) {
-  const auto text = entered([&] {
+  const auto reply = entered([&] {
     LldbDebugger host = in_frame_or_selected(debugger, frame);
-    Session& session = state_of(debugger).session;
-    const Options before = session.options;
-    const size_t definitions = definition_count();
-    auto outcome = run_command(session, host, name, line);
-    if (session.options != before || definition_count() != definitions)
+    auto outcome = Request(state_of(debugger).session, host.jobs).run(name, line);
+    if (outcome && (outcome->changes_options || outcome->changes_types))
       refresh_formatters(debugger);
     return outcome;
   });
-  if (!text) {
-    result.SetError(text.error().message.c_str());
+  if (!reply) {
+    result.SetError(reply.error().message.c_str());
   } else {
-    if (!text->empty()) add_output(debugger, *text, result);
+    if (!reply->text.empty()) add_output(debugger, reply->text, result);
     result.SetStatus(lldb::eReturnStatusSuccessFinishResult);
   }
-  return text.has_value();
+  return reply.has_value();
 }
 
 class NativeCommand : public lldb::SBCommandPluginInterface {

@@ -7,9 +7,9 @@
 #include <lldb/API/SBTypeSummary.h>
 #include <lldb/API/SBTypeSynthetic.h>
 
-#include "plugin/libraries/library.h"
 #include "plugin/lldb/context.h"
 #include "plugin/lldb/state.h"
+#include "plugin/target/type_name.h"
 #include "plugin/views/tree.h"
 
 namespace tensorpeek {
@@ -28,26 +28,24 @@ bool write(lldb::SBValue& value, lldb::SBStream& stream, const Result<std::strin
 // NOLINTBEGIN(performance-unnecessary-value-param): LLDB sets the signature
 bool tensor_summary(lldb::SBValue value, lldb::SBTypeSummaryOptions /*options*/,
                     lldb::SBStream& stream) {
-  return write(
-      value, stream,
-      entered_for(value, [&](LldbState& state, const Program& program) -> Result<std::string> {
-        const auto context = context_of(value, state);
-        if (!context) return "";
-        const Object object(program, to_value(value, context->expression));
-        // Some versions also offer a pointer to a pointer, or a type nested in a tensor's.
-        const TypePtr pointee = object.type().target();
-        if (library_of(pointee ? *pointee : object.type()) == nullptr) return "";
-        return display(object, state.session.options, context->form);
-      }));
+  return write(value, stream,
+               entered_for(value, [&](const Request& request) -> Result<std::string> {
+                 const auto context = context_of(value, state_of(value));
+                 if (!context) return "";
+                 const Value shown = to_value(value, context->expression);
+                 // Some versions also offer a pointer to a pointer, or a type nested in a tensor's.
+                 const TypePtr pointee = shown.type->target();
+                 if (!request.session.registry().is_tensor(pointee ? pointee : shown.type))
+                   return "";
+                 return request.display(shown, context->form);
+               }));
 }
 
 bool row_summary(lldb::SBValue value, lldb::SBTypeSummaryOptions /*options*/,
                  lldb::SBStream& stream) {
   return write(
-      value, stream,
-      entered_for(value, [&](LldbState& state, const Program& program) -> Result<std::string> {
-        return node_text(program, state.session.options,
-                         TRY(Object(program, to_value(value)).read<NodeId>()));
+      value, stream, entered_for(value, [&](const Request& request) -> Result<std::string> {
+        return request.node_text(TRY(Object(request.program, to_value(value)).read<NodeId>()));
       }));
 }
 // NOLINTEND(performance-unnecessary-value-param)
@@ -57,7 +55,8 @@ std::string pattern_of(std::string_view family) {
   std::string pattern = "^";
   for (size_t end = 0; (end = family.find("::")) != std::string_view::npos;
        family.remove_prefix(end + 2)) {
-    pattern += fmt::format("{}::((__|THRUST_|_V_)[A-Za-z0-9_]*::)*", family.substr(0, end));
+    pattern += fmt::format("{}::(({})[A-Za-z0-9_]*::)*", family.substr(0, end),
+                           fmt::join(inline_namespace_prefixes, "|"));
   }
   return fmt::format("{}{}(<.*>)?$", pattern, family);
 }
@@ -103,7 +102,7 @@ std::optional<lldb::SBTypeNameSpecifier> callback_specifier() {
 
 /// Before 16, and without Python, types match by name, so that derived classes do not.
 void add_patterns(lldb::SBDebugger& debugger, bool with_children) {
-  for (const Library* library : all_libraries()) {
+  for (const Library* library : state_of(debugger).session.registry().libraries()) {
     for (const TensorType& type : library->types) {
       add_tensor_formatters(debugger.GetCategory(category_of(*library).c_str()),
                             {pattern_of(type.family).c_str(), true}, with_children);
@@ -121,7 +120,8 @@ void add_formatters(lldb::SBDebugger& debugger, bool with_children) {
     usual.SetEnabled(false);
     usual.SetEnabled(true);
   }
-  for (const Library* library : all_libraries()) enabled_category(debugger, category_of(*library));
+  for (const Library* library : state_of(debugger).session.registry().libraries())
+    enabled_category(debugger, category_of(*library));
 
   add_row_summary(first);
   if (with_children) add_children(first, lldb::SBTypeNameSpecifier(row_type_name));
@@ -144,7 +144,11 @@ extern "C" [[gnu::visibility("default")]] bool tensorpeek_python_is_tensor(lldb:
   return entered([&]() -> Result<bool> {
            const uint32_t flags = type->GetCanonicalType().GetTypeFlags();
            if ((flags & (lldb::eTypeIsClass | lldb::eTypeIsStructUnion)) == 0) return false;
-           const Library* library = library_of(*to_type(*type));
+           const TypePtr own = to_type(*type);
+           const Library* library = nullptr;
+           for (auto& [id, state] : all_states()) {
+             if (library == nullptr) library = state.session.registry().library_of(*own);
+           }
            // Categories belong to the process, so any debugger will do.
            return library != nullptr &&
                   lldb::SBDebugger().GetCategory(category_of(*library).c_str()).GetEnabled();

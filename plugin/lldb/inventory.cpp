@@ -23,7 +23,7 @@ std::vector<Region> LldbDebugger::writable_regions() {
         (in_file(info.GetRegionBase()) || in_file(last)) && !read(last, {&probe, 1}))
       continue;
     regions.push_back(
-        {info.GetRegionBase(), info.GetRegionEnd(), true, std::string(text_of(info.GetName()))});
+        {{info.GetRegionBase(), info.GetRegionEnd()}, true, std::string(text_of(info.GetName()))});
   }
   return regions;
 }

@@ -53,6 +53,10 @@ uint64_t run_of(lldb::SBTarget& target, lldb::SBProcess& process, uint64_t libra
   return now.first ^ executable;
 }
 
+Failure call_error(const std::string& reason, bool is_abandoned) {
+  return fail(is_abandoned ? Error::Kind::abandoned_call : Error::Kind::other, "{}", reason);
+}
+
 }  // namespace
 
 LldbDebugger::LldbDebugger(const lldb::SBTarget& target, const lldb::SBFrame& frame)
@@ -74,10 +78,7 @@ ProcessInfo LldbDebugger::process() {
   return info;
 }
 
-tl::expected<Value, CallError> LldbDebugger::evaluate(const std::string& expression) {
-  const auto refusal = [](std::string_view reason, bool abandoned = false) {
-    return tl::unexpected(CallError{std::string(reason), abandoned});
-  };
+Result<Value> LldbDebugger::evaluate(const std::string& expression, bool may_call) {
   // Names and members need no compiler. In anything more, a variable path has rules of its own: it
   // takes a map's key for a position.
   const Path path = parse_path(expression);
@@ -89,19 +90,19 @@ tl::expected<Value, CallError> LldbDebugger::evaluate(const std::string& express
   value.SetPreferSyntheticValue(false);  // LLDB 22's printer can crash on a g++ unique_ptr
   if (value.IsValid()) return to_value(value, expression);
 
-  if (!target_.IsValid()) return refusal("there is no program");
+  if (!target_.IsValid()) return fail("there is no program");
   if (const auto original = find_in_core(target_, frame_, expression))
     return to_value(*original, expression);
-  const bool may_run_code = has_call(expression);
-  value = evaluate_in(target_, frame_, expression, quiet_options(may_run_code));
+
+  value = evaluate_in(target_, frame_, expression, quiet_options(may_call));
   if (!value.IsValid() || value.GetError().Fail()) {
     const std::string reason = complaint(value);
-    const bool refused = !may_run_code && reason.find("Interpreter") != std::string::npos;
+    const bool refused = !may_call && reason.find("Interpreter") != std::string::npos;
     if (!refused)
-      return refusal(reason, reason.find("xecution was interrupted") != std::string::npos);
+      return call_error(reason, reason.find("xecution was interrupted") != std::string::npos);
     // Only compiled code can reach a static member by its name.
     const lldb::SBValueList statics = target_.FindGlobalVariables(expression.c_str(), 2);
-    if (statics.GetSize() != 1) return refusal(would_run_code);
+    if (statics.GetSize() != 1) return fail(Error::Kind::would_run_code, "");
     value = statics.GetValueAtIndex(0);
   }
   return to_value(value, expression);
@@ -196,7 +197,8 @@ std::optional<Region> LldbDebugger::region_at(Address address) {
   std::byte probe{};
   if (!info.IsMapped() && info.GetName() == nullptr && !read(address, {&probe, 1}))
     return std::nullopt;
-  return Region{info.GetRegionBase(), info.GetRegionEnd(), info.IsReadable(),
+  return Region{{info.GetRegionBase(), info.GetRegionEnd()},
+                info.IsReadable(),
                 std::string(text_of(info.GetName()))};
 }
 
@@ -218,9 +220,8 @@ bool LldbDebugger::write(Address address, std::span<const std::byte> bytes) {
   return process_.WriteMemory(address, bytes.data(), bytes.size(), error) == bytes.size();
 }
 
-tl::expected<uint64_t, CallError> LldbDebugger::call(Address function,
-                                                     std::span<const uint64_t> arguments,
-                                                     std::chrono::seconds timeout) {
+Result<uint64_t> LldbDebugger::call(Address function, std::span<const uint64_t> arguments,
+                                    std::chrono::seconds timeout) {
   const std::string expression =
       fmt::format("((unsigned long (*)(unsigned long, ...)){:#x})({:#x}UL)", function,
                   fmt::join(arguments, "UL, "));
@@ -232,7 +233,7 @@ tl::expected<uint64_t, CallError> LldbDebugger::call(Address function,
   const uint32_t moment = process_.GetStopID(true);
   lldb::SBValue result = frame_.EvaluateExpression(expression.c_str(), options);
   if (result.IsValid() && result.GetError().Success()) return result.GetValueAsUnsigned();
-  return tl::unexpected(CallError{complaint(result), process_.GetStopID(true) != moment});
+  return call_error(complaint(result), process_.GetStopID(true) != moment);
 }
 
 }  // namespace tensorpeek

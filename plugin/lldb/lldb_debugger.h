@@ -9,13 +9,15 @@
 
 namespace tensorpeek {
 
-class LldbDebugger : public Debugger {
+class LldbDebugger : public Memory, public Symbols, public Frames, public Control, public Console {
  public:
   /// Either may be invalid: commands also run with no program.
   LldbDebugger(const lldb::SBTarget& target, const lldb::SBFrame& frame);
 
+  const Debugger jobs{*this, *this, *this, *this, *this};
+
   ProcessInfo process() override;
-  tl::expected<Value, CallError> evaluate(const std::string& expression) override;
+  Result<Value> evaluate(const std::string& expression, bool may_call) override;
   Symbol symbol_at(Address address) override;
   TypePtr find_type(const std::string& name) override;
   bool may_confuse(const Type& type) override;
@@ -32,8 +34,8 @@ class LldbDebugger : public Debugger {
   Result<Breakpoint> add_breakpoint(const std::string& location, const std::string& test) override;
   bool is_inside(const std::string& library) override;
   bool write(Address address, std::span<const std::byte> bytes) override;
-  tl::expected<uint64_t, CallError> call(Address function, std::span<const uint64_t> arguments,
-                                         std::chrono::seconds timeout) override;
+  Result<uint64_t> call(Address function, std::span<const uint64_t> arguments,
+                        std::chrono::seconds timeout) override;
 
  private:
   lldb::SBTarget target_;

@@ -7,11 +7,15 @@
 
 namespace tensorpeek {
 
-LldbState& state_of(lldb::SBDebugger debugger) {
+std::map<lldb::user_id_t, LldbState>& all_states() {
   // Never destroyed: its types belong to LLDB, which is gone by the time that statics are.
   static auto& states = *new std::map<lldb::user_id_t, LldbState>;
-  return states[debugger.GetID()];
+  return states;
 }
+
+LldbState& state_of(lldb::SBDebugger debugger) { return all_states()[debugger.GetID()]; }
+
+LldbState& state_of(lldb::SBValue& value) { return state_of(value.GetTarget().GetDebugger()); }
 
 std::recursive_timed_mutex& plugin_mutex() {
   static std::recursive_timed_mutex mutex;

@@ -3,6 +3,7 @@
 #include <lldb/API/SBDebugger.h>
 #include <lldb/API/SBValue.h>
 
+#include <map>
 #include <mutex>
 #include <string>
 #include <vector>
@@ -26,6 +27,9 @@ struct LldbState {
 
 /// Only inside `entered`.
 LldbState& state_of(lldb::SBDebugger debugger);
+LldbState& state_of(lldb::SBValue& value);
+/// LLDB's formatters belong to the whole process, so they must match the types of every session.
+std::map<lldb::user_id_t, LldbState>& all_states();
 
 std::recursive_timed_mutex& plugin_mutex();
 
@@ -38,13 +42,12 @@ std::invoke_result_t<Work> entered(const Work& work) noexcept {
   return guarded(work);
 }
 
-/// Calls `work(state, program)` in the context of a value.
+/// Calls `work(request)` in the context of a value.
 template <class Work>
 auto entered_for(lldb::SBValue& value, const Work& work) noexcept {
   return entered([&] {
     LldbDebugger debugger(value.GetTarget(), frame_of(value));
-    LldbState& state = state_of(value.GetTarget().GetDebugger());
-    return work(state, state.session.program(debugger));
+    return work(Request(state_of(value).session, debugger.jobs));
   });
 }
 

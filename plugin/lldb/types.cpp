@@ -1,5 +1,6 @@
 #include "plugin/lldb/types.h"
 
+#include <fmt/format.h>
 #include <lldb/API/SBStream.h>
 
 #include "plugin/lldb/api.h"

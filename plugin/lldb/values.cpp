@@ -9,9 +9,9 @@
 
 #include <algorithm>
 
-#include "plugin/libraries/library.h"
 #include "plugin/lldb/expressions.h"
 #include "plugin/lldb/saved.h"
+#include "plugin/lldb/state.h"
 #include "plugin/lldb/variables.h"
 #include "plugin/target/object.h"
 
@@ -95,7 +95,9 @@ lldb::SBValue shown_value(lldb::SBValue value) {
   lldb::SBValue raw = raw_value(value);
   if (!value.IsDynamic()) return raw;
   const TypePtr declared = to_type(raw.GetType());
-  if (is_tensor(declared->target() ? declared->target() : declared)) return raw;
+  if (state_of(value).session.registry().is_tensor(declared->target() ? declared->target()
+                                                                      : declared))
+    return raw;
   value = value.GetNonSyntheticValue();
   value.SetPreferSyntheticValue(false);
   return value;

@@ -25,8 +25,6 @@
 namespace tensorpeek {
 namespace {
 
-constexpr size_t npos = std::string_view::npos;
-
 bool is_of_frame(lldb::SBValue& value) {
   const lldb::ValueType kind = value.GetValueType();
   return kind == lldb::eValueTypeVariableLocal || kind == lldb::eValueTypeVariableArgument;

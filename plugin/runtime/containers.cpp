@@ -8,8 +8,9 @@
 #include <algorithm>
 #include <array>
 
+#include "formatter/array/layout.h"
+#include "formatter/array/print_options.h"
 #include "formatter/base/text.h"
-#include "plugin/libraries/library.h"
 #include "plugin/target/bases.h"
 #include "plugin/target/type_name.h"
 
@@ -65,6 +66,8 @@ Result<Object> Sequence::at(int64_t index) const {
   return first.part((index < 0 ? index + size : index) * size_of(first.type()), first.value().type);
 }
 
+int64_t Sequence::byte_count() const { return element_count({size, size_of(first.type())}); }
+
 bool is_sequence(const Type& type) {
   return type.kind() == Type::Kind::array ||
          std::ranges::count(sequence_families, type.family()) > 0;
@@ -74,8 +77,9 @@ bool has_unknown_bounds(const Type& type) {
   return type.kind() == Type::Kind::array && type.size() == 0;
 }
 
-Error unknown_bounds() {
-  return {"the debugger does not know the length of this array: give its shape, as in --shape 3,4"};
+Failure unknown_bounds() {
+  return fail(
+      "the debugger does not know the length of this array: give its shape, as in --shape 3,4");
 }
 
 bool is_fixed_array(const Type& type) {
@@ -86,13 +90,13 @@ Result<Sequence> as_sequence(const Object& container) {
   const Object object = TRY(container.alive());
   const Type& type = object.type();
   if (type.kind() == Type::Kind::array) {
-    if (type.size() == 0) return failure(unknown_bounds());
+    if (type.size() == 0) return unknown_bounds();
     return Sequence{TRY(object.element(0)),
                     type.size() / std::max<int64_t>(type.target()->size(), 1)};
   }
   if (type.family() == "std::array")
     return as_sequence(TRY(any_member(object, {"_M_elems", "__elems_"})));
-  if (object.value().origin == Value::Origin::saved) return failure(elements_not_kept());
+  if (object.value().origin == Value::Origin::saved) return elements_not_kept();
   if (type.family() == "std::vector") return read_vector(object);
   if (type.family() == "std::span") return read_span(object);
   if (type.family() == "c10::ArrayRef")
@@ -136,60 +140,11 @@ Result<Object> tuple_element(const Object& tuple, size_t index) {
   return any_member(whole.part(leaf->offset, leaf->type), {"_M_head_impl", "__value_"});
 }
 
-Result<std::vector<int64_t>> integers_of(const Sequence& sequence) {
-  TRY(check_rank(sequence.size));
-  std::vector<int64_t> integers(sequence.size);
-  for (int64_t i = 0; i < sequence.size; ++i) integers[i] = TRY(TRY(sequence.at(i)).integer());
-  return integers;
-}
-
 Result<Object> any_member(const Object& object, std::initializer_list<std::string_view> paths) {
   for (const std::string_view path : paths) {
     if (auto found = object.member(path)) return found;
   }
   return object.member(*paths.begin());
-}
-
-Result<Storage> storage_of(const Sequence& sequence) {
-  const auto& [first, size] = sequence;
-  Storage storage{first.value().type,
-                  {.data = first.value().address,
-                   .held = first.value().held,
-                   .storage_bytes = element_count({size, size_of(first.type())})}};
-  while (storage.element && is_fixed_array(*storage.element)) {
-    const Type& row = *storage.element;
-    storage.element = row.target() ? row.target() : row.template_argument(0);
-  }
-  if (!storage.element) return fail("the debug information lacks the type of the elements");
-  return storage;
-}
-
-Result<Storage> storage_of(const Object& object) {
-  if (has_unknown_bounds(object.type())) {
-    Storage storage = TRY(storage_of(Sequence{TRY(TRY(object.alive()).element(0)), 0}));
-    storage.tensor.storage_bytes.reset();
-    return storage;
-  }
-  if (is_sequence(object.type())) return storage_of(TRY(as_sequence(object)));
-  const Object pointer = TRY(unwrap_pointer(object));
-  if (pointer.type().kind() != Type::Kind::pointer) {
-    return fail("expected a pointer, an array or a container, found {}",
-                printable(pointer.type().name()));
-  }
-  Storage storage = TRY(storage_of(TRY(sequence_at(pointer, 0))));
-  storage.tensor.storage_bytes.reset();
-  return storage;
-}
-
-Result<Descriptor> stored_in(const Storage& storage, Layout layout) {
-  Descriptor tensor = storage.tensor;
-  tensor.dtype = TRY(element_dtype(storage.element));
-  tensor.layout = std::move(layout);
-  return tensor;
-}
-
-Result<Descriptor> stored_in(const Object& object, Layout layout) {
-  return stored_in(TRY(storage_of(object)), std::move(layout));
 }
 
 bool is_smart_pointer(const Type& type) {

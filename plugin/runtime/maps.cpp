@@ -129,7 +129,7 @@ Result<Object> mapped_value(const Object& map, const MapKey& key) {
     if (node == 0) continue;
     if (!seen.insert(node).second) return fail("corrupt map: its nodes form a cycle");
     if (seen.size() > max_nodes) return fail("the map has over {} entries to search", max_nodes);
-    if (seen.size() % 1024 == 0 && program.debugger().is_interrupted()) return fail("interrupted");
+    if (seen.size() % 1024 == 0 && program.console().is_interrupted()) return fail("interrupted");
     if (TRY(key_from({program, {first.type, node + first.address}}, map)) == key)
       return Object(program, {pair.value().type, node + pair.value().address}).member("second");
     for (const int64_t link : links) pending.push_back(TRY(program.read<Address>(node + link)));

@@ -7,7 +7,6 @@
 #include <array>
 
 #include "formatter/base/text.h"
-#include "plugin/libraries/library.h"
 #include "plugin/runtime/containers.h"
 #include "plugin/target/bases.h"
 
@@ -25,20 +24,27 @@ constexpr auto handles = std::to_array<Handle>({
     {"torch::nn::ModuleHolder", "impl_"},
 });
 
+Result<Object> engaged_flag(const Object& optional) {
+  return any_member(optional, {"_M_payload._M_engaged", "__engaged_", "init_"});
+}
+
+Result<Object> payload(const Object& optional) {
+  return any_member(optional, {"_M_payload._M_payload._M_value", "__val_", "storage_.value_"});
+}
+
 Result<Object> optional_value(const Object& optional) {
-  const auto engaged = any_member(optional, {"_M_payload._M_engaged", "__engaged_", "init_"});
-  auto value =
-      any_member(optional, {"_M_payload._M_payload._M_value", "__val_", "storage_.value_"});
-  // The reader of an optional at::Tensor needs no members.
-  if (!(engaged && value) && is_tensor(optional.value().type)) return optional;
-  if (TRY(TRY(engaged).integer()) == 0) return fail("the optional is empty");
-  return value;
+  if (TRY(TRY(engaged_flag(optional)).integer()) == 0) return fail("the optional is empty");
+  return payload(optional);
 }
 
 }  // namespace
 
 bool is_optional(const Type& type) {
   return type.family() == "std::optional" || type.family() == "c10::optional";
+}
+
+bool has_optional_members(const Object& optional) {
+  return engaged_flag(optional) && payload(optional);
 }
 
 bool owns_one_object(const Type& type) {

@@ -6,6 +6,8 @@
 namespace tensorpeek {
 
 bool is_optional(const Type& type);
+/// Whether the debug information shows what is in an optional.
+bool has_optional_members(const Object& optional);
 
 /// Whether it is a smart pointer to one object, and not to an array.
 bool owns_one_object(const Type& type);

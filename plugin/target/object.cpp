@@ -59,7 +59,7 @@ Result<Object> Object::element(int64_t index) const {
 
 Result<Object> Object::alive() const {
   if (value_.origin == Value::Origin::optimized_out) return fail("optimized out");
-  if (value_.origin == Value::Origin::program && program_.debugger().may_confuse(type()))
+  if (value_.origin == Value::Origin::program && program_.symbols().may_confuse(type()))
     return fail(
         "the debugger confuses this {} with another file's, whose type has the same name: rename "
         "that type",
@@ -100,6 +100,8 @@ Result<void> Object::read(int64_t offset, std::span<std::byte> into) const {
   std::memcpy(into.data(), value_.held->data() + address, into.size());
   return {};
 }
+
+Failure elements_not_kept() { return fail("an earlier value, whose elements were not kept"); }
 
 Value scalar_value(TypePtr type, uint64_t bits) {
   const auto bytes = std::as_bytes(std::span(&bits, 1));

@@ -49,6 +49,9 @@ class Object {
   Value value_;
 };
 
+/// The error for a value that the debugger has saved, and that only points to its elements.
+Failure elements_not_kept();
+
 /// A value that the host holds as a number.
 Value scalar_value(TypePtr type, uint64_t bits);
 

@@ -25,41 +25,44 @@ std::string on_one_line(std::string_view message) {
 
 }  // namespace
 
-Program::Program(Debugger& debugger, const ProcessInfo& now, ProcessCaches& memo)
-    : debugger_(&debugger), caches_(&memo) {
-  catch_up(now);
+Program::Program(const Debugger& debugger, const ProcessInfo& now, ProcessCaches& caches,
+                 Cache& session)
+    : debugger_(&debugger), caches_(&caches), session_(&session) {
+  expire_caches(now);
 }
 
-void Program::catch_up(const ProcessInfo& now) const {
+void Program::expire_caches(const ProcessInfo& now) const {
   const ProcessInfo before = std::exchange(caches_->info, now);
-  const bool new_run =
+  const bool new_launch =
       before.launch != now.launch || before.pid != now.pid || before.kind != now.kind;
-  const bool new_stop = new_run || before.stop != now.stop;
-  if (new_run) caches_->until_exit.clear();
-  if (new_run || before.libraries != now.libraries) caches_->until_library_change.clear();
+  const bool new_stop = new_launch || before.stop != now.stop;
+  if (new_launch) caches_->until_exit.clear();
+  if (new_launch || before.libraries != now.libraries) caches_->until_library_change.clear();
   if (new_stop) caches_->until_next_stop.clear();
   if (new_stop || before.resumes != now.resumes) caches_->until_resume.clear();
 }
 
-Result<Value> Program::evaluate(const std::string& expression) const {
-  auto value = debugger_->evaluate(expression);
-  if (expression.find('(') != std::string::npos) catch_up(debugger_->process());
+Result<Value> Program::evaluate(const std::string& expression, bool may_call) const {
+  auto value = frames().evaluate(expression, may_call);
+  if (expression.find('(') != std::string::npos) expire_caches(control().process());
   if (value && std::ranges::all_of(expression, is_identifier_character))
     value->variable = expression;
-  if (value) return *std::move(value);
-  const std::string message = on_one_line(value.error().message);
-  if (!value.error().abandoned) return fail("{}", message);
+  if (value) return value;
+
+  const auto& [message, kind] = value.error();
+  if (kind == Error::Kind::would_run_code) return fail(kind, "it would run code in the program");
+  if (kind != Error::Kind::abandoned_call) return fail("{}", on_one_line(message));
   return fail(
+      kind,
       "the call did not return, and no destructor has run for it, so the program's state may be "
       "damaged: restart the program before you trust it. The debugger says: {}",
-      message);
+      on_one_line(message));
 }
 
-tl::expected<uint64_t, CallError> Program::call(Address function,
-                                                std::span<const uint64_t> arguments,
-                                                std::chrono::seconds timeout) const {
-  auto result = debugger_->call(function, arguments, timeout);
-  caches_->info = debugger_->process();
+Result<uint64_t> Program::call(Address function, std::span<const uint64_t> arguments,
+                               std::chrono::seconds timeout) const {
+  auto result = control().call(function, arguments, timeout);
+  caches_->info = control().process();
   return result;
 }
 
@@ -83,9 +86,9 @@ Result<void> Program::read(Address address, std::span<std::byte> into) const {
   return fail("the {} bytes at {:#x} cannot be read", into.size(), address);
 }
 
-bool Program::is_all_zeros(const AddressRange& extent) const {
-  Bytes bytes(std::min<size_t>(extent.size(), 256));
-  return read(extent.begin, bytes) && std::ranges::count(bytes, std::byte{}) == std::ssize(bytes);
+bool Program::is_all_zeros(const AddressRange& range) const {
+  Bytes bytes(std::min<size_t>(range.size(), 256));
+  return read(range.begin, bytes) && std::ranges::count(bytes, std::byte{}) == std::ssize(bytes);
 }
 
 Result<std::string> Program::read_string(Address address, size_t limit) const {
@@ -100,6 +103,13 @@ Result<std::string> Program::read_string(Address address, size_t limit) const {
     if (part.find('\0') != std::string_view::npos) break;
   }
   return text.substr(0, limit);
+}
+
+Failure Program::unreadable(Address address) const {
+  std::string_view reason = "cannot be read";
+  if (info().kind == ProcessInfo::Kind::core) reason = "is not in the core file";
+  if (info().kind == ProcessInfo::Kind::recording) reason = "was not recorded";
+  return fail("the memory at {:#x} {}", address, reason);
 }
 
 }  // namespace tensorpeek

@@ -8,7 +8,7 @@ using namespace std::chrono_literals;
 
 Progress::~Progress() {
   std::ignore = guarded([&]() -> Result<void> {
-    if (on_screen_) debugger_.announce("\r\x1b[K");
+    if (on_screen_) console_.announce("\r\x1b[K");
     return {};
   });
 }
@@ -18,14 +18,14 @@ Result<void> Progress::reach(int64_t done) {
   if (now - polled_ < 20ms || done >= total_) return {};
   polled_ = now;
   const auto percent = static_cast<int>(100.0 * done / total_);
-  if (debugger_.is_interrupted()) return fail("interrupted at {}%", percent);
+  if (console_.is_interrupted()) return fail("interrupted at {}%", percent);
   if (now - start_ < next_report_) return {};
 
   // A terminal's line can be rewritten. Elsewhere each report stays, so they grow rarer.
-  on_screen_ = debugger_.has_terminal();
+  on_screen_ = console_.has_terminal();
   next_report_ = on_screen_ ? now - start_ + 250ms : 2 * (now - start_);
   const std::string text = fmt::format("tensorpeek: {}% done (Ctrl-C stops)", percent);
-  debugger_.announce(on_screen_ ? '\r' + text : text + '\n');
+  console_.announce(on_screen_ ? '\r' + text : text + '\n');
   return {};
 }
 

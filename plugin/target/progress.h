@@ -9,7 +9,7 @@ namespace tensorpeek {
 /// Keeps long work in touch with the user: shows how far it is, and notices Ctrl-C.
 class Progress {
  public:
-  Progress(Debugger& debugger, int64_t total) : debugger_(debugger), total_(total) {}
+  Progress(Console& console, int64_t total) : console_(console), total_(total) {}
   ~Progress();
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;
@@ -20,7 +20,7 @@ class Progress {
  private:
   using Clock = std::chrono::steady_clock;
 
-  Debugger& debugger_;
+  Console& console_;
   int64_t total_;
   Clock::time_point start_ = Clock::now(), polled_ = start_;
   Clock::duration next_report_ = std::chrono::seconds(1);

@@ -4,53 +4,9 @@
 #include <array>
 
 #include "formatter/base/text.h"
+#include "plugin/target/type_name.h"
 
 namespace tensorpeek {
-namespace {
-
-// `std::__1::`, `cuda::std::__4::`, `thrust::THRUST_300001_SM_900_NS::`, `thrust::_V_300200_NS::`
-bool is_inline_namespace(std::string_view name) {
-  return name.starts_with("__") || name.starts_with("THRUST_") || name.starts_with("_V_");
-}
-
-struct NamedElement {
-  std::string_view type, dtype;
-};
-
-// Element types that their kind and size do not identify.
-constexpr auto named_elements = std::to_array<NamedElement>({
-    {"Eigen::bfloat16", "bfloat16"},
-    {"Eigen::half", "float16"},
-    {"_Float16", "float16"},
-    {"__bf16", "bfloat16"},
-    {"__half", "float16"},
-    {"__nv_bfloat16", "bfloat16"},
-    {"__nv_fp8_e4m3", "float8_e4m3fn"},
-    {"__nv_fp8_e5m2", "float8_e5m2"},
-    {"c10::BFloat16", "bfloat16"},
-    {"c10::Float8_e4m3fn", "float8_e4m3fn"},
-    {"c10::Float8_e4m3fnuz", "float8_e4m3fnuz"},
-    {"c10::Float8_e5m2", "float8_e5m2"},
-    {"c10::Float8_e5m2fnuz", "float8_e5m2fnuz"},
-    {"c10::Float8_e8m0fnu", "float8_e8m0fnu"},
-    {"c10::Half", "float16"},
-    {"cv::bfloat", "bfloat16"},
-    {"cv::float16_t", "float16"},
-    {"cv::hfloat", "float16"},
-});
-
-constexpr auto complex_families =
-    std::to_array<std::string_view>({"std::complex", "c10::complex", "cuda::std::complex",
-                                     "thrust::complex", "cv::Complex", "Kokkos::complex"});
-
-const DType* complex_of(const TypePtr& part_type) {
-  const DType* part = part_type ? dtype_of(*part_type) : nullptr;
-  if (part == nullptr || part->kind != DType::Kind::real) return nullptr;
-  if (part->name == "bfloat16") return &dtype("bcomplex32");
-  return dtype_of(DType::Kind::complex, int64_t{2} * part->block_bytes);
-}
-
-}  // namespace
 
 Type::Type(Kind kind, std::string name, int64_t size)
     : kind_(kind), name_(std::move(name)), family_(family_of(name_)), size_(size) {}
@@ -107,45 +63,6 @@ TypePtr Type::template_argument(size_t index) const {
 
 TypePtr type_named(std::string name) {
   return std::make_shared<Type>(Type::Kind::record, std::move(name), 0);
-}
-
-std::string family_of(std::string_view type_name) {
-  std::string family;
-  size_t component = 0;
-  int depth = 0;
-  for (const char c : type_name) {
-    if (c == '<') ++depth;
-    if (depth == 0) family += c;
-    if (c == '>') --depth;
-    if (family.size() > component && family.ends_with("::")) {
-      if (component > 0 && is_inline_namespace(std::string_view(family).substr(component))) {
-        family.resize(component);
-      }
-      component = family.size();
-    }
-  }
-  return family;
-}
-
-const DType* dtype_of(const Type& type) {
-  const auto* named = std::ranges::find(named_elements, type.name(), &NamedElement::type);
-  if (named != named_elements.end()) return &dtype(named->dtype);
-  if (std::ranges::count(complex_families, type.family()) > 0)
-    return complex_of(type.template_argument(0));
-  switch (type.kind()) {
-    case Type::Kind::boolean:
-      return dtype_of(DType::Kind::boolean, type.size());
-    case Type::Kind::signed_integer:
-      return dtype_of(DType::Kind::signed_integer, type.size());
-    case Type::Kind::unsigned_integer:
-      return dtype_of(DType::Kind::unsigned_integer, type.size());
-    case Type::Kind::real:
-      return dtype_of(DType::Kind::real, type.size());
-    case Type::Kind::complex:
-      return dtype_of(DType::Kind::complex, type.size());
-    default:
-      return nullptr;
-  }
 }
 
 }  // namespace tensorpeek

@@ -9,8 +9,6 @@
 #include <string_view>
 #include <vector>
 
-#include "formatter/array/dtype.h"
-
 namespace tensorpeek {
 
 class Type;
@@ -107,10 +105,5 @@ class Type {
 
 /// A class of which only the name is known. That is enough for a reader that goes by offsets.
 TypePtr type_named(std::string name);
-
-std::string family_of(std::string_view type_name);
-
-/// The dtype of elements of this type (`float`, `__half`, `std::complex<double>`), or null.
-const DType* dtype_of(const Type& type);
 
 }  // namespace tensorpeek

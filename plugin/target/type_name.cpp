@@ -15,7 +15,29 @@ std::string_view unqualified(std::string_view name) {
   return name;
 }
 
+bool is_inline_namespace(std::string_view name) {
+  return std::ranges::any_of(inline_namespace_prefixes,
+                             [&](std::string_view prefix) { return name.starts_with(prefix); });
+}
+
 }  // namespace
+
+std::string family_of(std::string_view type_name) {
+  std::string family;
+  size_t component = 0;
+  int depth = 0;
+  for (const char c : type_name) {
+    if (c == '<') ++depth;
+    if (depth == 0) family += c;
+    if (c == '>') --depth;
+    if (family.size() > component && family.ends_with("::")) {
+      if (component > 0 && is_inline_namespace(std::string_view(family).substr(component)))
+        family.resize(component);
+      component = family.size();
+    }
+  }
+  return family;
+}
 
 std::vector<std::string_view> template_arguments_of(std::string_view type_name) {
   std::vector<std::string_view> arguments;

@@ -1,6 +1,7 @@
-// Template arguments, from the name of a type: LLDB before 20 gives no other way to the constants.
+// Taking apart the name of a type. LLDB before 20 gives no other way to its template constants.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string_view>
 #include <vector>
@@ -8,6 +9,14 @@
 #include "formatter/base/error.h"
 
 namespace tensorpeek {
+
+/// How the names of inline namespaces start, as in `std::__1::`,
+/// `thrust::THRUST_300001_SM_900_NS::` and `thrust::_V_300200_NS::`. Debuggers do not say which
+/// namespaces are inline.
+inline constexpr std::array inline_namespace_prefixes = {"__", "THRUST_", "_V_"};
+
+/// The name without template arguments and inline namespaces, such as `std::vector`.
+std::string family_of(std::string_view type_name);
 
 /// The arguments that the name ends with, each without `const` and `&`.
 std::vector<std::string_view> template_arguments_of(std::string_view type_name);

@@ -6,74 +6,94 @@
 namespace tensorpeek {
 namespace {
 
+using Entry = StoredElements::Entry;
+
 constexpr int first_zeros = 100;
 
-/// The part that a contiguous view has, with its places as the offsets.
-Result<Listing> list_view(const Program& program, const Descriptor& view, DeviceAccess access) {
-  Listing listing = TRY(view.list(program, access));
+/// The stored elements that a contiguous view has, with its flat indices as their offsets.
+Result<StoredElements> stored_in_view(const ReadContext& context, const Descriptor& view) {
+  StoredElements stored = TRY(view.source->stored_elements(context));
   const int64_t count = element_count(view.layout.shape);
-  for (ListedElement& element : listing.elements) element.offset -= view.layout.offset;
-  std::erase_if(listing.elements, [&](const ListedElement& element) {
-    return element.offset < 0 || element.offset >= count;
-  });
-  return listing;
+  for (Entry& entry : stored.entries) entry.offset -= view.layout.offset;
+  for (int64_t& offset : stored.unreadable) offset -= view.layout.offset;
+  std::erase_if(stored.entries,
+                [&](const Entry& entry) { return entry.offset < 0 || entry.offset >= count; });
+  return stored;
 }
 
-void merge_into(std::vector<int64_t>& places, const auto& more) {
+void merge_into(std::vector<int64_t>& indices, const auto& more) {
   std::vector<int64_t> merged;
-  merged.reserve(places.size() + more.size());
-  std::ranges::set_union(places, more, std::back_inserter(merged));
-  places = std::move(merged);
+  merged.reserve(indices.size() + more.size());
+  std::ranges::set_union(indices, more, std::back_inserter(merged));
+  indices = std::move(merged);
 }
 
-std::vector<int64_t> first_missing(std::span<const int64_t> places, int64_t count) {
+std::vector<int64_t> first_missing(std::span<const int64_t> indices, int64_t count) {
   std::vector<int64_t> missing;
-  for (int64_t place = 0; place < count && missing.size() < first_zeros; ++place) {
-    if (places.empty() || places.front() != place) {
-      missing.push_back(place);
+  for (int64_t index = 0; index < count && missing.size() < first_zeros; ++index) {
+    if (indices.empty() || indices.front() != index) {
+      missing.push_back(index);
     } else {
-      places = places.subspan(1);
+      indices = indices.subspan(1);
     }
   }
   return missing;
 }
 
-/// `runs` ascend, as they do in a walk.
-void read_places(const Listing& listing, std::span<const int64_t> places, std::span<const Run> runs,
-                 Element* out) {
-  const auto& elements = listing.elements;
-  for (const Run& run : runs) {
-    auto next = std::ranges::lower_bound(elements, places[run.offset], {}, &ListedElement::offset);
-    for (const int64_t place : places.subspan(run.offset, run.count))
-      *out++ = next != elements.end() && next->offset == place ? next++->value : Element{};
+class CompactSource : public ElementSource {
+ public:
+  CompactSource(StoredElements stored, std::shared_ptr<const std::vector<int64_t>> indices)
+      : stored_(std::move(stored)), indices_(std::move(indices)) {}
+
+  bool is_direct(const ReadContext& /*context*/, const Descriptor& /*tensor*/) const override {
+    return true;
   }
-}
+
+  /// The runs must have a stride of 1, as they do in a walk.
+  Result<Reading> read(const ReadContext& /*context*/, const Descriptor& tensor,
+                       std::span<const Run> runs, int64_t count) const override {
+    Reading reading(*tensor.dtype, count);
+    reading.report = stored_.report;
+    size_t out = 0;
+    for (const Run& run : runs) {
+      const auto indices = std::span(*indices_).subspan(run.offset, run.count);
+      auto next = std::ranges::lower_bound(stored_.entries, indices.front(), {}, &Entry::offset);
+      for (const int64_t index : indices) {
+        if (next != stored_.entries.end() && next->offset == index)
+          reading.sample.elements[out] = next++->value;
+        if (std::ranges::binary_search(stored_.unreadable, index)) reading.mark_unreadable(out);
+        ++out;
+      }
+    }
+    return reading;
+  }
+
+ private:
+  StoredElements stored_;
+  std::shared_ptr<const std::vector<int64_t>> indices_;
+};
 
 }  // namespace
 
-bool is_worth_packing(const Descriptor* tensor) {
-  return tensor->list && tensor->no_values_reason.empty() && tensor->layout.is_row_major() &&
-         element_count(tensor->layout.shape) > 1'000'000;
+bool is_worth_compacting(const Descriptor* tensor) {
+  return tensor->no_values_reason.empty() && tensor->source->is_sparse() &&
+         tensor->layout.is_row_major() && element_count(tensor->layout.shape) > 1'000'000;
 }
 
-Result<Packing> pack(const Program& program, std::span<const Descriptor* const> tensors,
-                     DeviceAccess access) {
-  const auto places = std::make_shared<std::vector<int64_t>>();
-  Packing packing{places};
+Result<Compaction> compact(const ReadContext& context, std::span<const Descriptor* const> tensors) {
+  const auto indices = std::make_shared<std::vector<int64_t>>();
+  Compaction compaction{indices};
   for (const Descriptor* tensor : tensors) {
-    const auto listing = std::make_shared<Listing>(TRY(list_view(program, *tensor, access)));
-    merge_into(*places, std::views::transform(listing->elements, &ListedElement::offset));
-    const auto compute = [listing, places](const Program& /*program*/, std::span<const Run> runs,
-                                           DeviceAccess /*access*/, Element* out) {
-      read_places(*listing, *places, runs, out);
-      return listing->report;
-    };
-    packing.tensors.push_back({.dtype = tensor->dtype, .compute = compute});
+    StoredElements stored = TRY(stored_in_view(context, *tensor));
+    merge_into(*indices, std::views::transform(stored.entries, &Entry::offset));
+    compaction.tensors.push_back(
+        {.dtype = tensor->dtype,
+         .source = std::make_shared<CompactSource>(std::move(stored), indices)});
   }
-  merge_into(*places, first_missing(*places, element_count(tensors[0]->layout.shape)));
-  for (Descriptor& packed : packing.tensors)
-    packed.layout = Layout::row_major({std::ssize(*places)});
-  return packing;
+  merge_into(*indices, first_missing(*indices, element_count(tensors[0]->layout.shape)));
+  for (Descriptor& tensor : compaction.tensors)
+    tensor.layout = Layout::row_major({std::ssize(*indices)});
+  return compaction;
 }
 
 }  // namespace tensorpeek

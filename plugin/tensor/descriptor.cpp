@@ -3,52 +3,27 @@
 #include <algorithm>
 
 #include "formatter/array/print_options.h"
-#include "plugin/target/cuda/cuda_memory.h"
+#include "plugin/tensor/sources/storage.h"
 
 namespace tensorpeek {
-namespace {
 
-// No processor addresses more, and offsets under it can be multiplied by any element's size.
-constexpr int64_t largest_offset = int64_t{1} << 52;
-
-std::string storage_fault(const Descriptor& tensor) {
-  if (tensor.dtype->decode == nullptr && !tensor.compute)
-    return fmt::format("tensorpeek does not decode {}", tensor.dtype->name);
-  if (tensor.compute || element_count(tensor.layout.shape) == 0) return {};
-  const auto span = reach(tensor.layout);
-  if (!span || span->lowest < -largest_offset || span->highest > largest_offset) {
-    return fmt::format("strides {} from offset {} reach beyond any address",
-                       bracketed(tensor.layout.strides), tensor.layout.offset);
-  }
-  if (tensor.zeroed) return {};
-  if (tensor.device.kind == Device::Kind::other)
-    return fmt::format("tensorpeek does not read {} memory", tensor.device.other_name);
-  if (tensor.data == 0 && !tensor.held)
-    return "its data pointer is null: the storage was freed or never allocated";
-
-  const auto first = static_cast<int64_t>(tensor.address_of(span->lowest) - tensor.data);
-  const auto end = static_cast<int64_t>(tensor.address_of(span->highest) - tensor.data) +
-                   tensor.dtype->block_bytes;
-  if (tensor.storage_bytes && (first < 0 || end > *tensor.storage_bytes)) {
-    return fmt::format("its elements take bytes {} to {} of a storage that has {}", first, end,
-                       *tensor.storage_bytes);
-  }
-  if (tensor.data + first > tensor.data + end) return "its elements wrap around the address space";
-  return {};
+int64_t Descriptor::byte_count() const {
+  return element_count({element_count(layout.shape) / dtype->block_size, dtype->block_bytes});
 }
 
-}  // namespace
-
-std::string Device::name() const {
-  if (kind == Kind::unstated || kind == Kind::cpu) return "cpu";
-  const std::string type = kind == Kind::cuda ? "cuda" : other_name;
-  return index < 0 ? type : fmt::format("{}:{}", type, index);
-}
-
-Address Descriptor::address_of(int64_t offset) const {
-  const int64_t size = dtype->block_size;
-  const int64_t block = size == 1 ? offset : (offset - (offset < 0 ? size - 1 : 0)) / size;
-  return data + (static_cast<Address>(block) * dtype->block_bytes);
+void strides_from_bytes(Descriptor& tensor) {
+  Layout& layout = tensor.layout;
+  const DType& dtype = *tensor.dtype;
+  const std::string in_bytes = bracketed(layout.strides);
+  for (size_t axis = 0; axis < std::min(layout.rank(), layout.strides.size()); ++axis) {
+    int64_t& stride = layout.strides[axis];
+    const bool whole = stride % dtype.block_bytes == 0 || layout.shape[axis] <= 1;
+    if (__builtin_mul_overflow(stride / dtype.block_bytes, dtype.block_size, &stride) || !whole) {
+      tensor.no_values_reason =
+          fmt::format("its strides are {} bytes, and tensorpeek needs multiples of {}", in_bytes,
+                      dtype.block_bytes);
+    }
+  }
 }
 
 Result<void> check_pointer_width(const Program& program) {
@@ -76,13 +51,30 @@ Result<Descriptor> validate(const Program& program, Descriptor tensor) {
         "{} is not a possible shape: expected sizes of 0 or more, with a product under 2^63",
         bracketed(layout.shape));
   }
-  if (tensor.no_values_reason.empty()) tensor.no_values_reason = storage_fault(tensor);
+  if (!tensor.source) tensor.source = in_program(0);
   if (tensor.device.kind == Device::Kind::unstated) {
-    const bool on_cuda = tensor.held ? is_in_kernel(program)
-                                     : tensor.data != 0 && is_cuda_address(program, tensor.data);
+    const Storage* storage = tensor.source->storage();
+    const bool on_cuda = storage != nullptr && storage->is_on_cuda(program);
     tensor.device.kind = on_cuda ? Device::Kind::cuda : Device::Kind::cpu;
   }
+  if (tensor.no_values_reason.empty()) {
+    if (const auto checked = tensor.source->check(program, tensor); !checked)
+      tensor.no_values_reason = checked.error().message;
+  }
   return tensor;
+}
+
+Result<void> check_has_values(const Descriptor& tensor) {
+  if (tensor.no_values_reason.empty()) return {};
+  return fail("{}", tensor.no_values_reason);
+}
+
+Result<void> validate_parts(const Program& program, std::initializer_list<Descriptor*> parts) {
+  for (Descriptor* part : parts) {
+    *part = TRY(validate(program, *part));
+    TRY(check_has_values(*part));
+  }
+  return {};
 }
 
 }  // namespace tensorpeek

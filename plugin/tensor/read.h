@@ -1,30 +1,19 @@
-// From a validated descriptor to decoded elements, in as few reads as will do.
+// Reading some of the elements of a validated tensor.
 #pragma once
 
-#include <span>
-
-#include "formatter/array/selection.h"
-#include "plugin/target/memory/read_request.h"
-#include "plugin/tensor/descriptor.h"
+#include "plugin/tensor/source.h"
 
 namespace tensorpeek {
 
-/// Raw bytes of a tensor's storage, from wherever it lives.
-Result<ReadReport> read_storage(const Program& program, const Descriptor& tensor,
-                                std::span<const ReadRequest> requests, DeviceAccess access);
-
-struct Reading {
-  Sample sample;
-  ReadReport report;
-};
-
-/// The elements of the runs, in order. An unreadable element is marked; if all are, it fails.
+/// Decodes the elements of the runs, in order. An unreadable element is marked. If every element is
+/// unreadable, this fails.
 Result<Reading> read_runs(const Program& program, const Descriptor& tensor,
                           std::span<const Run> runs, DeviceAccess access);
 
-Error unreadable_memory(const Program& program, Address address);
-
 Result<Reading> read_selection(const Program& program, const Descriptor& tensor,
                                const Selection& selection, DeviceAccess access);
+
+/// The tensor's header, with what a read has shown of its device.
+Header header_after(const Descriptor& tensor, const ReadReport& report);
 
 }  // namespace tensorpeek

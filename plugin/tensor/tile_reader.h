@@ -1,58 +1,55 @@
-// Holds one tile of a tensor at a time, and hands out its elements side by side.
 #pragma once
 
 #include "formatter/array/kernels/numbers.h"
-#include "plugin/target/memory/host_memory.h"
-#include "plugin/tensor/descriptor.h"
+#include "plugin/tensor/source.h"
 
 namespace tensorpeek {
 
-/// The built-in dtype in which the elements are handed out: the tensor's own if they are simply
-/// stored, and otherwise one that holds them all.
-const DType& tile_dtype(const Descriptor& tensor);
-
+/// Holds one tile of a tensor at a time, as an array in row-major order of the tensor's
+/// `tile_dtype`. An index here is a flat index within the tile.
 class TileReader {
  public:
-  TileReader(const Program& program, const Descriptor& tensor, DeviceAccess access);
+  TileReader(ReadContext context, const Descriptor& tensor);
+  virtual ~TileReader() = default;
 
-  /// Whether loading needs no debugger, so that it is cheap and any thread may do it.
-  bool is_direct() const { return direct_; }
-  /// The most elements that a tile should have. One that is `roomy` does not stay in the cache.
-  int64_t capacity(bool roomy) const;
-  /// Whether this tile, with the gaps that would be read, is small enough.
-  bool can_hold(const Layout& tile, bool roomy) const;
+  /// The most elements that a tile of about this many bytes should have.
+  virtual int64_t capacity(int64_t budget) const = 0;
+  /// Whether this tile fits the budget, with any gaps that would be read along with it.
+  virtual bool can_hold(const Layout& /*tile*/, int64_t /*budget*/) const { return true; }
 
+  /// `tile` is a part of the tensor's layout.
   Result<void> load(const Layout& tile);
-  /// Of the latest load.
+  /// What the latest load has shown.
   const ReadReport& report() const { return report_; }
+  /// This need be asked only if the report has holes.
+  virtual bool is_readable(int64_t index) const = 0;
 
-  /// Positions count in the tile's row-major order.
-  bool is_readable(int64_t position) const;
-  std::span<const std::byte> bytes(int64_t position, int count) const {
-    return std::span(elements_).subspan(position * dtype_.block_bytes,
+  std::span<const std::byte> bytes(int64_t index, int count) const {
+    return std::span(elements_).subspan(index * dtype_.block_bytes,
                                         size_t(count) * dtype_.block_bytes);
   }
-  /// At most a chunk. They last until the next call.
-  Numbers numbers(int64_t position, int count) { return widen_(bytes(position, count)); }
+  /// Gives at most a chunk of elements, which last until the next call.
+  Numbers numbers(int64_t index, int count) { return widen_(bytes(index, count)); }
+
+ protected:
+  /// Puts the tile's elements at the start of `elements`, which it may enlarge.
+  virtual Result<ReadReport> fill(const Layout& tile, Bytes& elements) = 0;
+
+  ReadContext context_;
+  const Descriptor& tensor_;
+  const DType& dtype_;
 
  private:
-  int64_t budget(bool roomy) const;
-  Result<void> load_stored();
-  Result<void> load_decoded();
-
-  const Program& program_;
-  const Descriptor& tensor_;
-  DeviceAccess access_;
-  const DType& dtype_;
-  std::optional<HostMemory> host_;  // if the storage is there
-  bool stored_, direct_ = false;
-  int64_t gap_;  // in bytes
   Widener widen_;
-
-  Layout tile_;
-  Bytes stretches_, elements_;  // as in the storage, and in row-major order
+  Bytes elements_;
   ReadReport report_;
-  std::vector<bool> undecoded_;
 };
+
+/// A reader for any source, which decodes each element with `ElementSource::read`.
+std::unique_ptr<TileReader> decoding_tile_reader(const ReadContext& context,
+                                                 const Descriptor& tensor);
+
+/// Copies `count` elements of `size` bytes, which are `stride` elements apart, to lie side by side.
+void gather(const std::byte* from, int64_t stride, int64_t count, size_t size, std::byte* to);
 
 }  // namespace tensorpeek

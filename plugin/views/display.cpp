@@ -2,7 +2,8 @@
 
 #include "formatter/base/allocation.h"
 #include "formatter/styles/one_line.h"
-#include "plugin/libraries/library.h"
+#include "plugin/libraries/describe.h"
+#include "plugin/views/data.h"
 #include "plugin/views/statistics.h"
 
 namespace tensorpeek {
@@ -31,43 +32,46 @@ Result<Reading> read_edges(const Program& program, const Descriptor& tensor,
 
 }  // namespace
 
-Header header_after(const Descriptor& tensor, const ReadReport& report) {
-  Header header = tensor.header();
-  if (report.device_index) {
-    header.device = Device{Device::Kind::cuda, *report.device_index}.name();
-  }
-  if (report.capturing) header.marks.others.emplace_back("capturing");
-  if (report.unsynced) header.marks.others.emplace_back("unsynced");
-  return header;
-}
-
 DeviceAccess device_access(const Options& options, bool asked) {
   if (options.device_policy() == DeviceReads::never) return DeviceAccess::forbidden;
   return asked || options.device_policy() == DeviceReads::always ? DeviceAccess::read
                                                                  : DeviceAccess::not_asked;
 }
 
-std::string full_form(const Program& program, const Descriptor& tensor, const Options& options,
-                      DeviceAccess access) {
+Record full_form(const Program& program, const Descriptor& tensor, const Options& options,
+                 DeviceAccess access) {
   const bool follows_terminal = options.linewidth == Options::terminal_linewidth;
   const PrintOptions print =
-      options.for_printing(follows_terminal ? program.debugger().terminal_width() : 0);
-  const auto reading = read_edges(program, tensor, print, access);
-  if (!reading) return tensor.header().line() + '\n' + no_values(reading.error());
+      options.for_printing(follows_terminal ? program.console().terminal_width() : 0);
+  auto reading = read_edges(program, tensor, print, access);
+  if (!reading) {
+    return header_record(tensor.header())
+        .words("\n<no values: ")
+        .add("no values", reading.error().message)
+        .words(">");
+  }
 
   const Header header = header_after(tensor, reading->report);
-  std::string text = header.line() + '\n';
-  options.style().append(text, header, reading->sample, print);
-  if (!reading->sample.unreadable.empty())
-    text += "\n<elements marked ? are in memory that cannot be read>";
+  const auto sample = std::make_shared<const Sample>(std::move(reading->sample));
+  const auto write = [sample, header, print, &style = options.style()](std::string& out,
+                                                                       Rendering rendering) {
+    return rendering == Rendering::json ? append_json(out, *sample)
+                                        : style.append(out, header, *sample, print);
+  };
+  Record record = header_record(header);
+  record.words("\n").add("values", Datum::written_by(write));
+  if (!sample->unreadable.empty())
+    record.words("\n<elements marked ? are in memory that cannot be read>");
   if (reading->report.capturing)
-    text += "\n<a CUDA graph is being captured: the work recorded in it has not run>";
-  if (options.stats == 1) {
-    const auto whole = compute_statistics(program, tensor, access, print.precision);
-    text +=
-        '\n' + (whole ? whole->line() : fmt::format("<no statistics: {}>", whole.error().message));
+    record.words("\n<a CUDA graph is being captured: the work recorded in it has not run>");
+  if (options.stats != 1) return record;
+
+  if (const auto whole = compute_statistics(program, tensor, access, print.precision)) {
+    record.words("\n").add("statistics", whole->line());
+  } else {
+    record.words("\n<no statistics: ").add("no statistics", whole.error().message).words(">");
   }
-  return text;
+  return record;
 }
 
 std::string one_line_form(const Program& program, const Descriptor& tensor, const Options& options,
@@ -88,7 +92,7 @@ std::string display(const Object& object, const Options& options, Form form) {
   const auto tensor = describe(object);
   if (!tensor) return fmt::format("<{}>", tensor.error().message);
   const DeviceAccess access = device_access(options, form == Form::full);
-  return form == Form::full ? full_form(object.program(), *tensor, options, access)
+  return form == Form::full ? full_form(object.program(), *tensor, options, access).text()
                             : one_line_form(object.program(), *tensor, options, access);
 }
 

@@ -12,14 +12,11 @@ namespace tensorpeek {
 
 enum class Form : uint8_t { one_line, full };
 
-/// The header, with what a read has shown of the device.
-Header header_after(const Descriptor& tensor, const ReadReport& report);
-
 /// What the `device_reads` option allows, when the user did or did not ask for the values.
 DeviceAccess device_access(const Options& options, bool asked);
 
-std::string full_form(const Program& program, const Descriptor& tensor, const Options& options,
-                      DeviceAccess access);
+Record full_form(const Program& program, const Descriptor& tensor, const Options& options,
+                 DeviceAccess access);
 
 std::string one_line_form(const Program& program, const Descriptor& tensor, const Options& options,
                           DeviceAccess access);

@@ -1,52 +1,57 @@
 #include "plugin/views/statistics.h"
 
-#include <fmt/ranges.h>
-
 #include "formatter/styles/statistics_text.h"
+#include "plugin/views/data.h"
 
 namespace tensorpeek {
 namespace {
 
-std::vector<std::string> entries(const TensorStatistics& survey, bool with_places) {
-  const auto& [statistics, report, precision] = survey;
+using Figures = std::vector<std::pair<std::string, Datum>>;
+
+Figures figures_of(const TensorStatistics& whole, bool with_indices) {
+  const Statistics& statistics = whole.statistics;
+  const WalkReport& report = whole.report;
   const DType& dtype = *report.header.dtype;
-  std::vector<std::string> texts;
-  const auto add = [&](std::string_view name, const auto& value) {
-    texts.push_back(fmt::format("{}: {}", name, value));
+  const auto extreme = [&](const Statistics::Extreme& found) -> Datum {
+    Datum value = Datum::number(extreme_text(statistics, found, dtype));
+    if (!with_indices) return value;
+    return Record()
+        .add("value", value)
+        .words(" at ")
+        .add("at", index_datum(report.header.shape, found.flat_index));
   };
-  if (statistics.finite == 0) {
-    for (const char* name : {"min", "max", "mean", "std"}) add(name, "none");
-  } else {
-    for (const auto& [name, extreme] :
-         {std::pair("min", statistics.min), {"max", statistics.max}}) {
-      add(name,
-          extreme_text(statistics, extreme, dtype) +
-              (with_places ? " at " + index_text(report.header.shape, extreme.flat_index) : ""));
-    }
-    add("mean", mean_text(statistics, dtype, precision));
-    add("std", deviation_text(statistics, precision));
+
+  Figures figures{{"min", {}}, {"max", {}}, {"mean", {}}, {"std", {}}};
+  if (statistics.finite > 0) {
+    figures[0].second = extreme(statistics.min);
+    figures[1].second = extreme(statistics.max);
+    figures[2].second = Datum::number(mean_text(statistics, dtype, whole.precision));
+    figures[3].second = Datum::number(deviation_text(statistics, whole.precision));
   }
-  add("zeros", statistics.zeros * report.copies());
-  add("nan", statistics.nans * report.copies());
-  add("inf", statistics.infinities * report.copies());
-  if (report.unreadable > 0) add("unreadable", report.unreadable);
-  if (dtype.kind == DType::Kind::complex) add("complex", "by magnitude");
-  return texts;
+  figures.emplace_back("zeros", statistics.zeros * report.copies());
+  figures.emplace_back("nan", statistics.nans * report.copies());
+  figures.emplace_back("inf", statistics.infinities * report.copies());
+  if (report.unreadable > 0) figures.emplace_back("unreadable", report.unreadable);
+  if (dtype.kind == DType::Kind::complex) figures.emplace_back("complex", "by magnitude");
+  return figures;
 }
 
 }  // namespace
 
-std::string TensorStatistics::lines() const {
-  std::string text =
-      fmt::format("{}\ncount: {}\n{}", report.header.line(), element_count(report.header.shape),
-                  fmt::join(entries(*this, true), "\n"));
+Record TensorStatistics::lines() const {
+  Record record = header_record(report.header);
+  record.line("count", element_count(report.header.shape));
+  for (const auto& [label, value] : figures_of(*this, true)) record.line(label, value);
   if (statistics.finite > 0)
-    text += "\nhistogram: " + histogram_text(statistics, *report.header.dtype);
-  return text;
+    record.line("histogram", histogram_text(statistics, *report.header.dtype));
+  return record;
 }
 
-std::string TensorStatistics::line() const {
-  return fmt::to_string(fmt::join(entries(*this, false), ", "));
+Record TensorStatistics::line() const {
+  Record record;
+  for (const auto& [label, value] : figures_of(*this, false))
+    record.words((record.empty() ? "" : ", ") + label + ": ").add(label, value);
+  return record;
 }
 
 Result<TensorStatistics> compute_statistics(const Program& program, const Descriptor& tensor,
@@ -55,7 +60,7 @@ Result<TensorStatistics> compute_statistics(const Program& program, const Descri
   WalkReport report =
       TRY(walk(program, {&tensor}, {access, Walk::Order::storage, Walk::Holes::skip},
                [&](const Chunk& chunk) -> Result<void> {
-                 statistics.add(chunk.numbers(), chunk.places);
+                 statistics.add(chunk.numbers(), chunk.indices);
                  return {};
                }));
   statistics.add_zeros(report.zeros);

@@ -1,4 +1,4 @@
-// A whole tensor's statistics, and their text.
+// A whole tensor's statistics, and their records.
 #pragma once
 
 #include "formatter/array/kernels/statistics.h"
@@ -12,9 +12,9 @@ struct TensorStatistics {
   int precision;
 
   /// The header, a line for each statistic, and a histogram.
-  std::string lines() const;
-  /// For the `stats` option.
-  std::string line() const;
+  Record lines() const;
+  /// The short form, which the `stats` option adds to a print.
+  Record line() const;
 };
 
 Result<TensorStatistics> compute_statistics(const Program& program, const Descriptor& tensor,

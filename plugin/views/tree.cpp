@@ -7,7 +7,8 @@
 
 #include "formatter/array/subscript.h"
 #include "formatter/styles/one_line.h"
-#include "plugin/libraries/library.h"
+#include "plugin/libraries/describe.h"
+#include "plugin/tensor/sources/storage.h"
 #include "plugin/views/display.h"
 
 namespace tensorpeek {
@@ -116,13 +117,12 @@ constexpr auto native_types = std::to_array<NativeType>({
 
 std::optional<NativeElement> as_native(const Program& program, const Descriptor& view) {
   const auto* native = std::ranges::find(native_types, view.dtype->name, &NativeType::dtype);
-  const bool stored_as_shown = view.device.kind == Device::Kind::cpu && !view.held &&
-                               !view.compute && !view.negated && !view.zeroed;
-  if (view.layout.rank() > 0 || native == native_types.end() || !stored_as_shown)
+  if (view.layout.rank() > 0 || native == native_types.end() ||
+      view.device.kind != Device::Kind::cpu)
     return std::nullopt;
-  const Address address = view.address_of(view.layout.offset);
-  if (!program.read<std::byte>(address)) return std::nullopt;
-  return NativeElement{address, native->c_type};
+  const auto address = program_address(view, view.layout.offset);
+  if (!address || !program.read<std::byte>(*address)) return std::nullopt;
+  return NativeElement{*address, native->c_type};
 }
 
 // One copy from the device serves all the rows under a node, which then find it cached.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "plugin/expressions/stored.h"
 #include "tests/fuzz/recording.h"
 #include "tests/fuzz/target.h"
 
@@ -14,7 +15,7 @@ void run(std::string_view input) {
   Replay replay(all_recordings()[static_cast<uint8_t>(input[0]) % all_recordings().size()]);
   const Command& command = *all_commands()[static_cast<uint8_t>(input[1]) % all_commands().size()];
   const std::string_view line = input.substr(2);
-  replay.session.snapshots["kept"] = tensor_of<float>("float32", {2, 3}, {1, 2, 3, 4, 5, 6});
+  snapshots_of(replay.program())["kept"] = tensor_of<float>("float32", {2, 3}, {1, 2, 3, 4, 5, 6});
   complete_command(command.name, line);
   if (!replay.is_slow(command.name, line)) outcome(replay.command(command.name, line));
 }

@@ -13,7 +13,7 @@ void run(std::string_view contents) {
   write_file("in.npy", contents);
   FakeDebugger debugger;
   const auto command = [&](std::string_view name, std::string_view line) {
-    return run_command(debugger.session, debugger, name, line);
+    return debugger.command(name, line);
   };
   const auto shown = command("print", "in.npy");
   require_printable(outcome(shown));

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <array>
 
-#include "plugin/libraries/library.h"
+#include "plugin/libraries/describe.h"
 #include "plugin/libraries/libtorch/calibration.h"
 #include "plugin/views/tree.h"
 #include "tests/fuzz/recording.h"
@@ -65,7 +65,7 @@ Subjects find_readers_subjects() {
       if (!words.empty()) subjects.push_back({&recording, operand, std::move(words)});
     }
   }
-  for (const Library* library : all_libraries()) {
+  for (const Registry registry; const Library* library : registry.libraries()) {
     const int count = counts[library->name];
     fmt::print(stderr, "{}: {} has {} recorded values\n", count > 0 ? "INFO" : "SKIPPED",
                library->name, count);
@@ -153,21 +153,21 @@ void expand(const Program& program, NodeId node, uint8_t place) {
 
 /// A sparse tensor's list of elements must agree with looking for each of them.
 void check_listing(const Program& program, const Descriptor& tensor, bool is_damaged) {
-  const auto listing = tensor.list(program, DeviceAccess::read);
+  const auto listing = tensor.source->stored_elements({program, DeviceAccess::read});
   if (!listing) return;
   const int64_t count = element_count(tensor.layout.shape);
   const Run first{0, std::min<int64_t>(count, 500), 1};
   std::vector<Element> listed(first.count);
   int64_t last = -1;
-  for (const auto& [offset, value] : listing->elements) {
+  for (const auto& [offset, value] : listing->entries) {
     require(std::exchange(last, offset) < offset && offset < count, "a listing rises inside");
     if (offset < first.count) listed[offset] = value;
   }
   // A search takes the tensor's word that its entries are sorted.
-  const std::pair<std::string, std::string> sorted("coalesced", "yes");
-  if (is_damaged && std::ranges::count(tensor.details, sorted) > 0) return;
-  std::vector<Element> found(first.count);
-  if (!tensor.compute(program, {&first, 1}, DeviceAccess::read, found.data())) return;
+  if (is_damaged && tensor.details.text().find("coalesced: yes") != std::string::npos) return;
+  const auto reading = read_runs(program, tensor, {&first, 1}, DeviceAccess::read);
+  if (!reading || !listing->unreadable.empty()) return;
+  const std::vector<Element>& found = reading->sample.elements;
   require(std::ranges::equal(std::as_bytes(std::span(listed)), std::as_bytes(std::span(found))),
           "a listing has the elements that a search finds");
 }
@@ -202,10 +202,12 @@ void run(std::string_view bytes) {
     damage(replay, words, {bytes.substr(at, damage_bytes)});
 
   const Program program = replay.program();
-  if (const auto value = replay.evaluate(operand); value && is_tensor(value->type)) {
+  if (const auto value = replay.evaluate(operand, false);
+      value && replay.session.registry().is_tensor(value->type)) {
     expand(program, open_tree({program, *value}), place);
     const auto tensor = describe({program, *value});
-    if (tensor && tensor->list && tensor->no_values_reason.empty() && use.command == "info")
+    if (tensor && tensor->source->is_sparse() && tensor->no_values_reason.empty() &&
+        use.command == "info")
       check_listing(program, *tensor, bytes.size() > head_bytes);
     // A walk that ends by Ctrl-C takes the time of a hundred other inputs.
     const bool is_large = tensor && element_count(tensor->layout.shape) > 2000;

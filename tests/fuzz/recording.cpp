@@ -4,7 +4,7 @@
 #include <fstream>
 
 #include "formatter/base/text.h"
-#include "plugin/expressions/operand.h"
+#include "plugin/libraries/defined/definition.h"
 #include "tests/fuzz/target.h"
 
 namespace tensorpeek {
@@ -78,9 +78,6 @@ class Loader {
 };
 
 std::vector<Recording> load_all() {
-  FakeDebugger debugger;
-  require(run_command(debugger.session, debugger, "define", OWN_TYPES).has_value(),
-          "the example definitions load");
   const std::filesystem::directory_iterator files(fuzz_directory() / "recordings");
   std::vector<Recording> recordings;
   for (const auto& path : std::set<std::filesystem::path>(begin(files), end(files)))
@@ -94,6 +91,14 @@ const std::vector<Recording>& all_recordings() {
   // Never destroyed: types refer to each other, and would look like leaks.
   static const auto& recordings = *new std::vector(load_all());
   return recordings;
+}
+
+Replay::Replay(const Recording& recording) : recording_(recording) {
+  static const auto definitions = read_definitions(OWN_TYPES);
+  require(definitions.has_value(), "the example definitions load");
+  for (const Definition& definition : *definitions)
+    session.registry().define(
+        {definition.name, std::bind_front(read_defined, std::cref(definition))});
 }
 
 Bytes& Replay::page_of(Address address) {
@@ -144,11 +149,11 @@ bool Replay::is_slow(std::string_view command, std::string_view line) {
   return shown && shown->count() > most_elements;
 }
 
-tl::expected<Value, CallError> Replay::evaluate(const std::string& expression) {
+Result<Value> Replay::evaluate(const std::string& expression, bool may_call) {
   if (recording_.values.contains(expression)) return recording_.values.at(expression);
   if (const auto number = parse_integer(expression))
     return scalar_value(std::make_shared<Type>(Type::Kind::signed_integer, "long", 8), *number);
-  return FakeDebugger::evaluate(expression);
+  return FakeDebugger::evaluate(expression, may_call);
 }
 
 TypePtr Replay::find_type(const std::string& name) {

@@ -18,7 +18,7 @@ struct Recording {
   std::vector<std::string> operands;  // what `tensor print` was given
 };
 
-/// Sorted by name. The types of docs/own-types.toml are defined once they are loaded.
+/// Sorted by name.
 const std::vector<Recording>& all_recordings();
 
 /// A recorded program, whose memory can be changed.
@@ -26,7 +26,8 @@ class Replay : public FakeDebugger {
  public:
   static constexpr Address page_size = 4096;
 
-  explicit Replay(const Recording& recording) : recording_(recording) {}
+  /// Its session has the types of docs/own-types.toml.
+  explicit Replay(const Recording& recording);
 
   /// If set, it gathers the words that are read: members, and the first of each run of elements.
   std::optional<std::set<Address>> words_read;
@@ -38,15 +39,12 @@ class Replay : public FakeDebugger {
   void set_word(Address address, uint64_t word);
   void unmap_page_of(Address address);
 
-  Result<std::string> command(std::string_view name, std::string_view line) {
-    return run_command(session, *this, name, line);
-  }
   /// As `tensor print` would take the line.
   Result<Descriptor> tensor(std::string_view line);
   /// Whether it would show or copy so many elements that it rightly takes long, and much memory.
   bool is_slow(std::string_view command, std::string_view line);
 
-  tl::expected<Value, CallError> evaluate(const std::string& expression) override;
+  Result<Value> evaluate(const std::string& expression, bool may_call) override;
   TypePtr find_type(const std::string& name) override;
   std::vector<Address> find_symbol(const std::string& name, const std::string& library) override;
   bool read(Address address, std::span<std::byte> into) override;

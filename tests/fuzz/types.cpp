@@ -64,7 +64,7 @@ std::vector<std::string> seeds() {
   std::vector<std::string> inputs = {
       "impl->storage.bytes[0]", "impl.strides[-1]",
       "std::__1::mdspan<const float, extents<long, 18446744073709551615UL, (Order)1, true> >"};
-  for (const Library* library : all_libraries()) {
+  for (const Library* library : built_in_libraries()) {
     for (const TensorType& type : library->types) inputs.push_back(type.family + "<float, 2, -1>");
   }
   std::ifstream example(OWN_TYPES);

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "plugin/commands/session.h"
+#include "plugin/tensor/sources/storage.h"
 #include "plugin/views/display.h"
 
 namespace tensorpeek {
@@ -50,7 +51,7 @@ class FakeFrame : public Frame {
   const std::map<std::string, Value>& variables_;
 };
 
-class FakeDebugger : public Debugger {
+class FakeDebugger : public Memory, public Symbols, public Frames, public Control, public Console {
  public:
   std::map<Address, Bytes> memory;
   std::map<std::string, Value> variables;
@@ -58,7 +59,13 @@ class FakeDebugger : public Debugger {
   size_t reads = 0, bytes_read = 0;
   Session session;
 
-  Program program() { return session.program(*this); }
+  const Debugger jobs{*this, *this, *this, *this, *this};
+
+  Program program() { return session.program(jobs); }
+
+  Result<std::string> command(std::string_view name, std::string_view line) {
+    return TRY(Request(session, jobs).run(name, line)).text;
+  }
 
   template <class T>
   void store(Address address, const std::vector<T>& values) {
@@ -67,9 +74,8 @@ class FakeDebugger : public Debugger {
   }
 
   ProcessInfo process() override { return {ProcessInfo::Kind::core}; }
-  tl::expected<Value, CallError> evaluate(const std::string& expression) override {
-    if (!variables.contains(expression))
-      return tl::unexpected(CallError{"no such variable", false});
+  Result<Value> evaluate(const std::string& expression, bool /*may_call*/) override {
+    if (!variables.contains(expression)) return fail("no such variable");
     return variables.at(expression);
   }
   TypePtr find_type(const std::string& /*name*/) override { return nullptr; }
@@ -105,9 +111,8 @@ class FakeDebugger : public Debugger {
   bool write(Address /*address*/, std::span<const std::byte> /*bytes*/) override {
     throw std::logic_error("looking must not write");
   }
-  tl::expected<uint64_t, CallError> call(Address /*function*/,
-                                         std::span<const uint64_t> /*arguments*/,
-                                         std::chrono::seconds /*timeout*/) override {
+  Result<uint64_t> call(Address /*function*/, std::span<const uint64_t> /*arguments*/,
+                        std::chrono::seconds /*timeout*/) override {
     throw std::logic_error("looking must not call");
   }
 };
@@ -118,7 +123,7 @@ Descriptor tensor_of(std::string_view dtype_name, Shape shape, const std::vector
   const auto bytes = std::as_bytes(std::span(values));
   return {.dtype = &dtype(dtype_name),
           .layout = Layout::row_major(std::move(shape)),
-          .held = std::make_shared<Bytes>(bytes.begin(), bytes.end())};
+          .source = in_debugger(std::make_shared<Bytes>(bytes.begin(), bytes.end()))};
 }
 
 inline std::string shown(const Descriptor& tensor, const Options& options = {},
@@ -126,8 +131,9 @@ inline std::string shown(const Descriptor& tensor, const Options& options = {},
   FakeDebugger debugger;
   const auto valid = validate(debugger.program(), tensor);
   if (!valid) return valid.error().message;
-  return (form == Form::full ? full_form : one_line_form)(debugger.program(), *valid, options,
-                                                          DeviceAccess::read);
+  if (form == Form::full)
+    return full_form(debugger.program(), *valid, options, DeviceAccess::read).text();
+  return one_line_form(debugger.program(), *valid, options, DeviceAccess::read);
 }
 
 /// The full form without its header.

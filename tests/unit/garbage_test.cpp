@@ -7,6 +7,7 @@
 #include "plugin/commands/command.h"
 #include "plugin/libraries/defined/definition.h"
 #include "plugin/libraries/library.h"
+#include "plugin/tensor/sources/lazy.h"
 #include "plugin/views/tree.h"
 #include "tests/unit/fake_debugger.h"
 
@@ -34,7 +35,7 @@ TypePtr class_of(const std::string& name, std::vector<Field> members) {
 }
 
 std::string printed(FakeDebugger& debugger, std::string_view line) {
-  const auto text = run_command(debugger.session, debugger, "print", line);
+  const auto text = debugger.command("print", line);
   return text ? *text : text.error().message;
 }
 
@@ -50,12 +51,15 @@ Result<std::vector<Definition>> definitions_in(const std::string& text) {
 const std::string block = "[[type]]\nname = 'Block'\ndata = 'values'\nshape = [1]\n";
 
 Result<Descriptor> own_gradient(const Program& /*program*/) {
-  return Descriptor{.dtype = &dtype("float32"), .zeroed = true, .grad = own_gradient};
+  Descriptor tensor{.dtype = &dtype("float32"), .grad = own_gradient};
+  fill_with_zeros(tensor);
+  return tensor;
 }
 
 TEST(Panes, EndAtATensorThatIsItsOwnGradient) {
-  define_type({"Cyclic", [](const Object& object) { return own_gradient(object.program()); }});
   FakeDebugger debugger;
+  debugger.session.registry().define(
+      {"Cyclic", [](const Object& object) { return own_gradient(object.program()); }});
   const Program program = debugger.program();
   NodeId node = open_tree({program, {class_of("Cyclic", {})}});
   int depth = 0;
@@ -90,8 +94,9 @@ TEST(Definitions, DoNotReachBeforeTheStorageByPartOfAnElement) {
 }
 
 TEST(Garbage, InTheStridesOfALazyZero) {
-  EXPECT_EQ(body({.dtype = &dtype("int8"), .layout = {{3, 2}, {INT64_MAX, 1}}, .zeroed = true}),
-            "<no values: strides [9223372036854775807, 1] from offset 0 reach beyond any address>");
+  Descriptor tensor{.dtype = &dtype("int8"), .layout = {{2, 2}, {INT64_MAX, 1}}};
+  fill_with_zeros(tensor);
+  EXPECT_EQ(body(tensor), "[[0, 0],\n [0, 0]]");
 }
 
 TEST(Garbage, InTheRowsOfAnEmptyTensor) {

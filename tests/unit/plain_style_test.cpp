@@ -220,8 +220,8 @@ PROPERTY(Plain, SummaryShowsAndReadsOnlyTheEdges) {
   }
   const Descriptor tensor{.dtype = &dtype("int64"),
                           .layout = {shape, {shape[1] * shape[2] * apart, shape[2] * apart, apart}},
-                          .data = 8 * apart};
-  std::string text = full_form(debugger.program(), tensor, options, DeviceAccess::read);
+                          .source = in_program(8 * apart)};
+  std::string text = full_form(debugger.program(), tensor, options, DeviceAccess::read).text();
   std::ranges::replace(text, '\n', ' ');
   std::vector<std::string> printed;
   for (const auto& word : Case::words_of(text.substr(text.find("cpu") + 3))) {

@@ -26,12 +26,11 @@ Descriptor random_view(const Shape& shape, FakeDebugger& debugger, Address addre
   std::vector<int32_t> offsets(reach(layout)->highest + 2);
   std::iota(offsets.begin(), offsets.end(), 0);
   debugger.store(address, offsets);
-  Descriptor tensor{
-      .dtype = pick(0, 3) == 0 ? &pairs : &dtype("int32"), .layout = layout, .data = address};
-  if (pick(0, 1) == 0) {
-    tensor.held = std::make_shared<Bytes>(debugger.memory[address]);
-    tensor.data = 0;
-  }
+  Descriptor tensor{.dtype = pick(0, 3) == 0 ? &pairs : &dtype("int32"),
+                    .layout = layout,
+                    .source = in_program(address)};
+  if (pick(0, 1) == 0)
+    tensor.source = in_debugger(std::make_shared<Bytes>(debugger.memory[address]));
   return *validate(debugger.program(), tensor);
 }
 
@@ -50,7 +49,8 @@ PROPERTY(Walk, VisitsEachElementOnceAtItsPlace) {
       [&](const Chunk& chunk) -> Result<void> {
         const std::array numbers = {chunk.numbers(0), chunk.numbers(1)};
         for (int i = 0; i < chunk.count; ++i) {
-          visited.push_back(order == Walk::Order::storage ? chunk.places[i] : chunk.places[0] + i);
+          visited.push_back(order == Walk::Order::storage ? chunk.indices[i]
+                                                          : chunk.indices[0] + i);
           for (size_t k = 0; k < views.size(); ++k)
             wrong += real_at(numbers[k], i) == offset_at(views[k].layout, visited.back()) ? 0 : 1;
         }
@@ -86,8 +86,9 @@ TEST(Walk, GivesOneResultOnTwoThreads) {
 TEST(Walk, ReadsATransposedTensorOnceInLargePieces) {
   FakeDebugger debugger;
   debugger.store(base, std::vector<float>(size_t{1} << 21, 1));
-  const Descriptor tensor{
-      .dtype = &dtype("float32"), .layout = Layout::column_major({1024, 2048}), .data = base};
+  const Descriptor tensor{.dtype = &dtype("float32"),
+                          .layout = Layout::column_major({1024, 2048}),
+                          .source = in_program(base)};
   EXPECT_TRUE(walk(debugger.program(), {&tensor}, {DeviceAccess::read, Walk::Order::storage},
                    [](const Chunk& /*chunk*/) { return Result<void>(); }));
   EXPECT_EQ(debugger.bytes_read, size_t{8} << 20);

@@ -6,8 +6,6 @@
 namespace tensorpeek {
 namespace {
 
-constexpr double infinity = std::numeric_limits<double>::infinity();
-
 Tolerance default_tolerance(const DType& dtype) {
   if (dtype.name == "float16" || dtype.name == "complex32") return {1e-3, 1e-5};
   if (dtype.name == "bfloat16" || dtype.name == "bcomplex32") return {1.6e-2, 1e-5};

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cmath>
+#include <limits>
 #include <optional>
 #include <span>
 #include <variant>
@@ -13,6 +14,8 @@
 #include "formatter/array/wide_float.h"
 
 namespace tensorpeek {
+
+inline constexpr double infinity = std::numeric_limits<double>::infinity();
 
 /// A chunk is small enough to stay in the L1 cache while a kernel makes several passes over it.
 inline constexpr int chunk_size = 4096;

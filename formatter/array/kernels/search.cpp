@@ -12,7 +12,6 @@ namespace {
 
 using Test = Condition::Test;
 
-constexpr double infinity = std::numeric_limits<double>::infinity();
 // No element or operand is as large as 2 to this power, or as small as its inverse.
 constexpr int exponent_limit = 1 << 20;
 

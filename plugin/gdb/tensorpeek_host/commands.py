@@ -35,14 +35,13 @@ def _update_settings() -> None:
 
 
 def _run(command: str, line: str) -> None:
-    definitions = core.definition_count()
     try:
-        text = core.run(command, line)
+        text, changes_types = core.run(command, line)
     except KeyboardInterrupt:
         raise gdb.GdbError("interrupted") from None
     finally:
         _update_settings()
-    if core.definition_count() != definitions:
+    if changes_types:
         printers.forget_types()
     try:
         if text:

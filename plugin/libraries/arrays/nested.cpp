@@ -6,7 +6,7 @@
 
 #include "plugin/libraries/library.h"
 #include "plugin/runtime/containers.h"
-#include "plugin/tensor/read.h"
+#include "plugin/tensor/sources/rows.h"
 
 namespace tensorpeek {
 namespace {
@@ -28,7 +28,7 @@ std::string subscripts(const std::vector<int64_t>& index) {
   return fmt::format("[{}]", fmt::join(index, "]["));
 }
 
-Result<void> collect(const Object& container, std::vector<int64_t>& index, Rows& rows) {
+Result<void> collect_rows(const Object& container, std::vector<int64_t>& index, Rows& rows) {
   const Sequence sequence = TRY(as_sequence(container));
   if (rows.shape.size() == index.size()) rows.shape.push_back(sequence.size);
   if (sequence.size != rows.shape[index.size()]) {
@@ -47,33 +47,9 @@ Result<void> collect(const Object& container, std::vector<int64_t>& index, Rows&
                 most_rows);
   }
   for (index.push_back(0); index.back() < sequence.size; ++index.back())
-    TRY(collect(TRY(sequence.at(index.back())), index, rows));
+    TRY(collect_rows(TRY(sequence.at(index.back())), index, rows));
   index.pop_back();
   return {};
-}
-
-/// Offsets count through the rows as if they lay end to end.
-Result<ReadReport> read_rows(const Program& program, const DType& dtype, const Rows& rows,
-                             std::span<const Run> runs, DeviceAccess access, Element* out) {
-  const int64_t length = rows.shape.back();
-  for (Run run : runs) {
-    while (run.count > 0) {
-      const int64_t column = run.offset % length;
-      const int64_t room = run.stride > 0 ? length - 1 - column : column;
-      const int64_t count =
-          run.stride == 0 ? run.count : std::min(run.count, (room / std::abs(run.stride)) + 1);
-      const Descriptor row = TRY(validate(program, {.dtype = &dtype,
-                                                    .layout = Layout::row_major({length}),
-                                                    .device = {Device::Kind::cpu},
-                                                    .data = rows.addresses[run.offset / length]}));
-      const Run part{column, count, run.stride};
-      const Sample sample = TRY(read_runs(program, row, {&part, 1}, access)).sample;
-      if (!sample.unreadable.empty()) return fail("the row at {:#x} cannot be read", row.data);
-      out = std::ranges::copy(sample.elements, out).out;
-      run = {run.offset + (count * run.stride), run.count - count, run.stride};
-    }
-  }
-  return ReadReport{};
 }
 
 }  // namespace
@@ -90,19 +66,16 @@ Result<Descriptor> describe_nested(const Object& object) {
   for (; element && is_sequence(*element); ++rank) element = element_type(*element);
   const DType* dtype = TRY(element_dtype(element));
 
-  const auto rows = std::make_shared<Rows>();
+  Rows rows;
   std::vector<int64_t> index;
-  TRY(collect(object, index, *rows));
-  rows->shape.resize(rank);  // the axes inside an empty one have no size of their own
+  TRY(collect_rows(object, index, rows));
+  rows.shape.resize(rank);  // The axes inside an empty one have no size of their own.
   return validate(object.program(),
                   {.library = "container",
                    .dtype = dtype,
-                   .layout = Layout::row_major(rows->shape),
+                   .layout = Layout::row_major(rows.shape),
                    .device = {Device::Kind::cpu},
-                   .compute = [=](const Program& program, std::span<const Run> runs,
-                                  DeviceAccess access, Element* out) {
-                     return read_rows(program, *dtype, *rows, runs, access, out);
-                   }});
+                   .source = separate_rows(std::move(rows.addresses), rows.shape.back())});
 }
 
 }  // namespace tensorpeek

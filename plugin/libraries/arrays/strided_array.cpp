@@ -2,16 +2,15 @@
 
 #include <fmt/ranges.h>
 
-#include "plugin/libraries/byte_strides.h"
 #include "plugin/libraries/library.h"
-#include "plugin/target/heap/freed.h"
+#include "plugin/tensor/sources/storage.h"
 
 namespace tensorpeek {
 
 Result<Descriptor> describe_strided_array(const Object& array) {
   Descriptor tensor{.library = "fortran",
                     .dtype = TRY(element_dtype(array.type().target())),
-                    .data = TRY(array.address())};
+                    .source = in_program(TRY(array.address()))};
   std::vector<int64_t> lower_bounds;
   for (const ArrayAxis& axis : array.type().axes()) {
     lower_bounds.push_back(axis.lower_bound);
@@ -20,7 +19,7 @@ Result<Descriptor> describe_strided_array(const Object& array) {
   }
   strides_from_bytes(tensor);
   mark_bounds(tensor, lower_bounds);
-  return with_storage_checked(array.program(), TRY(validate(array.program(), std::move(tensor))));
+  return validate(array.program(), std::move(tensor));
 }
 
 void mark_bounds(Descriptor& tensor, const std::vector<int64_t>& lower_bounds) {
@@ -29,7 +28,7 @@ void mark_bounds(Descriptor& tensor, const std::vector<int64_t>& lower_bounds) {
     const auto last = static_cast<uint64_t>(lower_bounds[axis]) + tensor.layout.shape.at(axis) - 1;
     ranges.push_back(fmt::format("{}:{}", lower_bounds[axis], static_cast<int64_t>(last)));
   }
-  tensor.marks.others.push_back(fmt::format("bounds=({})", fmt::join(ranges, ",")));
+  tensor.marks.bounds = fmt::format("({})", fmt::join(ranges, ","));
 }
 
 }  // namespace tensorpeek

@@ -12,6 +12,7 @@
 #include "formatter/base/text.h"
 #include "formatter/files/file.h"
 #include "plugin/libraries/defined/definition.h"
+#include "plugin/target/type_name.h"
 
 namespace tensorpeek {
 namespace {
@@ -31,7 +32,7 @@ tl::unexpected<Error> fail_at(const toml::node& node, fmt::format_string<Args...
 }
 
 template <class T>
-Result<T> at(const toml::node& node, Result<T> result) {
+Result<T> at_node(const toml::node& node, Result<T> result) {
   if (!result) return fail_at(node, "{}", result.error().message);
   return result;
 }
@@ -88,7 +89,7 @@ class Table {
 Result<Source> to_member(const toml::node& node) {
   if (!node.is_string()) return expected(node, "a path of members, in quotes");
   return Source{place_of(node.source()), Source::Kind::member,
-                TRY(at(node, parse_member_path(node.value_or(""))))};
+                TRY(at_node(node, parse_member_path(node.value_or(""))))};
 }
 
 Result<Source> to_integer(const toml::node& node) {
@@ -111,14 +112,12 @@ Result<SourceList> to_list(const toml::node& node) {
 
 Result<const DType*> to_dtype(const toml::node& node) {
   if (!node.is_string()) return expected(node, "a dtype, in quotes");
-  return at(node, parse_dtype(node.value_or("")));
+  return at_node(node, parse_dtype(node.value_or("")));
 }
 
 Result<Device> to_device(const toml::node& node) {
-  const std::string name = keyword(node.value_or(""));
-  if (name == "cpu" || name == "host") return Device{Device::Kind::cpu};
-  if (name == "cuda" || name == "gpu") return Device{Device::Kind::cuda};
-  if (name == "other") return Device{Device::Kind::other, -1, name};
+  const Device device = Device::typed(node.value_or(""));
+  if (device.kind != Device::Kind::other || device.other_name == "other") return device;
   return expected(node, "cpu, cuda or other");
 }
 

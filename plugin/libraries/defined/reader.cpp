@@ -6,7 +6,8 @@
 
 #include "formatter/base/text.h"
 #include "plugin/libraries/defined/definition.h"
-#include "plugin/runtime/containers.h"
+#include "plugin/libraries/element_buffer.h"
+#include "plugin/libraries/element_types.h"
 #include "plugin/target/type_name.h"
 
 namespace tensorpeek {
@@ -63,7 +64,7 @@ Result<T> choose(const Choice<T>& choice, const Object& object) {
               choice.selector.place, fmt::join(std::views::keys(choice.values), ", "), key);
 }
 
-Result<Layout> layout_from(const Definition& definition, const Object& object, const DType& dtype) {
+Result<Layout> layout_from(const Definition& definition, const Object& object) {
   std::optional<int64_t> rank;
   if (definition.rank) rank = TRY(integer_from(*definition.rank, object));
   TRY(check_rank(rank.value_or(0)));
@@ -72,15 +73,7 @@ Result<Layout> layout_from(const Definition& definition, const Object& object, c
     return fail("it has {} axes, and its shape has only {} sizes", *rank, shape.size());
 
   Layout layout = definition.column_major ? Layout::column_major(shape) : Layout::row_major(shape);
-  if (!definition.strides) return layout;
-  layout.strides = TRY(integers_from(*definition.strides, object, rank));
-  const int unit = definition.strides_in_bytes ? dtype.block_bytes : 1;
-  for (int64_t& stride : layout.strides) {
-    if (stride % unit != 0)
-      return fail("it has a stride of {} bytes, which is no whole number of {}", stride,
-                  dtype.name);
-    stride /= unit;
-  }
+  if (definition.strides) layout.strides = TRY(integers_from(*definition.strides, object, rank));
   return layout;
 }
 
@@ -107,25 +100,28 @@ Result<void> check_definition(const Program& program, const Definition& definiti
 
 Result<Descriptor> read_defined(const Definition& definition, const Object& object) {
   const Source& data = definition.data;
-  auto [element, tensor] =
-      TRY(at(data.place, storage_of(TRY(at(data.place, follow(object, data.path))))));
-  tensor.dtype = definition.dtype ? TRY(choose(*definition.dtype, object)) : dtype_of(*element);
+  ElementBuffer buffer =
+      TRY(at(data.place, buffer_of(TRY(at(data.place, follow(object, data.path))))));
+  Descriptor tensor{.dtype = definition.dtype ? TRY(choose(*definition.dtype, object))
+                                              : dtype_of(*buffer.element)};
   if (tensor.dtype == nullptr) {
     return fail("{}: expected elements that are numbers, found {}: add dtype", data.place,
-                printable(element->name()));
+                printable(buffer.element->name()));
   }
-  tensor.layout = TRY(layout_from(definition, object, *tensor.dtype));
+  tensor.layout = TRY(layout_from(definition, object));
+  if (definition.strides && definition.strides_in_bytes) strides_from_bytes(tensor);
   if (definition.device) tensor.device = TRY(choose(*definition.device, object));
 
   const int64_t offset = definition.offset ? TRY(integer_from(*definition.offset, object)) : 0;
   const int unit = definition.offset_in_bytes ? tensor.dtype->block_bytes : 1;
   const int64_t spare_bytes = ((offset % unit) + unit) % unit;
   tensor.layout.offset = (offset / unit) - (offset % unit < 0 ? 1 : 0);
-  if (tensor.data != 0 || tensor.held) {
-    tensor.data += spare_bytes;
-    if (tensor.storage_bytes) *tensor.storage_bytes -= spare_bytes;
+  if (buffer.data != 0 || buffer.held) {
+    buffer.data += spare_bytes;
+    if (buffer.size) *buffer.size -= spare_bytes;
   }
-  tensor.details.emplace_back("definition", definition.place);
+  tensor.source = buffer.source();
+  tensor.details.line("definition", definition.place);
   return tensor;
 }
 

@@ -15,9 +15,10 @@
 
 #include "formatter/base/text.h"
 #include "plugin/libraries/eigen/sparse.h"
+#include "plugin/libraries/element_buffer.h"
 #include "plugin/libraries/library.h"
-#include "plugin/runtime/containers.h"
 #include "plugin/target/type_name.h"
+#include "plugin/tensor/sources/storage.h"
 
 namespace tensorpeek {
 namespace {
@@ -97,11 +98,15 @@ Result<View> read_map(const Object& map) {
 
 /// A block takes its strides from its matrix as that is now, so it must still lie in it.
 bool is_inside(const Descriptor& block, const Descriptor& matrix) {
-  if (element_count(block.layout.shape) == 0 || block.held || matrix.held) return true;
+  if (element_count(block.layout.shape) == 0) return true;
   const auto inner = reach(block.layout);
   const auto outer = element_count(matrix.layout.shape) > 0 ? reach(matrix.layout) : std::nullopt;
-  return inner && outer && block.address_of(inner->lowest) >= matrix.address_of(outer->lowest) &&
-         block.address_of(inner->highest) <= matrix.address_of(outer->highest);
+  if (!inner || !outer) return false;
+  const auto lowest = program_address(block, inner->lowest);
+  const auto start = program_address(matrix, outer->lowest);
+  if (!lowest || !start) return true;  // The debugger's own copies have no addresses to compare.
+  return lowest >= start &&
+         program_address(block, inner->highest) <= program_address(matrix, outer->highest);
 }
 
 Result<View> read_block(const Object& block) {
@@ -214,7 +219,7 @@ Result<const Form*> form_of(const Type& type) {
   return lazy_expression(family);
 }
 
-Result<void> check_supported(const Type& type) {
+Result<void> check_eigen(const Type& type) {
   const Form& form = *TRY(form_of(type));
   if (type.size() == 0) return {};  // the reader says how to get its members
   if (form.nested.empty()) {
@@ -226,7 +231,7 @@ Result<void> check_supported(const Type& type) {
   if (!member) return lazy_expression(type.family());
   const TypePtr nested = member->type->target() ? member->type->target() : member->type;
   if (TRY(form_of(*nested))->read == read_sparse) return lazy_expression(type.family());
-  return check_supported(*nested);
+  return check_eigen(*nested);
 }
 
 /// A view may refer to a matrix whose life has ended.
@@ -234,7 +239,7 @@ Result<View> read_view(const Object& object) {
   return TRY(form_of(object.type()))->read(TRY(object.alive()));
 }
 
-Result<Descriptor> read(const Object& object) {
+Result<Descriptor> read_eigen(const Object& object) {
   auto [tensor, unit_axis] = TRY(read_view(object));
   if (unit_axis) {
     const size_t axis = 1 - *unit_axis;
@@ -247,7 +252,7 @@ Result<Descriptor> read(const Object& object) {
 std::vector<TensorType> types() {
   std::vector<TensorType> all;
   all.reserve(forms.size());
-  for (const Form& form : forms) all.push_back({family_of(form.family), read, check_supported});
+  for (const Form& form : forms) all.push_back({family_of(form.family), read_eigen, check_eigen});
   for (const std::string_view base :
        {"EigenBase", "DenseBase", "MatrixBase", "ArrayBase", "PlainObjectBase", "QuaternionBase",
         "SparseMatrixBase", "TensorBase"})
@@ -257,6 +262,7 @@ std::vector<TensorType> types() {
 
 }  // namespace
 
-extern const Library eigen{"eigen", types()};
+extern const Library eigen{
+    "eigen", types(), {{{"Eigen::bfloat16", "bfloat16"}, {"Eigen::half", "float16"}}}};
 
 }  // namespace tensorpeek

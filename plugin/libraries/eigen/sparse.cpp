@@ -6,7 +6,7 @@
 
 #include "plugin/libraries/eigen/sparse.h"
 
-#include "plugin/runtime/containers.h"
+#include "plugin/libraries/element_buffer.h"
 #include "plugin/target/type_name.h"
 #include "plugin/tensor/sparse/sparse.h"
 

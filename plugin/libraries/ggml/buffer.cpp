@@ -45,7 +45,7 @@ std::string between(std::string_view text, std::string_view before, std::string_
 
 /// From `libggml-vulkan.so`, or where it is linked in, from `ggml_backend_vk_buffer_get_base`.
 std::string backend_of(const Program& program, Address get_base) {
-  const Symbol symbol = program.debugger().symbol_at(get_base);
+  const Symbol symbol = program.symbols().symbol_at(get_base);
   std::string name = between(symbol.file, "libggml-", ".-");
   if (name.empty() || name == "base") name = between(symbol.name, "ggml_backend_", "_");
   if (name == "vk") return "vulkan";

@@ -5,10 +5,10 @@
 #include <array>
 
 #include "formatter/base/text.h"
-#include "plugin/libraries/byte_strides.h"
 #include "plugin/libraries/ggml/buffer.h"
 #include "plugin/libraries/ggml/types.h"
 #include "plugin/libraries/library.h"
+#include "plugin/tensor/sources/storage.h"
 
 namespace tensorpeek {
 namespace {
@@ -50,17 +50,18 @@ Result<void> check_usual_offsets(const Object& tensor) {
       "not a tensor of ggml from November 2024 or later: for an older one, compile with -g");
 }
 
-Result<Descriptor> read(const Object& object) {
+Result<Descriptor> read_ggml_tensor(const Object& object) {
   const DType* dtype = TRY(ggml_dtype(TRY(member<int32_t>(object, "type", 0))));
   TRY(check_usual_offsets(object));
   const auto ne = TRY(member<Axes>(object, "ne", 16));
   const auto nb = TRY(member<Axes>(object, "nb", 48));
   const auto source = TRY(member<Address>(object, "view_src", 232));
+  const auto data = TRY(member<Address>(object, "data", 248));
   size_t rank = ne.size();
   while (rank > 1 && ne[rank - 1] == 1) --rank;
   Descriptor tensor{.dtype = dtype,
                     .layout = {{ne.rend() - rank, ne.rend()}, {nb.rend() - rank, nb.rend()}},
-                    .data = TRY(member<Address>(object, "data", 248))};
+                    .source = in_program(data)};
   strides_from_bytes(tensor);
   if (tensor.dtype->block_size > 1 && element_count(tensor.layout.shape) > 0) {
     const auto axis = axis_of_blocks(*tensor.dtype, ne, nb, source != 0);
@@ -72,8 +73,7 @@ Result<Descriptor> read(const Object& object) {
   }
   const Object owner =
       source == 0 ? object : Object(object.program(), {object.value().type, source});
-  tensor.device =
-      ggml_device(object.program(), TRY(member<Address>(owner, "buffer", 8)), tensor.data);
+  tensor.device = ggml_device(object.program(), TRY(member<Address>(owner, "buffer", 8)), data);
   if (tensor.device.kind != Device::Kind::other &&
       (TRY(is_repacked(object)) || TRY(is_repacked(owner))))
     tensor.no_values_reason = "its backend keeps the elements in a layout of its own";
@@ -87,6 +87,7 @@ Result<Descriptor> read(const Object& object) {
 
 }  // namespace
 
-extern const Library ggml{"ggml", {{"ggml_tensor", read}}};
+extern const Library ggml{
+    "ggml", {{.family = "ggml_tensor", .read = read_ggml_tensor, .is_always_by_pointer = true}}};
 
 }  // namespace tensorpeek

@@ -5,8 +5,8 @@
 
 #include "plugin/libraries/libtorch/accessors.h"
 
+#include "plugin/libraries/element_buffer.h"
 #include "plugin/libraries/libtorch/tensor_impl.h"
-#include "plugin/runtime/containers.h"
 #include "plugin/target/type_name.h"
 
 namespace tensorpeek {
@@ -24,10 +24,10 @@ Result<std::vector<int64_t>> read_axes(const Object& accessor, std::string_view 
 }  // namespace
 
 Result<Descriptor> read_accessor(const Object& accessor) {
-  Descriptor tensor =
-      TRY(stored_in(TRY(accessor.member("data_")),
-                    {TRY(read_axes(accessor, "sizes_")), TRY(read_axes(accessor, "strides_"))}));
-  tensor.on_torch_stream = true;
+  const ElementBuffer buffer = TRY(buffer_of(TRY(accessor.member("data_"))));
+  Descriptor tensor = TRY(stored_in(
+      buffer, {TRY(read_axes(accessor, "sizes_")), TRY(read_axes(accessor, "strides_"))}));
+  tensor.source = in_program(buffer.data, std::nullopt, {.streams = &torch_streams});
   return tensor;
 }
 
@@ -41,7 +41,7 @@ Result<Descriptor> read_int_array(const Object& array) {
   return Descriptor{.dtype = &dtype("int64"),
                     .layout = Layout::row_major({TRY(array.read<int64_t>(8))}),
                     .device = {Device::Kind::cpu},
-                    .data = TRY(array.read<Address>())};
+                    .source = in_program(TRY(array.read<Address>()))};
 }
 
 }  // namespace tensorpeek

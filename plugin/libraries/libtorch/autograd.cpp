@@ -54,7 +54,7 @@ void add_autograd(const Program& program, const TorchImpl& impl, Descriptor& ten
     const auto read =
         layout && meta ? read_autograd(program, *layout, impl.members.autograd) : fail("unknown");
     if (!read) {
-      tensor.details.emplace_back("requires_grad", "unknown for this build of libtorch");
+      tensor.details.line("requires_grad", "unknown for this build of libtorch");
       tensor.marks.others.emplace_back("requires_grad=unknown");
       tensor.grad = [](const Program& /*later*/) -> Result<Descriptor> {
         return fail("its gradient is unknown: tensorpeek cannot find it in this build of libtorch");
@@ -68,14 +68,14 @@ void add_autograd(const Program& program, const TorchImpl& impl, Descriptor& ten
   }
 
   tensor.marks.requires_grad = state.requires_grad;
-  tensor.details.emplace_back("requires_grad", state.requires_grad ? "yes" : "no");
+  tensor.details.line("requires_grad", state.requires_grad);
   if (state.grad_fn != 0) {
     // PyTorch replaces a view's grad_fn when next asked for it, if the data was changed in place.
     const bool certain =
         !is_view || program.read<uint32_t>(impl.members.version + impl.layout.first_member) == 0U;
     if (certain) tensor.marks.grad_fn = node_name(program, state.grad_fn);
-    tensor.details.emplace_back("grad_fn",
-                                tensor.marks.grad_fn.empty() ? "not known" : tensor.marks.grad_fn);
+    tensor.details.line("grad_fn",
+                        tensor.marks.grad_fn.empty() ? "not known" : tensor.marks.grad_fn);
   }
   if (state.grad != 0 && state.grad != impl.layout.undefined) {
     tensor.grad = [grad = state.grad](const Program& later) {

@@ -66,7 +66,7 @@ std::optional<int32_t> take_member_access(std::string_view& code, std::string_vi
 // grad_fn_`, and its two instructions name both.
 std::optional<AutogradLayout> measure_autograd(const Program& program) {
   for (const Address vtable :
-       program.debugger().find_symbol("_ZTVN5torch8autograd12AutogradMetaE", "")) {
+       program.symbols().find_symbol("_ZTVN5torch8autograd12AutogradMetaE", "")) {
     constexpr int64_t second_virtual_function = 24;
     const auto function = program.read<Address>(vtable + second_virtual_function);
     const auto bytes = program.read<std::array<char, 32>>(function.value_or(0));
@@ -87,7 +87,7 @@ Result<TorchLayout> torch_layout(const Program& program) {
   if (measured.tensor) return *measured.tensor;
   // An executable takes over the object by a copy relocation, which leaves the library's as zeros.
   for (const Address undefined :
-       program.debugger().find_symbol("_ZN3c1019UndefinedTensorImpl10_singletonE", "")) {
+       program.symbols().find_symbol("_ZN3c1019UndefinedTensorImpl10_singletonE", "")) {
     if (program.read<Address>(undefined).value_or(0) == 0) continue;
     // The names of classes are read-only, so a core leaves them to the libraries' files.
     if (program.info().kind == ProcessInfo::Kind::core && !class_of_object(program, undefined))

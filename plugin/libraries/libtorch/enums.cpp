@@ -52,9 +52,7 @@ Result<Device> torch_device(int type, int index) {
     return fail("its device type is number {}, and tensorpeek knows those up to {}", type,
                 device_types.size() - 1);
   }
-  if (device_types[type] == "cpu") return Device{Device::Kind::cpu};
-  if (device_types[type] == "cuda") return Device{Device::Kind::cuda, index};
-  return Device{Device::Kind::other, index, std::string(device_types[type])};
+  return Device::named(device_types[type], index);
 }
 
 }  // namespace tensorpeek

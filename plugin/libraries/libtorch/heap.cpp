@@ -12,7 +12,7 @@ std::vector<Address> vtables(const Program& program) {
   std::vector<Address> found;
   for (const char* name : {"3c1010TensorImpl", "2at16SparseTensorImpl", "2at19SparseCsrTensorImpl",
                            "2at11QTensorImpl"}) {
-    for (const Address symbol : program.debugger().find_symbol(fmt::format("_ZTVN{}E", name), ""))
+    for (const Address symbol : program.symbols().find_symbol(fmt::format("_ZTVN{}E", name), ""))
       found.push_back(symbol + first_function);
   }
   return found;
@@ -33,8 +33,7 @@ std::optional<HeapTensor> live_tensor(const Program& program, Address address) {
   const auto memory = program.read<TorchStorage>(storage + impl->layout.first_member);
   if (!owner || !owner->is_a("c10::StorageImpl") || !memory || memory->bytes < 0)
     return std::nullopt;
-  const bool is_allocation =
-      tensor->device.kind == Device::Kind::cpu && tensor->owns_counted_storage;
+  const bool is_allocation = tensor->device.kind == Device::Kind::cpu && memory->owns_data();
   return HeapTensor{address, tensor->header(), memory->data, memory->data == 0 ? 0 : memory->bytes,
                     is_allocation};
 }

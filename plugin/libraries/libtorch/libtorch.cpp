@@ -8,7 +8,7 @@
 #include "plugin/libraries/libtorch/accessors.h"
 #include "plugin/libraries/libtorch/enums.h"
 #include "plugin/libraries/libtorch/tensor_impl.h"
-#include "plugin/tensor/read.h"
+#include "plugin/tensor/sources/lazy.h"
 
 namespace tensorpeek {
 namespace {
@@ -68,26 +68,36 @@ Result<Device> own_device(const TorchImpl& impl) {
                       static_cast<int8_t>(impl.geometry.device[type + 1]));
 }
 
+bool is_lazily_zero(const TorchImpl& impl) {
+  return (impl.geometry.keys >> (impl.layout.view_key - 1) & 1) != 0;
+}
+
 /// Applies the lazy bits, and refuses any other key that could stand between storage and values.
-void apply_keys(const TorchImpl& impl, Descriptor& tensor) {
+Result<void> apply_keys(const TorchImpl& impl, Descriptor& tensor) {
   const uint64_t keys = impl.geometry.keys;
   const int conjugate_key = impl.layout.view_key - 3;
-  tensor.conjugated = (keys >> conjugate_key & 1) != 0;
-  tensor.negated = (keys >> (conjugate_key + 1) & 1) != 0;
-  tensor.zeroed = (keys >> (conjugate_key + 2) & 1) != 0;
+  const bool is_conjugated = (keys >> conjugate_key & 1) != 0;
+  const bool is_negated = (keys >> (conjugate_key + 1) & 1) != 0;
+  const bool is_zero = is_lazily_zero(impl);
+  if (is_conjugated) tensor.details.line("lazily conjugated", true);
+  if (is_negated) tensor.details.line("lazily negated", true);
+  if (is_zero) tensor.details.line("lazily zero", true);
 
-  // Under those there is a backend and one of Dense, Sparse and Quantized; up to 2.1, a compressed
-  // tensor has one key for both. Names, which change no value, are kept in `extra`.
+  // The lower keys are a backend and one of Dense, Sparse and Quantized. Up to 2.1, a compressed
+  // tensor has one key for both. A named tensor has another, which changes no value.
   const int lowest_harmless_key = conjugate_key - (impl.members.extra != 0 ? 1 : 0);
   const int low_keys = std::popcount(keys & ((uint64_t{1} << lowest_harmless_key) - 1));
-  const bool ordinary = impl.dynamic_class.name() == "c10::TensorImpl"
-                            ? low_keys == 2
-                            : low_keys <= 2 && !tensor.conjugated && !tensor.negated;
-  if (!ordinary || (tensor.conjugated && tensor.dtype->kind != DType::Kind::complex)) {
-    tensor.no_values_reason = fmt::format(
+  const bool is_ordinary = impl.dynamic_class.name() == "c10::TensorImpl"
+                               ? low_keys == 2
+                               : low_keys <= 2 && !is_conjugated && !is_negated;
+  if (!is_ordinary || (is_conjugated && tensor.dtype->kind != DType::Kind::complex)) {
+    return fail(
         "its dispatch keys ({:#x}) mean that code computes the values, as in a Python subclass",
         keys);
   }
+  change_signs(tensor, is_negated, is_conjugated);
+  if (is_zero) fill_with_zeros(tensor);
+  return {};
 }
 
 Result<void> add_subclass(const Program& program, const TorchImpl& impl, Address address,
@@ -99,7 +109,7 @@ Result<void> add_subclass(const Program& program, const TorchImpl& impl, Address
   return known->add(program, address + impl.layout.geometry + sizeof(TorchGeometry), tensor);
 }
 
-Result<Descriptor> read_handle(const Object& tensor) {
+Result<Descriptor> read_torch_tensor(const Object& tensor) {
   return read_torch_impl(tensor.program(), TRY(tensor.read<Address>()));
 }
 
@@ -117,8 +127,7 @@ Result<TorchImpl> load_torch_impl(const Program& program, Address address) {
     uint32_t references;
   };
   const auto head = program.read<Head>(address);
-  if (!head && program.info().kind == ProcessInfo::Kind::core)
-    return failure(unreadable_memory(program, address));
+  if (!head && program.info().kind == ProcessInfo::Kind::core) return program.unreadable(address);
   if (!head || head->references == 0) return not_alive(address);
   const auto dynamic_class = class_of_vtable(program, head->vtable);
   if (!dynamic_class || !dynamic_class->is_a("c10::TensorImpl")) return not_alive(address);
@@ -132,23 +141,20 @@ Result<Descriptor> read_torch_impl(const Program& program, Address address) {
   if (impl.geometry.dtype >= impl.layout.dtype_count)
     return fail("its dtype is not set, or is not a number");
   Descriptor tensor{.dtype = TRY(torch_dtype(impl.geometry.dtype)),
-                    .layout = TRY(read_layout(program, impl.geometry)),
-                    .on_torch_stream = true};
+                    .layout = TRY(read_layout(program, impl.geometry))};
   if (impl.members.storage == 0) {
     tensor.device = TRY(own_device(impl));
   } else {
     const auto storage =
         TRY(program.read<TorchStorage>(impl.members.storage + impl.layout.first_member));
     tensor.device = TRY(torch_device(storage.device_type, storage.device_index));
-    tensor.data = storage.data;
-    tensor.storage_bytes = storage.bytes;
-    tensor.owns_counted_storage = std::ranges::count(storage.owner, storage.data) > 0;
+    tensor.source = in_program(storage.data, storage.bytes, {storage.owns_data(), &torch_streams});
   }
 
-  if (const auto added = add_subclass(program, impl, address, tensor); !added)
-    tensor.no_values_reason = added.error().message;
-  if (tensor.no_values_reason.empty()) apply_keys(impl, tensor);
-  if (tensor.device.other_name == "meta" && !tensor.zeroed)
+  auto understood = add_subclass(program, impl, address, tensor);
+  if (understood && tensor.no_values_reason.empty()) understood = apply_keys(impl, tensor);
+  if (!understood) tensor.no_values_reason = understood.error().message;
+  if (tensor.device.other_name == "meta" && !is_lazily_zero(impl))
     tensor.no_values_reason = "a meta tensor has a shape and no data";
   add_autograd(program, impl, tensor);
   return tensor;
@@ -163,8 +169,8 @@ Result<Descriptor> read_torch_part(const Program& program, Address address) {
 
 extern const Library libtorch{
     "libtorch",
-    {{"at::Tensor", read_handle},
-     {"at::TensorBase", read_handle},
+    {{"at::Tensor", read_torch_tensor},
+     {"at::TensorBase", read_torch_tensor},
      {"c10::TensorImpl", read_impl},
      {"std::optional<at::Tensor>", read_optional},
      {"c10::optional<at::Tensor>", read_optional},
@@ -172,6 +178,15 @@ extern const Library libtorch{
      {"at::TensorAccessor", read_accessor},
      {"at::GenericPackedTensorAccessor", read_accessor},
      {"torch::headeronly::detail::TensorAccessor", read_accessor},
-     {"torch::headeronly::detail::GenericPackedTensorAccessor", read_accessor}}};
+     {"torch::headeronly::detail::GenericPackedTensorAccessor", read_accessor}},
+    {{{"c10::BFloat16", "bfloat16"},
+      {"c10::Float8_e4m3fn", "float8_e4m3fn"},
+      {"c10::Float8_e4m3fnuz", "float8_e4m3fnuz"},
+      {"c10::Float8_e5m2", "float8_e5m2"},
+      {"c10::Float8_e5m2fnuz", "float8_e5m2fnuz"},
+      {"c10::Float8_e8m0fnu", "float8_e8m0fnu"},
+      {"c10::Half", "float16"}},
+     {"c10::complex"}},
+    {{"torch::Tensor", "at::Tensor"}}};
 
 }  // namespace tensorpeek

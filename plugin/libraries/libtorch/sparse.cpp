@@ -24,8 +24,7 @@ constexpr auto compressed_layouts = std::to_array<CompressedLayout>({
 });
 
 void add_entry_count(Descriptor& tensor, const Descriptor& indices) {
-  if (indices.layout.rank() > 0)
-    tensor.details.emplace_back("nnz", std::to_string(indices.layout.shape.back()));
+  if (indices.layout.rank() > 0) tensor.details.line("nnz", indices.layout.shape.back());
 }
 
 }  // namespace
@@ -41,7 +40,7 @@ Result<void> add_coordinates(const Program& program, Address members, Descriptor
   CoordinateSparse parts{TRY(read_torch_part(program, own.indices)),
                          TRY(read_torch_part(program, own.values)), own.coalesced == 1};
   add_entry_count(tensor, parts.indices);
-  tensor.details.emplace_back("coalesced", parts.sorted ? "yes" : "no");
+  tensor.details.line("coalesced", parts.sorted);
   set_sparse_elements(program, tensor, parts);
   return {};
 }

@@ -7,6 +7,7 @@
 #include "plugin/libraries/libtorch/calibration.h"
 #include "plugin/runtime/rtti.h"
 #include "plugin/tensor/descriptor.h"
+#include "plugin/tensor/sources/storage.h"
 
 namespace tensorpeek {
 
@@ -16,7 +17,14 @@ struct TorchStorage {
   std::array<Address, 2> owner;  // a unique_ptr, whose order depends on the standard library
   int8_t device_type, device_index;
   int64_t bytes;
+
+  /// It is false for memory that the tensor has only borrowed, as with `from_blob`.
+  bool owns_data() const { return owner[0] == data || owner[1] == data; }
 };
+
+inline constexpr LibraryStreams torch_streams{"libtorch", "libc10_cuda.so",
+                                              "_ZN3c104cuda20getCurrentCUDAStreamEa",
+                                              "_ZNK3c104cuda10CUDAStream6streamEv"};
 
 /// A TensorImpl that has been checked to be alive.
 struct TorchImpl {

@@ -10,8 +10,18 @@ namespace tensorpeek {
 
 inline constexpr const char* cuda_driver_library = "libcuda.so";
 
-/// The work to wait for before copying.
-enum class CudaWait : uint8_t { default_stream, torch_stream_too, whole_device };
+/// How to ask a tensor library for its current CUDA stream. The first function takes a device's
+/// index and returns a 16-byte object. The second is that object's method for the driver's handle.
+struct LibraryStreams {
+  const char *name, *file;
+  const char *current_stream_symbol, *handle_symbol;
+};
+
+/// The work to wait for before copying, besides that on the default stream.
+struct CudaWait {
+  const LibraryStreams* streams = nullptr;
+  bool whole_device = false;
+};
 
 /// What the driver knows of the memory.
 struct Placement {

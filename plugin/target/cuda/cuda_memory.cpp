@@ -4,7 +4,6 @@
 #include <cstring>
 #include <map>
 
-#include "plugin/target/cuda/cuda_driver.h"
 #include "plugin/target/memory/host_memory.h"
 
 namespace tensorpeek {
@@ -33,26 +32,24 @@ struct Copies {
 struct CopyCache {
   static constexpr size_t capacity = size_t{8} << 20;
 
-  std::map<std::pair<Address, CudaWait>, Copies> by_storage;
+  std::map<std::pair<Address, const LibraryStreams*>, Copies> by_storage;
   size_t size = 0;
   std::optional<int> synced_device;
 };
 
-Result<Placement> copy_cached(const Program& program, const Descriptor& tensor,
+Result<Placement> copy_cached(const Program& program, const DeviceBuffer& buffer,
                               std::span<const ReadRequest> requests, bool sync) {
   auto& cache = program.until_resume().get<CopyCache>();
   // Work that a sync waits for may change anything that was copied before it.
   if (sync) cache = {};
-  const CudaWait usual_wait =
-      tensor.on_torch_stream ? CudaWait::torch_stream_too : CudaWait::default_stream;
-  Copies& copies = cache.by_storage[{tensor.data, usual_wait}];
+  Copies& copies = cache.by_storage[{buffer.base, buffer.streams}];
 
   std::vector<ReadRequest> missing;
   std::ranges::copy_if(requests, std::back_inserter(missing),
                        [&](const ReadRequest& request) { return !copies.serve(request); });
   if (missing.empty()) return copies.placement;
   copies.placement =
-      TRY(copy_with_driver(program, missing, sync ? CudaWait::whole_device : usual_wait));
+      TRY(copy_with_driver(program, missing, {sync ? nullptr : buffer.streams, sync}));
   if (sync) cache.synced_device = copies.placement.device_index;
   for (const ReadRequest& request : missing) {
     if (cache.size + request.into.size() > CopyCache::capacity) break;
@@ -63,14 +60,11 @@ Result<Placement> copy_cached(const Program& program, const Descriptor& tensor,
 }
 
 // A shape that the user typed can run on into another allocation, which would read without error.
-Result<void> check_bounds(const Descriptor& tensor, const AddressRange& allocation) {
-  const auto span = reach(tensor.layout);
-  if (tensor.storage_bytes || !span || allocation.size() == 0) return {};
-  const Address begin = tensor.address_of(span->lowest);
-  const Address end = tensor.address_of(span->highest) + tensor.dtype->block_bytes;
-  if (begin >= allocation.begin && end <= allocation.end) return {};
-  return fail("its {} bytes at {:#x} do not fit the allocation of {} bytes at {:#x}", end - begin,
-              begin, allocation.size(), allocation.begin);
+Result<void> check_bounds(const AddressRange& wanted, const AddressRange& allocation) {
+  if (wanted.size() == 0 || allocation.size() == 0) return {};
+  if (wanted.begin >= allocation.begin && wanted.end <= allocation.end) return {};
+  return fail("its {} bytes at {:#x} do not fit the allocation of {} bytes at {:#x}", wanted.size(),
+              wanted.begin, allocation.size(), allocation.begin);
 }
 
 Result<ReadReport> read_in_cuda_gdb(DeviceDebugger& debugger,
@@ -95,12 +89,12 @@ Result<ReadReport> read_in_cuda_gdb(DeviceDebugger& debugger,
 
 bool has_cuda_driver(const Program& program) {
   auto& loaded = program.until_resume().get<DriverPresence>().loaded;
-  if (!loaded) loaded = program.debugger().has_library(cuda_driver_library);
+  if (!loaded) loaded = program.symbols().has_library(cuda_driver_library);
   return *loaded;
 }
 
 bool is_in_kernel(const Program& program) {
-  auto* debugger = program.debugger().device_debugger();
+  auto* debugger = program.memory().device_debugger();
   return debugger != nullptr && debugger->is_in_kernel();
 }
 
@@ -112,14 +106,14 @@ bool is_cuda_address(const Program& program, Address address) {
   return region && (!region->has_contents || region->file.starts_with("/dev/nvidia-uvm"));
 }
 
-Result<ReadReport> read_cuda_memory(const Program& program, const Descriptor& tensor,
+Result<ReadReport> read_cuda_memory(const Program& program, const DeviceBuffer& buffer,
                                     std::span<const ReadRequest> requests, DeviceAccess access) {
   if (access == DeviceAccess::forbidden) return fail("device_reads is never");
   if (access == DeviceAccess::not_asked) return fail("print or expand it to copy them");
   // PyTorch for ROCm calls its devices `cuda` too.
-  if (!has_cuda_driver(program) && program.debugger().has_library("libamdhip64.so"))
+  if (!has_cuda_driver(program) && program.symbols().has_library("libamdhip64.so"))
     return fail("the program uses ROCm, whose memory tensorpeek does not read");
-  if (auto* debugger = program.debugger().device_debugger())
+  if (auto* debugger = program.memory().device_debugger())
     return read_in_cuda_gdb(*debugger, requests);
   if (program.info().kind == ProcessInfo::Kind::core)
     return fail("a core file does not hold GPU memory");
@@ -129,11 +123,11 @@ Result<ReadReport> read_cuda_memory(const Program& program, const Descriptor& te
   if (!has_cuda_driver(program)) return fail("the program has not loaded the CUDA driver");
 
   const Placement placement =
-      TRY(copy_cached(program, tensor, requests, access == DeviceAccess::sync_and_read));
-  TRY(check_bounds(tensor, placement.allocation));
-  // Only libtorch says which stream it uses.
+      TRY(copy_cached(program, buffer, requests, access == DeviceAccess::sync_and_read));
+  TRY(check_bounds(buffer.unchecked, placement.allocation));
+
   const bool is_synced =
-      tensor.on_torch_stream ||
+      buffer.streams != nullptr ||
       program.until_resume().get<CopyCache>().synced_device == placement.device_index;
   return ReadReport{{}, placement.device_index, placement.capturing, !is_synced};
 }

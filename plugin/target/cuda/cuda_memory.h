@@ -1,9 +1,7 @@
+// Reading the memory of a CUDA device.
 #pragma once
 
-#include <span>
-
-#include "plugin/target/memory/read_request.h"
-#include "plugin/tensor/descriptor.h"
+#include "plugin/target/cuda/cuda_driver.h"
 
 namespace tensorpeek {
 
@@ -12,11 +10,19 @@ bool has_cuda_driver(const Program& program);
 /// Whether cuda-gdb is looking at a thread of a kernel.
 bool is_in_kernel(const Program& program);
 
-/// Whether the memory map shows device or managed memory here. Makes no call.
+/// Whether the memory map shows device or managed memory here. This makes no call.
 bool is_cuda_address(const Program& program, Address address);
 
-/// Reads directly in cuda-gdb, and through the program's driver elsewhere.
-Result<ReadReport> read_cuda_memory(const Program& program, const Descriptor& tensor,
+/// The device memory that some reads belong to.
+struct DeviceBuffer {
+  Address base;
+  /// This must lie in one allocation. It is empty if the library has vouched for the bounds.
+  AddressRange unchecked;
+  const LibraryStreams* streams;  // null if the library does not say which stream it uses
+};
+
+/// Reads directly in cuda-gdb, and through the program's driver in other debuggers.
+Result<ReadReport> read_cuda_memory(const Program& program, const DeviceBuffer& buffer,
                                     std::span<const ReadRequest> requests, DeviceAccess access);
 
 }  // namespace tensorpeek

@@ -18,7 +18,7 @@ struct Sanitizer {
 Address shadow_offset(const Program& program) {
   auto& [is_known, shadow] = program.until_library_change().get<Sanitizer>();
   if (is_known) return shadow;
-  const auto variables = program.debugger().find_symbol("__asan_shadow_memory_dynamic_address", "");
+  const auto variables = program.symbols().find_symbol("__asan_shadow_memory_dynamic_address", "");
   for (const Address variable : variables) shadow |= program.read<Address>(variable).value_or(0);
   is_known = variables.empty() || shadow != 0;  // it is set as the program starts
   return shadow;
@@ -32,17 +32,6 @@ bool is_freed(const Program& program, Address address) {
   if (shadow == 0) return is_free_in_glibc(program, address);
   const uint8_t mark = program.read<uint8_t>(shadow + (address / 8)).value_or(0);
   return mark == freed_heap || mark == stack_after_return || mark == stack_after_scope;
-}
-
-Descriptor with_storage_checked(const Program& program, Descriptor tensor) {
-  const bool is_in_host_memory =
-      tensor.device.kind == Device::Kind::cpu && !tensor.held && !tensor.compute;
-  if (is_in_host_memory && tensor.no_values_reason.empty() && !tensor.zeroed &&
-      !tensor.owns_counted_storage && element_count(tensor.layout.shape) > 0 &&
-      is_freed(program, tensor.address_of(reach(tensor.layout)->lowest))) {
-    tensor.no_values_reason = "its elements are in memory that has been freed";
-  }
-  return tensor;
 }
 
 }  // namespace tensorpeek

@@ -82,9 +82,9 @@ struct Libc {
 const Libc& libc_of(const Program& program) {
   auto& libc = program.until_library_change().get<Libc>();
   if (std::exchange(libc.is_known, true)) return libc;
-  Debugger& debugger = program.debugger();
+  Symbols& symbols = program.symbols();
   const auto anchor =
-      debugger.find_symbol("_IO_2_1_stdin_", debugger.has_library("libc.so") ? "libc.so" : "");
+      symbols.find_symbol("_IO_2_1_stdin_", symbols.has_library("libc.so") ? "libc.so" : "");
   if (anchor.empty()) return libc;
   libc.variables = {anchor.front() - (8 << 10), anchor.front() + (40 << 10)};
 

@@ -97,7 +97,7 @@ FunctionRole Code::role_at(const Instruction& instruction) const {
 FunctionRole Code::role_of_callee(const Instruction& call) const {
   if (call.flow != Instruction::Flow::call || call.target == 0) return FunctionRole::ordinary;
   const auto [role, is_new] = known(program_).roles.try_emplace(call.target);
-  if (is_new) role->second = role_of(program_.debugger().symbol_at(call.target).name);
+  if (is_new) role->second = role_of(program_.symbols().symbol_at(call.target).name);
   return role->second;
 }
 

@@ -179,7 +179,7 @@ Address Construction::guard_of(const Local& variable) const {
   for (size_t i = 0; i < accesses_.size(); ++i) {
     const Address loaded = accesses_[i].loaded;
     if (loaded == 0 || instruction(i).source.base || line_of(i) != variable.line) continue;
-    const std::string name = program_.debugger().symbol_at(loaded).name;
+    const std::string name = program_.symbols().symbol_at(loaded).name;
     if (name.starts_with("guard variable for ") && name.ends_with("::" + variable.name))
       guard = loaded;
   }

@@ -132,14 +132,14 @@ bool is_under_stack(const Program& program, Frame& frame, Address address) {
     if (std::ranges::count(code.instructions(), Instruction::Flow::call, &Instruction::flow) == 0)
       return false;
   }
-  const auto region = program.debugger().region_at(address);
+  const auto region = program.memory().region_at(address);
   return region && region->file == "[stack]";
 }
 
 bool is_initializing_globals(const Program& program) {
-  auto frame = program.debugger().frame();
+  auto frame = program.frames().frame();
   for (int depth = 0; frame && depth < most_initializer_frames; ++depth, frame = frame->caller()) {
-    const auto [function, file] = program.debugger().symbol_at(frame->point().pc);
+    const auto [function, file] = program.symbols().symbol_at(frame->point().pc);
     if (role_of(function) == FunctionRole::initializes_globals) return true;
     if (depth == 0 && (function == "_start" || file.starts_with("ld-"))) return true;  // the loader
   }
@@ -154,7 +154,7 @@ bool is_all_zeros(const Program& program, const Value& value) {
 /// A function's static has a flag that is set once it is constructed.
 bool has_unset_guard(const Program& program, const Symbol& variable) {
   if (variable.name.find(")::") == std::string::npos) return false;
-  const auto guards = program.debugger().find_symbol("guard variable for " + variable.name, "");
+  const auto guards = program.symbols().find_symbol("guard variable for " + variable.name, "");
   return guards.size() == 1 && program.read<uint8_t>(guards.front()) == 0;
 }
 
@@ -162,7 +162,7 @@ bool has_unset_guard(const Program& program, const Symbol& variable) {
 Result<void> check_global(const Program& program, const Value& value) {
   if (value.type->kind() != Type::Kind::record || !is_all_zeros(program, value)) return {};
   if (program.info().kind != ProcessInfo::Kind::none) {
-    const Symbol variable = value.held ? Symbol{} : program.debugger().symbol_at(value.address);
+    const Symbol variable = value.held ? Symbol{} : program.symbols().symbol_at(value.address);
     if (has_unset_guard(program, variable)) return explain(Life::not_constructed);
     if (variable.name.empty() || !is_initializing_globals(program)) return {};
   }
@@ -175,7 +175,7 @@ Result<void> check_global(const Program& program, const Value& value) {
 
 Result<void> check_alive(const Program& program, const Value& value) {
   if (value.origin != Value::Origin::program) return {};
-  if (auto frame = program.debugger().frame()) {
+  if (auto frame = program.frames().frame()) {
     Scope scope(program, *frame);
     TRY(value.variable.empty() ? check_variable_at(scope, value)
                                : check_named_variable(scope, value));

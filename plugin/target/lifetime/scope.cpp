@@ -7,8 +7,6 @@
 namespace tensorpeek {
 namespace {
 
-using Kind = Declaration::Kind;
-
 // Without the source, a declaration is taken to end within this many lines.
 constexpr int longest_declaration = 10;
 
@@ -107,7 +105,7 @@ void Scope::learn() {
     if (declaration.name == "this" || declaration.name == "__this")
       facts.selves.push_back(facts.variables.size());
     Variable& variable = facts.variables.emplace_back(declaration);
-    if (declaration.kind != Kind::argument)
+    if (declaration.kind != Declaration::Kind::argument)
       variable.statement = statement_of(declaration, build.binary);
     variable.furthest_line = furthest_line_of(declaration, declarations);
   }
@@ -120,7 +118,7 @@ void Scope::learn() {
                             code.current_line() != code.position_of(build.end - 1).line;
   for (Variable& variable : facts.variables) {
     const Declaration& declaration = variable.declaration;
-    if (declaration.kind == Kind::argument) {
+    if (declaration.kind == Declaration::Kind::argument) {
       variable.is_in_doubt = in_prologue;
     } else if (declaration.line == 0) {  // one of the compiler's own, or Clang's structured binding
       variable.is_in_doubt =
@@ -153,10 +151,10 @@ Life Scope::life_of(size_t index, AddressRange part) {
   Variable& variable = facts_.variables[index];
   if (!variable.is_in_doubt || !value_of(index)) return Life::alive;
   const Value& value = *value_of(index);
-  if (variable.declaration.kind == Kind::argument)
+  if (variable.declaration.kind == Declaration::Kind::argument)
     return storage_of_variable(value).size() > 0 ? Life::not_constructed : Life::alive;
   const bool is_thread_local = variable.statement && variable.statement->is_thread_local;
-  if (variable.declaration.kind == Kind::static_local || is_thread_local)
+  if (variable.declaration.kind == Declaration::Kind::static_local || is_thread_local)
     return judge_static(variable, value);
 
   const AddressRange whole = storage_of_variable(value);

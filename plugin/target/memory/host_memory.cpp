@@ -21,11 +21,11 @@ const std::optional<LocalProcess>& local_process(const Program& program) {
   if (std::exchange(program.until_resume().get<RouteChecked>().done, true)) return process;
   if (process && !process->is_still_open()) process.reset();
   if (!std::exchange(tried, true) && program.info().kind == ProcessInfo::Kind::live)
-    process = LocalProcess::open(program.info().pid, program.debugger());
+    process = LocalProcess::open(program.info().pid, program.memory());
   return process;
 }
 
-std::vector<ReadRequest> pages_of(const ReadRequest& request) {
+std::vector<ReadRequest> split_by_page(const ReadRequest& request) {
   std::vector<ReadRequest> pages;
   for (size_t done = 0; done < request.into.size(); done += pages.back().into.size()) {
     const Address address = request.address + done;
@@ -45,8 +45,8 @@ bool is_false_zeros(const Program& program, const ReadRequest& page) {
 
 bool read_through_debugger(const Program& program, const ReadRequest& request) {
   if (request.into.empty()) return true;  // GDB 14 and later take that for a mistake
-  return program.debugger().read(request.address, request.into) &&
-         std::ranges::none_of(pages_of(request), [&](const ReadRequest& page) {
+  return program.memory().read(request.address, request.into) &&
+         std::ranges::none_of(split_by_page(request), [&](const ReadRequest& page) {
            return is_false_zeros(program, page);
          });
 }
@@ -60,7 +60,7 @@ std::vector<Hole> read_around_holes(std::span<const ReadRequest> requests,
   };
   std::vector<Hole> holes;
   read_each(requests, [&](const ReadRequest& failed) {
-    read_each(pages_of(failed), [&](const ReadRequest& page) {
+    read_each(split_by_page(failed), [&](const ReadRequest& page) {
       if (holes.empty() || holes.back().end != page.address)
         holes.push_back({page.address, page.address});
       holes.back().end += page.into.size();
@@ -87,9 +87,9 @@ std::vector<Hole> HostMemory::read(std::span<const ReadRequest> requests) const 
 std::optional<Region> region_at(const Program& program, Address address) {
   auto& known = program.until_resume().get<KnownRegions>();
   for (const Region& region : known) {
-    if (address >= region.begin && address < region.end) return region;
+    if (region.contains(address)) return region;
   }
-  auto region = program.debugger().region_at(address);
+  auto region = program.memory().region_at(address);
   if (region) known.push_back(*region);
   return region;
 }

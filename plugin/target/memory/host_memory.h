@@ -21,7 +21,7 @@ class HostMemory {
   std::vector<Hole> read(std::span<const ReadRequest> requests) const;
 
  private:
-  const Program& program_;
+  Program program_;
   std::optional<LocalProcess> process_;
 };
 

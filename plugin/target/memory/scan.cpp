@@ -86,13 +86,13 @@ class Searcher {
   std::atomic<int64_t> unreadable_ = 0;
 };
 
-int64_t size_of(const Region& region) { return static_cast<int64_t>(region.end - region.begin); }
+int64_t size_of(const Region& region) { return static_cast<int64_t>(region.size()); }
 
 }  // namespace
 
 Result<int64_t> scan_memory(const Program& program, std::span<const uint64_t> wanted,
                             const CandidateVisitor& on_candidate) {
-  std::vector<Region> regions = program.debugger().writable_regions();
+  std::vector<Region> regions = program.memory().writable_regions();
   // Reading a device's mapping could have effects, and no heap is in one.
   std::erase_if(regions, [](const Region& region) { return region.file.starts_with("/dev/"); });
   // A sanitizer reserves terabytes for its shadow, and reading them would fill the page tables.
@@ -103,12 +103,12 @@ Result<int64_t> scan_memory(const Program& program, std::span<const uint64_t> wa
   int64_t total = 0;
   for (const Region& region : regions) total += size_of(region);
 
-  Progress progress(program.debugger(), total);
+  Progress progress(program.console(), total);
   Searcher searcher(program, wanted);
   Gaps gaps;
   int64_t done = 0;
   for (const Region& region : regions) {
-    for (AddressRange rest{region.begin, region.end}; rest.begin < rest.end;) {
+    for (AddressRange rest = region; rest.begin < rest.end;) {
       for (const Address address :
            TRY(searcher.search(gaps.take_batch(rest, searcher.batch_size()))))
         gaps.add(on_candidate(address));

@@ -19,7 +19,7 @@ class Residency;
 class LocalProcess {
  public:
   /// Only if `pid` on this machine is proved to be the process that the debugger reads.
-  static std::optional<LocalProcess> open(int pid, Debugger& debugger);
+  static std::optional<LocalProcess> open(int pid, Memory& memory);
 
   /// False once it runs another program, or the system no longer lets it be read.
   bool is_still_open() const;

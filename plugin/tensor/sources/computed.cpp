@@ -3,18 +3,17 @@
 #include <algorithm>
 
 #include "formatter/array/tiling.h"
-#include "plugin/tensor/read.h"
 
 namespace tensorpeek {
 namespace {
 
-constexpr size_t positions_at_once = size_t{1} << 18;
+constexpr size_t indices_at_once = size_t{1} << 18;
 
-std::vector<Run> runs_of(const Layout& layout, std::span<const Positions> positions) {
+std::vector<Run> runs_of(const Layout& layout, std::span<const IndexRange> ranges) {
   const int64_t row = layout.rank() == 0 ? 1 : layout.shape.back();
   const int64_t stride = row == 1 ? 1 : layout.strides.back();
   std::vector<Run> runs;
-  for (const auto [first, count] : positions) {
+  for (const auto [first, count] : ranges) {
     for (int64_t at = first; at < first + count; at += runs.back().count)
       runs.push_back(
           {offset_at(layout, at), std::min(first + count - at, row - (at % row)), stride});
@@ -24,46 +23,56 @@ std::vector<Run> runs_of(const Layout& layout, std::span<const Positions> positi
 
 }  // namespace
 
-Result<std::vector<Element>> PartReader::operator()(const Descriptor& part,
-                                                    std::span<const Positions> positions) {
-  Reading reading = TRY(read_runs(program_, part, runs_of(part.layout, positions), access_));
-  if (!reading.sample.unreadable.empty())
-    return fail("the memory at {:#x} cannot be read", reading.report.holes.front().begin);
-  if (reading.report.device_index) report_.device_index = reading.report.device_index;
-  report_.unsynced = report_.unsynced || reading.report.unsynced;
-  report_.capturing = report_.capturing || reading.report.capturing;
-  return std::move(reading.sample.elements);
+Result<Sample> PartReader::values(const Descriptor& part, std::span<const IndexRange> ranges) {
+  const std::vector<Run> runs = runs_of(part.layout, ranges);
+  if (runs.empty()) return Sample{part.dtype};
+  Reading reading = TRY(part.source->read(context_, part, runs, count_of(runs)));
+  if (!reading.sample.unreadable.empty()) last_hole_ = reading.report.holes.front().begin;
+  report_.merge(reading.report);
+  return std::move(reading.sample);
 }
 
-Result<void> validate_parts(const Program& program, std::initializer_list<Descriptor*> parts) {
-  for (Descriptor* part : parts) {
-    *part = TRY(validate(program, *part));
-    if (!part->no_values_reason.empty()) return fail("{}", part->no_values_reason);
-  }
-  return {};
+Result<Sample> PartReader::values(const Descriptor& part, std::span<const int64_t> indices) {
+  std::vector<IndexRange> ranges;
+  for (const int64_t index : indices) append_index(ranges, index);
+  return values(part, ranges);
 }
 
-void compute_from(Descriptor& tensor, ElementSource source) {
-  tensor.layout = Layout::row_major(tensor.layout.shape);
-  tensor.data = 0;
-  tensor.storage_bytes.reset();
-  tensor.compute = [source = std::move(source)](const Program& program, std::span<const Run> runs,
-                                                DeviceAccess access,
-                                                Element* out) -> Result<ReadReport> {
-    PartReader read(program, access);
-    std::vector<int64_t> positions;
-    for (const Run& run : runs) {
-      for (int64_t i = 0; i < run.count; ++i) {
-        if (positions.size() == positions_at_once) {
-          TRY(source(read, positions, std::exchange(out, out + positions.size())));
-          positions.clear();
-        }
-        positions.push_back(run.offset + (i * run.stride));
-      }
-    }
-    TRY(source(read, positions, out));
-    return read.report();
+Result<std::vector<Element>> PartReader::indices(const Descriptor& part,
+                                                 std::span<const IndexRange> ranges) {
+  Sample sample = TRY(values(part, ranges));
+  if (!sample.unreadable.empty()) return context_.program.unreadable(last_hole_);
+  return std::move(sample.elements);
+}
+
+bool ComputedSource::is_direct(const ReadContext& context, const Descriptor& /*tensor*/) const {
+  return std::ranges::all_of(
+      parts(), [&](const Descriptor* part) { return part->source->is_direct(context, *part); });
+}
+
+Result<Reading> ComputedSource::read(const ReadContext& context, const Descriptor& tensor,
+                                     std::span<const Run> runs, int64_t count) const {
+  Reading all(*tensor.dtype, count);
+  PartReader read(context);
+  std::vector<int64_t> indices;
+  size_t done = 0;
+  const auto compute_batch = [&]() -> Result<void> {
+    Reading batch(*tensor.dtype, indices.size());
+    TRY(compute(read, indices, batch));
+    all.put(done, batch);
+    done += indices.size();
+    indices.clear();
+    return {};
   };
+  for (const Run& run : runs) {
+    for (int64_t i = 0; i < run.count; ++i) {
+      if (indices.size() == indices_at_once) TRY(compute_batch());
+      indices.push_back(run.offset + (i * run.stride));
+    }
+  }
+  TRY(compute_batch());
+  all.report = read.report();
+  return all;
 }
 
 }  // namespace tensorpeek

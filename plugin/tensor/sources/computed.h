@@ -1,50 +1,53 @@
-// Tensors whose elements are worked out from other tensors, their parts. A position is the number
-// of an element in row-major order, whatever the strides.
+// Tensors whose elements are worked out from other tensors, which are called their parts.
 #pragma once
 
-#include <functional>
-#include <initializer_list>
-#include <span>
-#include <vector>
-
-#include "plugin/tensor/descriptor.h"
+#include "plugin/tensor/source.h"
 
 namespace tensorpeek {
 
-struct Positions {
+/// Consecutive flat indices.
+struct IndexRange {
   int64_t first, count = 1;
 };
 
-inline void append_position(std::vector<Positions>& stretches, int64_t position) {
-  if (stretches.empty() || stretches.back().first + stretches.back().count != position)
-    stretches.push_back({position, 0});
-  ++stretches.back().count;
+inline void append_index(std::vector<IndexRange>& ranges, int64_t index) {
+  if (ranges.empty() || ranges.back().first + ranges.back().count != index)
+    ranges.push_back({index, 0});
+  ++ranges.back().count;
 }
 
-/// Reads from the parts, and gathers what the reads report.
+/// Reads from parts by flat index, and merges what the reads report. The parts must be validated.
 class PartReader {
  public:
-  PartReader(const Program& program, DeviceAccess access) : program_(program), access_(access) {}
+  explicit PartReader(const ReadContext& context) : context_(context) {}
 
-  /// All of the elements or none. `part` is validated, and has these positions.
-  Result<std::vector<Element>> operator()(const Descriptor& part,
-                                          std::span<const Positions> positions);
+  /// Marks the elements that cannot be read.
+  Result<Sample> values(const Descriptor& part, std::span<const IndexRange> ranges);
+  Result<Sample> values(const Descriptor& part, std::span<const int64_t> indices);
+  /// Fails unless every element can be read. This is for the parts that say where the values are.
+  Result<std::vector<Element>> indices(const Descriptor& part, std::span<const IndexRange> ranges);
+
   const ReadReport& report() const { return report_; }
 
  private:
-  Program program_;
-  DeviceAccess access_;
+  const ReadContext& context_;
   ReadReport report_;
+  Address last_hole_ = 0;
 };
 
-/// Writes the element at each position to `out`, which starts as zeros. It gets a bounded number.
-using ElementSource =
-    std::function<Result<void>(PartReader&, std::span<const int64_t> positions, Element* out)>;
+/// The offsets of such a source are flat indices, so its tensor starts with a row-major layout.
+class ComputedSource : public ElementSource {
+ public:
+  bool is_direct(const ReadContext& context, const Descriptor& tensor) const final;
+  Result<Reading> read(const ReadContext& context, const Descriptor& tensor,
+                       std::span<const Run> runs, int64_t count) const final;
 
-/// Validates each part in place. Fails with the reason, if one has no values.
-Result<void> validate_parts(const Program& program, std::initializer_list<Descriptor*> parts);
-
-/// Gives the tensor a row-major layout, and its elements from `source` instead of from storage.
-void compute_from(Descriptor& tensor, ElementSource source);
+ protected:
+  virtual std::vector<const Descriptor*> parts() const = 0;
+  /// Sets or marks an element of `out`, which starts as zeros, for each of a bounded number of
+  /// indices.
+  virtual Result<void> compute(PartReader& read, std::span<const int64_t> indices,
+                               Reading& out) const = 0;
+};
 
 }  // namespace tensorpeek

@@ -2,16 +2,17 @@
 #include <numeric>
 
 #include "plugin/tensor/sparse/sparse.h"
-#include "plugin/tensor/sparse/sparse_format.h"
+#include "plugin/tensor/sparse/sparse_source.h"
 
 namespace tensorpeek {
 namespace {
 
-/// An entry's key is `line * line_length + place`, where the lines of all batches are numbered on.
+/// A line is a row of a CSR matrix, or a column of a CSC one, and the lines of all batches are
+/// numbered in one sequence. An entry's key is `line * line_length + minor_index`.
 class CompressedSource : public SparseSource {
  public:
-  static Result<SparseSourcePtr> make(const Program& program, const Shape& shape,
-                                      CompressedSparse parts) {
+  static Result<SourcePtr> make(const Program& program, const Shape& shape,
+                                CompressedSparse parts) {
     TRY(validate_parts(program, {&parts.outer, &parts.inner, &parts.values}));
     TRY(expect_index(parts.outer));
     TRY(expect_index(parts.inner));
@@ -39,22 +40,21 @@ class CompressedSource : public SparseSource {
     return std::make_shared<CompressedSource>(std::move(source));
   }
 
-  Result<void> find(PartReader& read, std::span<const int64_t> positions,
-                    Element* out) const override {
-    std::vector<Wanted> wanted;
-    for (const int64_t position : positions) wanted.push_back(locate(position, out++));
-    std::ranges::sort(wanted, {}, &Wanted::key);
+  std::vector<const Descriptor*> parts() const override {
+    return {&parts_.outer, &parts_.inner, &parts_.values,
+            &(parts_.counts ? *parts_.counts : parts_.outer)};
+  }
+  const Descriptor& values() const override { return parts_.values; }
+
+  Result<void> each_candidate(PartReader& read, std::span<const Wanted> wanted,
+                              const EntryVisit& visit) const override {
     std::vector<int64_t> lines;
     for (const Wanted& element : wanted) {
       const int64_t line = element.key / line_length_;
       if (lines.empty() || lines.back() != line) lines.push_back(line);
     }
 
-    Collector collector(read, parts_.values, values_per_entry());
-    TRY(each_entry_in(read, lines, [&](int64_t entry, int64_t key) {
-      return collector.offer(entry, key, wanted);
-    }));
-    return collector.flush();
+    return each_entry_in(read, lines, visit);
   }
 
   Result<void> each_entry(PartReader& read, const EntryVisit& visit) const override {
@@ -71,8 +71,7 @@ class CompressedSource : public SparseSource {
     return parts_.block_rows * parts_.block_columns * dense_;
   }
 
-  /// The opposite of `locate`.
-  int64_t position_of(int64_t key, int64_t within) const override {
+  int64_t flat_index_of(int64_t key, int64_t within) const override {
     int64_t block_row = key / line_length_ % lines_;
     int64_t block_column = key % line_length_;
     if (parts_.by_columns) std::swap(block_row, block_column);
@@ -98,15 +97,15 @@ class CompressedSource : public SparseSource {
   /// Short lines share a read, and a long one takes several.
   Result<void> each_entry_in(PartReader& read, std::span<const int64_t> lines,
                              const EntryVisit& visit) const {
-    std::vector<Positions> pieces;
+    std::vector<IndexRange> ranges;
     std::vector<int64_t> line_of_entry;
     const auto scan = [&]() -> Result<void> {
-      const auto places = TRY(read(parts_.inner, pieces));
+      const auto minor_indices = TRY(read.indices(parts_.inner, ranges));
       size_t i = 0;
-      for (const auto [first, count] : std::exchange(pieces, {})) {
+      for (const auto [first, count] : std::exchange(ranges, {})) {
         for (int64_t entry = first; entry < first + count; ++entry, ++i) {
-          const int64_t place = TRY(checked_index(places[i], line_length_));
-          TRY(visit(entry, (line_of_entry[i] * line_length_) + place));
+          const int64_t minor_index = TRY(checked_index(minor_indices[i], line_length_));
+          TRY(visit(entry, (line_of_entry[i] * line_length_) + minor_index));
         }
       }
       line_of_entry.clear();
@@ -115,41 +114,41 @@ class CompressedSource : public SparseSource {
     const auto entries = TRY(entries_of(read, lines));
     for (size_t i = 0; i < lines.size(); ++i) {
       for (int64_t done = 0; done < entries[i].count; done += entries_at_once) {
-        pieces.push_back(
+        ranges.push_back(
             {entries[i].first + done, std::min(entries[i].count - done, entries_at_once)});
-        line_of_entry.insert(line_of_entry.end(), pieces.back().count, lines[i]);
+        line_of_entry.insert(line_of_entry.end(), ranges.back().count, lines[i]);
         if (std::ssize(line_of_entry) >= entries_at_once) TRY(scan());
       }
     }
     return scan();
   }
 
-  Wanted locate(int64_t position, Element* out) const {
-    const int64_t column = position / dense_ % columns_;
-    const int64_t row = position / dense_ / columns_ % rows_;
-    const int64_t batch = position / dense_ / columns_ / rows_;
+  Wanted locate(int64_t flat_index) const override {
+    const int64_t column = flat_index / dense_ % columns_;
+    const int64_t row = flat_index / dense_ / columns_ % rows_;
+    const int64_t batch = flat_index / dense_ / columns_ / rows_;
     int64_t line = row / parts_.block_rows;
-    int64_t place = column / parts_.block_columns;
-    if (parts_.by_columns) std::swap(line, place);
+    int64_t minor_index = column / parts_.block_columns;
+    if (parts_.by_columns) std::swap(line, minor_index);
     const int64_t in_block =
         (row % parts_.block_rows * parts_.block_columns) + (column % parts_.block_columns);
-    return {(((batch * lines_) + line) * line_length_) + place,
-            (in_block * dense_) + (position % dense_), out};
+    return {(((batch * lines_) + line) * line_length_) + minor_index,
+            (in_block * dense_) + (flat_index % dense_)};
   }
 
-  Result<std::vector<Positions>> entries_of(PartReader& read,
-                                            std::span<const int64_t> lines) const {
-    std::vector<Positions> in_outer;
-    std::vector<Positions> in_counts;
+  Result<std::vector<IndexRange>> entries_of(PartReader& read,
+                                             std::span<const int64_t> lines) const {
+    std::vector<IndexRange> in_outer;
+    std::vector<IndexRange> in_counts;
     for (const int64_t line : lines) {
       in_outer.push_back({line + (line / lines_), 2});
       in_counts.push_back({line});
     }
-    const auto bounds = TRY(read(parts_.outer, in_outer));
+    const auto bounds = TRY(read.indices(parts_.outer, in_outer));
     std::vector<Element> counts;
-    if (parts_.counts) counts = TRY(read(*parts_.counts, in_counts));
+    if (parts_.counts) counts = TRY(read.indices(*parts_.counts, in_counts));
 
-    std::vector<Positions> entries;
+    std::vector<IndexRange> entries;
     for (size_t i = 0; i < lines.size(); ++i) {
       const int64_t first = TRY(checked_index(bounds[2 * i], entries_ + 1));
       const int64_t count = parts_.counts

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "plugin/tensor/sparse/sparse.h"
-#include "plugin/tensor/sparse/sparse_format.h"
+#include "plugin/tensor/sparse/sparse_source.h"
 
 namespace tensorpeek {
 namespace {
@@ -9,11 +9,11 @@ namespace {
 /// Each look at an unsorted list reads all of it.
 constexpr int64_t most_unsorted_entries = 5'000'000;
 
-/// An entry's key is its position among the sparse axes.
+/// An entry's key is its flat index among the sparse axes.
 class CoordinateSource : public SparseSource {
  public:
-  static Result<SparseSourcePtr> make(const Program& program, const Shape& shape,
-                                      CoordinateSparse parts) {
+  static Result<SourcePtr> make(const Program& program, const Shape& shape,
+                                CoordinateSparse parts) {
     TRY(validate_parts(program, {&parts.indices, &parts.values}));
     TRY(expect_index(parts.indices));
     const Shape indices = parts.indices.layout.shape;
@@ -31,15 +31,17 @@ class CoordinateSource : public SparseSource {
         CoordinateSource(std::move(parts), {shape.begin(), shape.begin() + indices[0]}, dense));
   }
 
-  Result<void> find(PartReader& read, std::span<const int64_t> positions,
-                    Element* out) const override {
-    std::vector<Wanted> wanted;
-    for (const int64_t position : positions)
-      wanted.push_back({position / dense_, position % dense_, out++});
-    std::ranges::sort(wanted, {}, &Wanted::key);
-    Collector collector(read, parts_.values, dense_);
-    TRY(search(read, {0, entry_count()}, wanted, collector));
-    return collector.flush();
+  std::vector<const Descriptor*> parts() const override {
+    return {&parts_.indices, &parts_.values};
+  }
+  const Descriptor& values() const override { return parts_.values; }
+  Wanted locate(int64_t flat_index) const override {
+    return {flat_index / dense_, flat_index % dense_};
+  }
+
+  Result<void> each_candidate(PartReader& read, std::span<const Wanted> wanted,
+                              const EntryVisit& visit) const override {
+    return search(read, {0, entry_count()}, wanted, visit);
   }
 
   Result<void> each_entry(PartReader& read, const EntryVisit& visit) const override {
@@ -52,7 +54,7 @@ class CoordinateSource : public SparseSource {
   }
 
   int64_t values_per_entry() const override { return dense_; }
-  int64_t position_of(int64_t key, int64_t within) const override {
+  int64_t flat_index_of(int64_t key, int64_t within) const override {
     return (key * dense_) + within;
   }
 
@@ -62,11 +64,11 @@ class CoordinateSource : public SparseSource {
 
   int64_t entry_count() const { return parts_.indices.layout.shape[1]; }
 
-  Result<std::vector<int64_t>> keys_of(PartReader& read, Positions entries) const {
-    std::vector<Positions> rows(sparse_shape_.size(), entries);
+  Result<std::vector<int64_t>> keys_of(PartReader& read, IndexRange entries) const {
+    std::vector<IndexRange> rows(sparse_shape_.size(), entries);
     for (int64_t axis = 0; axis < std::ssize(rows); ++axis)
       rows[axis].first += axis * entry_count();
-    const auto indices = TRY(read(parts_.indices, rows));
+    const auto indices = TRY(read.indices(parts_.indices, rows));
     std::vector<int64_t> keys(entries.count);
     const Element* index = indices.data();
     for (const int64_t size : sparse_shape_) {
@@ -76,12 +78,11 @@ class CoordinateSource : public SparseSource {
   }
 
   /// Halves the entries until they are few. If they are sorted, most halves hold nothing wanted.
-  Result<void> search(PartReader& read, Positions entries, std::span<const Wanted> wanted,
-                      Collector& collector) const {
+  Result<void> search(PartReader& read, IndexRange entries, std::span<const Wanted> wanted,
+                      const EntryVisit& visit) const {
     if (wanted.empty()) return {};
     if (entries.count <= entries_at_once) {
-      for (const int64_t key : TRY(keys_of(read, entries)))
-        TRY(collector.offer(entries.first++, key, wanted));
+      for (const int64_t key : TRY(keys_of(read, entries))) TRY(visit(entries.first++, key));
       return {};
     }
     const int64_t half = entries.count / 2;
@@ -92,8 +93,8 @@ class CoordinateSource : public SparseSource {
       low = {wanted.begin(), std::ranges::lower_bound(wanted, key, {}, &Wanted::key)};
       high = wanted.subspan(low.size());
     }
-    TRY(search(read, {entries.first, half}, low, collector));
-    return search(read, {entries.first + half, entries.count - half}, high, collector);
+    TRY(search(read, {entries.first, half}, low, visit));
+    return search(read, {entries.first + half, entries.count - half}, high, visit);
   }
 
   CoordinateSparse parts_;

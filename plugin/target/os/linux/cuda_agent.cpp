@@ -65,10 +65,10 @@ INLINE bool wait_for_device(Request& request, Handle context) {
 INLINE bool wait_for_work(Request& request, Handle context) {
   if (request.whole_device) return wait_for_device(request, context);
   if (!wait_for_stream(request, reinterpret_cast<Handle>(legacy_stream))) return false;
-  if (request.call.torch_current_stream == nullptr) return true;
-  const TorchStream stream =
-      request.call.torch_current_stream(static_cast<int8_t>(request.placement.ordinal));
-  Handle handle = request.call.torch_stream_handle(&stream);
+  if (request.call.current_stream == nullptr) return true;
+  const LibraryStream stream =
+      request.call.current_stream(static_cast<int8_t>(request.placement.ordinal));
+  Handle handle = request.call.stream_handle(&stream);
   return handle == nullptr || wait_for_stream(request, handle);
 }
 

@@ -13,7 +13,7 @@ using Status = int;    // CUresult
 using Handle = void*;  // CUcontext, CUstream or CUevent
 
 /// A c10::cuda::CUDAStream, which is returned in two registers.
-struct TorchStream {
+struct LibraryStream {
   int64_t device, id;
 };
 
@@ -40,8 +40,8 @@ struct Functions {
   Status (*destroy_event)(Handle);
   Status (*record_context)(Handle, Handle);  // null before CUDA 12.5
 
-  TorchStream (*torch_current_stream)(int8_t);  // null unless the tensor is libtorch's
-  Handle (*torch_stream_handle)(const TorchStream*);
+  LibraryStream (*current_stream)(int8_t);  // null unless the tensor is libtorch's
+  Handle (*stream_handle)(const LibraryStream*);
 };
 
 struct Copy {

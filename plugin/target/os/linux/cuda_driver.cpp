@@ -41,7 +41,7 @@ struct Patience {
 template <class Pointer>
 bool resolve(const Program& program, Pointer& function, const std::string& name,
              const std::string& library) {
-  const auto found = program.debugger().find_symbol(name, library);
+  const auto found = program.symbols().find_symbol(name, library);
   function = std::bit_cast<Pointer>(found.empty() ? Address{0} : found.front());
   return !found.empty();
 }
@@ -80,23 +80,23 @@ Result<Functions> resolve_functions(const Program& program) {
   return f;
 }
 
-Result<void> resolve_torch_streams(const Program& program, Functions& f) {
-  const std::string library = "libc10_cuda.so";
-  if (f.torch_current_stream != nullptr || !program.debugger().has_library(library)) return {};
-  if (resolve(program, f.torch_stream_handle, "_ZNK3c104cuda10CUDAStream6streamEv", library) &&
-      resolve(program, f.torch_current_stream, "_ZN3c104cuda20getCurrentCUDAStreamEa", library)) {
+Result<void> resolve_streams(const Program& program, const LibraryStreams& streams, Functions& f) {
+  if (f.current_stream != nullptr || !program.symbols().has_library(streams.file)) return {};
+  if (resolve(program, f.stream_handle, streams.handle_symbol, streams.file) &&
+      resolve(program, f.current_stream, streams.current_stream_symbol, streams.file)) {
     return {};
   }
   return fail(
-      "libtorch's current stream cannot be found, so the values could be stale: use 'tensor print "
-      "--sync'");
+      "{}'s current stream cannot be found, so the values could be stale: use 'tensor print "
+      "--sync'",
+      streams.name);
 }
 
 Result<uint64_t> call(const Program& program, Address function, std::span<const uint64_t> arguments,
                       seconds timeout) {
   const auto result = program.call(function, arguments, timeout);
   if (result) return *result;
-  if (!result.error().abandoned)
+  if (result.error().kind != Error::Kind::abandoned_call)
     return fail("the debugger cannot call the CUDA driver: {}", result.error().message);
   auto& disabled = program.until_exit().get<Installation>().disabled;
   disabled =
@@ -106,7 +106,7 @@ Result<uint64_t> call(const Program& program, Address function, std::span<const 
 }
 
 Result<Address> map_memory(const Program& program, size_t size, int protection) {
-  const auto mmap = program.debugger().find_symbol("mmap", "libc.so");
+  const auto mmap = program.symbols().find_symbol("mmap", "libc.so");
   if (mmap.empty())
     return fail("copying from the GPU needs mmap in libc.so, which the debugger cannot find");
   const std::array<uint64_t, 6> arguments = {0,
@@ -122,7 +122,7 @@ Result<Address> map_memory(const Program& program, size_t size, int protection) 
 }
 
 Result<void> write(const Program& program, Address address, std::span<const std::byte> bytes) {
-  if (program.debugger().write(address, bytes)) return {};
+  if (program.memory().write(address, bytes)) return {};
   return fail("the debugger cannot write the scratch memory that a copy from the GPU needs");
 }
 
@@ -146,7 +146,7 @@ Result<void> install(const Program& program, Installation& installation) {
   return {};
 }
 
-Result<void> explain(const Program& program, const Request& done) {
+Result<void> check_outcome(const Program& program, const Request& done) {
   switch (done.outcome) {
     case Outcome::copied:
       return {};
@@ -192,12 +192,12 @@ Result<Placement> copy_batch(const Program& program, const Installation& install
   const auto done = TRY(program.read<Request>(installation.scratch));
   if (!called) {
     if (done.errno_address != nullptr) {
-      program.debugger().write(reinterpret_cast<Address>(done.errno_address),
-                               std::as_bytes(std::span(&done.saved_errno, 1)));
+      program.memory().write(reinterpret_cast<Address>(done.errno_address),
+                             std::as_bytes(std::span(&done.saved_errno, 1)));
     }
     return tl::make_unexpected(called.error());
   }
-  TRY(explain(program, done));
+  TRY(check_outcome(program, done));
   if (!HostMemory(program).read(requests).empty())
     return fail("the copy from the GPU cannot be read back");
   const auto [ordinal, start, size, capturing] = done.placement;
@@ -223,9 +223,9 @@ std::vector<std::vector<ReadRequest>> batches_of(std::span<const ReadRequest> re
 }
 
 Result<Request> make_request(const Program& program, Functions& functions, CudaWait wait) {
-  if (wait == CudaWait::torch_stream_too) TRY(resolve_torch_streams(program, functions));
-  Request request{.call = functions, .whole_device = wait == CudaWait::whole_device};
-  if (wait != CudaWait::torch_stream_too) request.call.torch_current_stream = nullptr;
+  if (wait.streams != nullptr) TRY(resolve_streams(program, *wait.streams, functions));
+  Request request{.call = functions, .whole_device = wait.whole_device};
+  if (wait.streams == nullptr) request.call.current_stream = nullptr;
   if (request.whole_device && functions.record_context == nullptr) {
     return fail(
         "--sync needs a driver for CUDA 12.5 or later, where the wait can be bounded: print "
@@ -246,7 +246,7 @@ Result<Placement> copy_with_driver(const Program& program, std::span<const ReadR
   auto& installation = program.until_exit().get<Installation>();
   if (!installation.disabled.empty()) return fail("{}", installation.disabled);
 
-  if (program.debugger().is_inside(cuda_driver_library)) {
+  if (program.frames().is_inside(cuda_driver_library)) {
     return fail(
         "this thread is stopped inside the CUDA driver, where a call could deadlock: step out of "
         "it first");

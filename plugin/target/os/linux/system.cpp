@@ -42,14 +42,14 @@ Address random_bytes_address(int pid) {
 
 }  // namespace
 
-std::optional<LocalProcess> LocalProcess::open(int pid, Debugger& debugger) {
+std::optional<LocalProcess> LocalProcess::open(int pid, Memory& memory) {
   if (!is_traced_by_us(pid)) return std::nullopt;
   LocalProcess process;
   process.pid_ = pid;
   process.residency_ = std::make_shared<Residency>(pid);
   process.proof_address_ = random_bytes_address(pid);
   const bool is_same =
-      debugger.read(process.proof_address_, process.proof_) && process.is_still_open();
+      memory.read(process.proof_address_, process.proof_) && process.is_still_open();
   return is_same ? std::optional(process) : std::nullopt;
 }
 

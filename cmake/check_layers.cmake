@@ -1,0 +1,17 @@
+# Fails if a file includes one from a higher layer. Run as: cmake -DROOT=DIR -P check_layers.cmake
+cmake_minimum_required(VERSION 3.22)
+include(${CMAKE_CURRENT_LIST_DIR}/layers.cmake)
+
+foreach(layer IN LISTS layers)
+  list(APPEND allowed ${layer})
+  list(JOIN allowed "|" pattern)
+  file(GLOB_RECURSE files RELATIVE ${ROOT} ${ROOT}/${layer}/*.h ${ROOT}/${layer}/*.cpp)
+  foreach(file IN LISTS files)
+    file(STRINGS ${ROOT}/${file} includes REGEX "^ *# *include *(\"|<(formatter|plugin|tests)/)")
+    foreach(line IN LISTS includes)
+      if(NOT line MATCHES "[\"<](${pattern})/" OR line MATCHES "\\.\\./")
+        message(SEND_ERROR "${file} may include only its own layer and those below it, but has: ${line}")
+      endif()
+    endforeach()
+  endforeach()
+endforeach()

@@ -1,0 +1,56 @@
+#include "plugin/libraries/element_buffer.h"
+
+#include "formatter/base/text.h"
+#include "plugin/libraries/element_types.h"
+#include "plugin/tensor/sources/storage.h"
+
+namespace tensorpeek {
+
+SourcePtr ElementBuffer::source() const {
+  return held ? in_debugger(held, data, size) : in_program(data, size);
+}
+
+Result<ElementBuffer> buffer_of(const Sequence& sequence) {
+  const Value& first = sequence.first.value();
+  TypePtr element = first.type;
+  while (element && is_fixed_array(*element))
+    element = element->target() ? element->target() : element->template_argument(0);
+  if (!element) return fail("the debug information lacks the type of the elements");
+  return ElementBuffer{element, first.address, first.held, sequence.byte_count()};
+}
+
+Result<ElementBuffer> buffer_of(const Object& object) {
+  const auto of_unknown_size = [](const Sequence& sequence) -> Result<ElementBuffer> {
+    ElementBuffer buffer = TRY(buffer_of(sequence));
+    buffer.size.reset();
+    return buffer;
+  };
+  if (has_unknown_bounds(object.type()))
+    return of_unknown_size({TRY(TRY(object.alive()).element(0)), 0});
+  if (is_sequence(object.type())) return buffer_of(TRY(as_sequence(object)));
+  const Object pointer = TRY(unwrap_pointer(object));
+  if (pointer.type().kind() != Type::Kind::pointer) {
+    return fail("expected a pointer, an array or a container, found {}",
+                printable(pointer.type().name()));
+  }
+  return of_unknown_size(TRY(sequence_at(pointer, 0)));
+}
+
+Result<Descriptor> stored_in(const ElementBuffer& buffer, Layout layout) {
+  return Descriptor{.dtype = TRY(element_dtype(buffer.element)),
+                    .layout = std::move(layout),
+                    .source = buffer.source()};
+}
+
+Result<Descriptor> stored_in(const Object& object, Layout layout) {
+  return stored_in(TRY(buffer_of(object)), std::move(layout));
+}
+
+Result<std::vector<int64_t>> integers_of(const Sequence& sequence) {
+  TRY(check_rank(sequence.size));
+  std::vector<int64_t> integers(sequence.size);
+  for (int64_t i = 0; i < sequence.size; ++i) integers[i] = TRY(TRY(sequence.at(i)).integer());
+  return integers;
+}
+
+}  // namespace tensorpeek
