@@ -8,5 +8,5 @@ add_layer(array hot)
 add_layer(styles hot)
 add_layer(pictures hot)
 
-add_layer(files cold)
+add_layer(files hot)
 target_include_directories(tensorpeek_files SYSTEM PRIVATE ${STB_INCLUDE_DIR})

@@ -5,8 +5,7 @@
 #include "formatter/base/text.h"
 #include "plugin/commands/command.h"
 #include "plugin/expressions/stored.h"
-#include "plugin/tensor/sources/storage.h"
-#include "plugin/tensor/walk.h"
+#include "plugin/tensor/copy.h"
 
 namespace tensorpeek {
 namespace {
@@ -33,9 +32,7 @@ Result<Record> take_snapshot(const Invocation& call) {
     return fail("expected a name of letters, digits and _, found '{}'", typed_name);
   const Descriptor tensor = TRY(resolve_tensor(call, expression));
   TRY(check_has_values(tensor));
-  const DType& dtype = tile_dtype(tensor);
-
-  const int64_t size = element_count({element_count(tensor.layout.shape), dtype.block_bytes});
+  const int64_t size = copy_size(tensor);
   int64_t room = room_for_snapshots;
   for (const auto& [other, copy] : snapshots_of(call.program))
     room -= other == name ? 0 : copy.byte_count();
@@ -51,22 +48,8 @@ Result<Record> take_snapshot(const Invocation& call) {
         "'tensor save'",
         byte_size(size));
   }
-  const auto bytes = std::make_shared<Bytes>();
-  bytes->reserve(size);
-  const WalkReport report =
-      TRY(walk(call.program, {&tensor}, {device_access(call.arguments), Walk::Order::runs},
-               [&](const Chunk& chunk) -> Result<void> {
-                 const size_t start = chunk.indices[0] * dtype.block_bytes;
-                 bytes->resize(std::max(bytes->size(), start + chunk.bytes().size()));
-                 std::ranges::copy(chunk.bytes(), &(*bytes)[start]);
-                 return {};
-               }));
-  snapshots_of(call.program)[name] = {.library = tensor.library,
-                                      .dtype = &dtype,
-                                      .layout = Layout::row_major(tensor.layout.shape),
-                                      .device = {Device::Kind::cpu},
-                                      .source = in_debugger(bytes),
-                                      .is_bgr = tensor.is_bgr};
+  const auto [copy, report] = TRY(copy_of(call.program, tensor, device_access(call.arguments)));
+  snapshots_of(call.program)[name] = copy;
   return Record()
       .add("name", '@' + name)
       .words(" is a copy of ")
@@ -74,7 +57,7 @@ Result<Record> take_snapshot(const Invocation& call) {
       .words(" (")
       .add("size", Datum::bytes(size))
       .words(")")
-      .append(widening_record(*tensor.dtype, dtype))
+      .append(widening_record(*tensor.dtype, *copy.dtype))
       .append(unsynced_record(report.unsynced));
 }
 

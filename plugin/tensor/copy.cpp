@@ -1,0 +1,33 @@
+#include "plugin/tensor/copy.h"
+
+#include <algorithm>
+
+#include "plugin/tensor/sources/storage.h"
+
+namespace tensorpeek {
+
+int64_t copy_size(const Descriptor& tensor) {
+  return element_count({element_count(tensor.layout.shape), tile_dtype(tensor).block_bytes});
+}
+
+Result<TensorCopy> copy_of(const Program& program, const Descriptor& tensor, DeviceAccess access) {
+  const DType& dtype = tile_dtype(tensor);
+  const auto bytes = std::make_shared<Bytes>();
+  bytes->reserve(copy_size(tensor));
+  WalkReport report = TRY(walk(
+      program, {&tensor}, {access, Walk::Order::runs}, [&](const Chunk& chunk) -> Result<void> {
+        const size_t start = chunk.indices[0] * dtype.block_bytes;
+        bytes->resize(std::max(bytes->size(), start + chunk.bytes().size()));
+        std::ranges::copy(chunk.bytes(), &(*bytes)[start]);
+        return {};
+      }));
+  return TensorCopy{{.library = tensor.library,
+                     .dtype = &dtype,
+                     .layout = Layout::row_major(tensor.layout.shape),
+                     .device = {Device::Kind::cpu},
+                     .source = in_debugger(bytes),
+                     .is_bgr = tensor.is_bgr},
+                    std::move(report)};
+}
+
+}  // namespace tensorpeek
