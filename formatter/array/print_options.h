@@ -1,3 +1,4 @@
+// The options that control how values are printed. They follow `torch.set_printoptions`.
 #pragma once
 
 #include <cstdint>
@@ -8,7 +9,7 @@ namespace tensorpeek {
 enum class SciMode : uint8_t { automatic, on, off };
 
 inline constexpr int64_t unlimited = std::numeric_limits<int64_t>::max();
-/// As a precision: the digits that read back exactly.
+/// This precision prints as many digits as it takes to read each value back exactly.
 inline constexpr int full_precision = -1;
 inline constexpr int max_precision = 50;
 

@@ -1,3 +1,4 @@
+// Checks for free memory before a large allocation.
 #pragma once
 
 #include <cstdint>
@@ -5,11 +6,11 @@
 
 namespace tensorpeek {
 
-/// Ask before allocating much. In both debuggers, a `new` that fails ends the process.
+/// Call this before a large allocation, because a failed `new` terminates either debugger.
 inline bool has_room_for(int64_t bytes) {
   if (bytes < (1 << 20)) return true;
-  // NOLINTBEGIN(*-no-malloc): which fails without calling the debugger's handler
-  void* volatile probe = std::malloc(bytes);  // volatile, or the call could be left out
+  // NOLINTBEGIN(*-no-malloc): malloc fails without calling the debugger's new-handler
+  void* volatile probe = std::malloc(bytes);
   const bool fits = probe != nullptr;
   std::free(probe);
   // NOLINTEND(*-no-malloc)

@@ -1,3 +1,4 @@
+// Keeps exceptions from reaching the debugger.
 #pragma once
 
 #include <exception>
@@ -7,7 +8,8 @@
 
 namespace tensorpeek {
 
-/// Wraps each way in from a debugger, which could not survive an exception. `work` gives a Result.
+/// Runs `work`, which returns a Result, and turns any exception into an error. Every entry point
+/// needs this, because a debugger cannot survive an exception from a plugin.
 template <class Work>
 std::invoke_result_t<Work> guarded(const Work& work) noexcept {
   try {

@@ -1,4 +1,4 @@
-// Text for listings.
+// Formats the tables, sizes and counts that appear in listings.
 #pragma once
 
 #include <cstdint>
@@ -10,13 +10,13 @@ namespace tensorpeek {
 
 using Table = std::vector<std::vector<std::string>>;
 
-/// In columns. The last cell of a row may run on over those that the row lacks.
+/// Aligns the cells in columns. The last cell of a short row may extend over the missing columns.
 std::string table_text(const Table& table);
 
-/// `24 B`, `1.5 MiB`.
+/// Formats a size, such as `24 B` or `1.5 MiB`.
 std::string byte_size(int64_t bytes);
 
-/// `1 tensor`, `2 tensors`.
+/// Formats a count with its noun, such as `1 tensor` or `2 tensors`.
 std::string counted(int64_t count, std::string_view noun);
 
 }  // namespace tensorpeek

@@ -4,15 +4,13 @@
 // subview_cube   { Cube& m; uword aux_row1, aux_col1, aux_slice1, n_rows, n_cols, n_slices; }
 // diagview       { Mat& m; uword row_offset, col_offset, n_elem; }
 
-#include <algorithm>
-
 #include "plugin/libraries/element_buffer.h"
 #include "plugin/libraries/library.h"
 
 namespace tensorpeek {
 namespace {
 
-/// The members that give a number for each axis, with the slices first if there are any.
+/// Reads one integer member for each axis. A cube's slices are its first axis.
 Result<Shape> per_axis(const Object& object, std::string_view slices, std::string_view rows,
                        std::string_view columns) {
   Shape numbers{TRY(object.integer(rows)), TRY(object.integer(columns))};
@@ -32,7 +30,7 @@ Result<Descriptor> read_dense(const Object& object) {
   return stored_in(TRY(object.member("mem")), layout);
 }
 
-/// The part of the view's `m` that starts at `first`.
+/// Describes the block of the parent `view.m` that starts at the index `first`.
 Result<Descriptor> read_part(const Object& view, const Shape& first, const Shape& shape) {
   Descriptor tensor = TRY(validate(view.program(), TRY(read_dense(TRY(view.member("m"))))));
   Layout& layout = tensor.layout;
@@ -60,7 +58,7 @@ Result<Descriptor> read_diagview(const Object& view) {
   return tensor;
 }
 
-/// Keeps one axis of a type that is a vector.
+/// Reads a row or column vector as a matrix, and then keeps only the axis `Axis`.
 template <auto Read, size_t Axis>
 Result<Descriptor> read_vector(const Object& object) {
   Descriptor tensor = TRY(Read(object));

@@ -7,7 +7,8 @@
 namespace tensorpeek {
 namespace {
 
-/// Whether the elements are inside the debugger's copy of the value, as a fixed-size matrix's are.
+/// Returns true if the elements are inside the debugger's copy of the value, as for a fixed-size
+/// matrix.
 bool is_self_contained(const Descriptor& tensor) {
   const Storage* storage = tensor.source ? tensor.source->storage() : nullptr;
   return storage != nullptr && !storage->is_in_program();

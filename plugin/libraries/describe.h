@@ -1,11 +1,11 @@
-// From a value of the program to a validated descriptor.
+// Turns a value of the program into a validated descriptor, using the reader for its type.
 #pragma once
 
 #include "plugin/libraries/registry.h"
 
 namespace tensorpeek {
 
-/// Takes a tensor, or a pointer to one.
+/// `object` may be a tensor or a pointer to one.
 Result<Descriptor> describe(const Object& object);
 
 Result<Descriptor> describe_grad(const Program& program, const Descriptor& tensor);

@@ -1,4 +1,4 @@
-// For readers whose library keeps its elements in a pointer, an array or a standard container.
+// Helps the readers of libraries that keep elements in a pointer, an array or a standard container.
 #pragma once
 
 #include "plugin/runtime/containers.h"
@@ -6,10 +6,10 @@
 
 namespace tensorpeek {
 
-/// Where the elements of a sequence, a pointer or a smart pointer lie.
+/// Locates the elements of a sequence, a pointer or a smart pointer.
 struct ElementBuffer {
   TypePtr element;                    // the innermost type, for arrays of arrays
-  Address data;                       // an offset into `held`, where that is set
+  Address data;                       // an offset into `held`, if that is set
   std::shared_ptr<const Bytes> held;  // for an array that is not in the program's memory
   std::optional<int64_t> size;        // in bytes, where the type gives it
 
@@ -19,11 +19,11 @@ struct ElementBuffer {
 Result<ElementBuffer> buffer_of(const Sequence& sequence);
 Result<ElementBuffer> buffer_of(const Object& object);
 
-/// A tensor of the numbers in a buffer.
+/// Describes a tensor whose elements are in the buffer. The dtype comes from the element type.
 Result<Descriptor> stored_in(const ElementBuffer& buffer, Layout layout);
 Result<Descriptor> stored_in(const Object& object, Layout layout);
 
-/// The elements of a sequence that has an integer for each axis, such as a shape.
+/// Reads a sequence that has one integer for each axis, such as a shape.
 Result<std::vector<int64_t>> integers_of(const Sequence& sequence);
 
 }  // namespace tensorpeek

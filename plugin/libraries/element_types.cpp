@@ -8,7 +8,7 @@
 namespace tensorpeek {
 namespace {
 
-/// The element types of the compilers, the standard library and CUDA.
+/// These element types come from the compilers, the standard library and CUDA.
 const ElementTypes common_types{{{"_Float16", "float16"},
                                  {"__bf16", "bfloat16"},
                                  {"__half", "float16"},

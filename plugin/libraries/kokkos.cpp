@@ -1,8 +1,8 @@
 // View { { T* m_impl_handle; ViewOffset<_, Layout> m_impl_offset; } m_map; }
 // ViewOffset { ViewDimension<Sizes...> { N0, N1, ... } m_dim; m_stride; }
-// A size of 0 in the type is dynamic, and has a member. With LayoutStride, m_stride is { S0, S1,
-// ... }; with the others, if it exists, it is the one stride that allows for padding.
-// DynRankView has a map of 7 axes and an m_rank, and OffsetView a map and an array m_begins.
+// An axis whose size is 0 in the type is dynamic, and has a member. With LayoutStride, m_stride is
+// { S0, S1, ... }. With the other layouts it may be absent, or else is the one padded stride.
+// DynRankView has a map of 7 axes and an m_rank. OffsetView has a map and an array m_begins.
 
 #include "formatter/base/text.h"
 #include "plugin/libraries/arrays/strided_array.h"

@@ -1,5 +1,5 @@
-// What tensorpeek knows of a tensor library. A reader turns a value into a descriptor, and reads no
-// elements.
+// Declares what tensorpeek knows about a tensor library: its tensor types, and a reader for each. A
+// reader turns a value into a descriptor, and never reads the elements.
 #pragma once
 
 #include "plugin/libraries/element_types.h"
@@ -11,38 +11,41 @@ namespace tensorpeek {
 using Reader = std::function<Result<Descriptor>(const Object&)>;
 
 struct TensorType {
-  /// This is as `Type::family` gives it, or else the whole name of one member of a family.
+  /// This is a name as `Type::family` returns it, or the full name of one template specialisation.
   std::string family;
   Reader read;
-  /// Where only some of the family are tensors, this says why a type is left to the debugger.
+  /// If only some specialisations are tensors, this fails for the others and gives the reason.
+  /// Those are left to the debugger.
   Result<void> (*check_supported)(const Type&) = nullptr;
-  /// For a view, this is the member that must be a tensor itself.
+  /// For a view, this names the member that must itself be a tensor.
   std::string_view viewed_member;
-  /// Programs never keep these in arrays, so `pointer[1]` is a subscript on the tensor.
+  /// This is true if programs never keep the type in arrays, so `pointer[1]` indexes the tensor.
   bool is_always_by_pointer = false;
   /// This is set by `expression_base`.
   std::optional<size_t> derived_argument;
 };
 
-/// A base class of all of a library's expressions, one of whose template arguments is the derived
-/// class, as in `const Eigen::MatrixBase<Derived>&`. If that is no tensor, it is a lazy expression.
+/// Declares the CRTP base class of a library's expressions, such as `Eigen::MatrixBase<Derived>`.
+/// The template argument `derived_argument` is the actual class, which is reported as a lazy
+/// expression if it is not a tensor.
 TensorType expression_base(std::string_view family, size_t derived_argument = 0);
 
 Failure lazy_expression(std::string_view family);
 
-/// The element types that their kind and size do not identify.
+/// Lists a library's element types that cannot be recognised by their kind and size.
 struct ElementTypes {
   struct Named {
     std::string_view type, dtype;
   };
 
   std::vector<Named> named;
-  /// Templates such as `std::complex`, whose argument is the type of both parts.
+  /// These are templates such as `std::complex`, whose argument is the type of both parts.
   std::vector<std::string_view> complex_families;
 };
 
 struct Library {
-  /// A name that users know for a type, and that a program may have no debug information for.
+  /// Maps a familiar name, such as `torch::Tensor`, to the real type. The debug information may
+  /// lack the alias.
   struct Alias {
     std::string_view name, type;
   };

@@ -1,6 +1,6 @@
 // mdspan <T, extents<Index, Sizes...>, Layout, Accessor>
-// Each implementation names and nests the members differently, to let the empty ones take no room.
-// All come to a T*, an array of the sizes that are dynamic, and for layout_stride one of strides.
+// Each implementation names and nests the members differently, so that empty ones take no space.
+// All of them contain a T*, an array of the dynamic sizes and, for layout_stride, one of strides.
 
 #include <algorithm>
 
@@ -14,19 +14,19 @@ namespace {
 
 constexpr int64_t dynamic_extent = -1;
 
-/// Of a template argument, with no namespace.
-std::string short_name(const Type& mdspan, size_t argument) {
+/// Returns the family of a template argument without its namespace, such as `layout_right`.
+std::string unqualified_argument(const Type& mdspan, size_t argument) {
   const std::string family = family_of(template_argument_of(mdspan.name(), argument));
   return family.substr(family.rfind(':') + 1);
 }
 
 Result<void> check_mdspan(const Type& type) {
-  const std::string layout = short_name(type, 2);
+  const std::string layout = unqualified_argument(type, 2);
   if (layout != "layout_right" && layout != "layout_left" && layout != "layout_stride")
     return fail("expected layout_right, layout_left or layout_stride, found {}", printable(layout));
-  if (short_name(type, 3) != "default_accessor") {
+  if (unqualified_argument(type, 3) != "default_accessor") {
     return fail("its elements come from {}, which only the program can run",
-                printable(short_name(type, 3)));
+                printable(unqualified_argument(type, 3)));
   }
   TRY(element_dtype(type.template_argument(0)));
   return {};
@@ -48,7 +48,7 @@ Result<void> collect_members(const Object& object, Members& members) {
 
 Result<Descriptor> read_mdspan(const Object& mdspan) {
   Shape shape = TRY(template_constants(template_argument_of(mdspan.type().name(), 1), 1));
-  const std::string order = short_name(mdspan.type(), 2);
+  const std::string order = unqualified_argument(mdspan.type(), 2);
   const size_t integer_count =
       std::ranges::count(shape, dynamic_extent) + (order == "layout_stride" ? shape.size() : 0);
   Members members;

@@ -1,4 +1,4 @@
-// These members are part of NumPy's ABI, in 1.x and 2.x, so they are read by offset.
+// Reads NumPy arrays by offset. The members used are part of the ABI of both NumPy 1.x and 2.x.
 // pybind11::array { PyObject* array; }
 
 #include <array>
@@ -53,7 +53,8 @@ Result<Descriptor> read_array_at(const Program& program, Address address) {
   strides_from_bytes(tensor);
   if (descriptor.byte_order == '>')
     tensor.no_values_reason = "tensorpeek does not read big-endian numbers";
-  // A subclass, such as a masked array, may mean more by its elements than is shown.
+  // The header names a subclass, such as a masked array, because it may interpret the elements
+  // differently.
   if (found.name() != "numpy.ndarray") tensor.marks.others.push_back(found.name());
   return tensor;
 }

@@ -69,7 +69,8 @@ Result<const DType*> read_dtype(const Program& program, Address address) {
   return fail("a tensor of {}, which tensorpeek does not decode", ort_dtypes[type->number]);
 }
 
-/// Up to 1.23 the name is a plain pointer, and the members after it differ between releases.
+/// Recognises the layout of 1.24 and later, in which the name is a std::string. Up to 1.23 it is a
+/// plain pointer, and the members after it differ between releases.
 bool has_known_layout(const MemoryInfo& memory, Address address) {
   const auto& [text, length, rest] = memory.name;
   return text == address + 16 ? length < 16 : length >= 16 && length < 256 && rest[0] == length;

@@ -5,8 +5,8 @@
 //               allocator; u; { int dims, layout, C, p[10]; } size; size_t step[10]; }
 // GpuMat      { int flags, rows, cols; size_t step; uchar* data; }
 // Matx        { T val[m * n]; }
-// The low bits of flags (3, and 5 from OpenCV 5) are the depth, and the rest of the low 12 are the
-// channels less one. Steps are in bytes.
+// The low 12 bits of flags hold the depth (in 3 bits, or 5 from OpenCV 5), and above it the number
+// of channels minus one. Steps are in bytes.
 
 #include <array>
 
@@ -53,7 +53,8 @@ struct GpuMat {
   Address data;
 };
 
-/// `layout` has steps in bytes, and no axis for the channels. A missing last step is one pixel.
+/// Builds a descriptor with the dtype and channels that `flags` gives. `layout` has its steps in
+/// bytes and no channel axis. If its last step is missing, that step is one pixel.
 Result<Descriptor> from_flags(int64_t flags, bool from_5, Layout layout) {
   const int depth_bits = from_5 ? 5 : 3;
   const size_t depth = flags & ((1 << depth_bits) - 1);
@@ -83,7 +84,7 @@ Result<Descriptor> read_mat(const Object& object) {
     return fail("expected a cv::Mat, whose flags start with 0x42ff, found {:#010x}", flags);
   TRY(check_rank(dims));
 
-  // To 4.x, `size` and `step` point into the Mat itself, or into one allocation.
+  // Up to 4.x, `size` and `step` both point into the Mat itself, or both into one allocation.
   if (dims <= 2 && mat.step - mat.size == offsetof(Mat4, step_buffer) - offsetof(Head, rows))
     return from_mat(mat.head, false, {{rows, cols}, {mat.step_buffer[0]}}, mat.buffer);
   if (dims > 2 && mat.size - mat.step == (dims * sizeof(int64_t)) + sizeof(int32_t)) {
@@ -104,7 +105,7 @@ Result<Descriptor> read_mat(const Object& object) {
   return from_mat(mat.head, true, layout, newer->buffer);
 }
 
-/// Nothing in a GpuMat tells which meaning its flags have.
+/// A GpuMat does not show which encoding its flags use, so this looks for OpenCV 5 in the program.
 bool has_opencv_5(const Program& program) {
   struct Known : std::optional<bool> {};
   std::optional<bool>& known = program.until_next_stop().get<Known>();

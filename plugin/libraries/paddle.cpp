@@ -1,5 +1,5 @@
-// Paddle ships no debug information, and a user's has none for these classes, so they are read by
-// offset. Their run-time type information confirms each step.
+// Paddle's classes are read by offset, because neither its libraries nor the user's program has
+// debug information for them. Run-time type information confirms each pointer that is followed.
 // paddle::Tensor    { shared_ptr<TensorBase> impl; shared_ptr<AutogradMeta> autograd; name; }
 // egr::AutogradMeta { vptr; shared_ptr<Tensor> grad; shared_ptr grad_node; size_t slot, rank;
 //                     int stop_gradient; }
@@ -40,7 +40,8 @@ struct Allocation {
   Address vptr, data;
   int64_t bytes;
   Address deleter;
-  /// An id and the place; or, in older releases, the place and the small number of a custom device.
+  /// Newer releases store an id and then the Place. Older ones store the Place and then the small
+  /// id of a custom device.
   std::array<Place, 2> places;
 
   Place place() const { return places[places[1].type != 0 ? 1 : 0]; }

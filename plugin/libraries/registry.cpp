@@ -16,8 +16,9 @@ std::string_view namespace_of(const Type& type) {
   return std::string_view(type.family()).substr(0, colons == std::string::npos ? 0 : colons);
 }
 
-/// A class that gives its base's elements other indices must not be shown as that base. A library's
-/// own classes often do that with templates, which debuggers do not list.
+/// Fails if `derived` may index its elements differently from `base`, as showing the base would
+/// then mislead. A class in the library's own namespace always fails, because its accessors are
+/// often templates, which debuggers do not list.
 Result<void> check_keeps_indexing(const Type& derived, const Type& base) {
   if (derived.name() == base.name()) return {};
   constexpr auto accessors =
@@ -80,7 +81,7 @@ Result<std::optional<Match>> Registry::match_with_bases(const Type& type) const 
   return found;
 }
 
-/// Goes from a match for an expression base to one for the class that derives from it.
+/// Converts a match for an expression base class into a match for the actual, derived class.
 Result<Match> Registry::match_derived(const Match& found, const Type& base, size_t argument) const {
   const TypePtr derived = base.template_argument(argument);
   auto inner = derived ? TRY(match_with_bases(*derived)) : std::nullopt;
@@ -97,7 +98,8 @@ Result<Match> Registry::match_derived(const Match& found, const Type& base, size
 
 Result<void> Registry::check_viewed(const Type& view, std::string_view member) const {
   const auto field = view.field(member);
-  if (!field) return {};  // The reader will say how to get the members.
+  // The reader reports a missing member, with advice on compiler flags.
+  if (!field) return {};
   const TypePtr viewed =
       field->type->kind() == Type::Kind::reference ? field->type->target() : field->type;
   if (TRY(match(*viewed))) return {};

@@ -1,17 +1,19 @@
-// Finding the reader for a type.
+// Finds the reader for a type.
 #pragma once
 
 #include "plugin/libraries/library.h"
 
 namespace tensorpeek {
 
-/// The libraries of one session: the user's own types, and then the built-in libraries.
+/// Holds the libraries of one debugger session. The user's own types take precedence over the
+/// built-in ones.
 class Registry {
  public:
   struct Match {
     const Library* library;
     const TensorType* entry;
-    /// The base class that is the tensor. It has no type if the whole object is.
+    /// This is the base class that is the tensor. Its type is null if the whole object is the
+    /// tensor.
     Field part;
 
     const Type& type_in(const Type& whole) const { return part.type ? *part.type : whole; }
@@ -23,19 +25,19 @@ class Registry {
 
   std::span<const Library* const> libraries() const { return libraries_; }
 
-  /// Adds the type to the library `defined`, or replaces the one of its family there.
+  /// Adds the type to the library `defined`, replacing any earlier definition of the same family.
   void define(TensorType type);
-  /// Changes with each definition, after which a host must forget what it has matched.
+  /// The revision changes with each definition. A host must then discard its cached matches.
   size_t revision() const { return revision_; }
 
-  /// Returns nothing for a type of no tensor library, and an error for a library's type that is no
-  /// tensor, such as a lazy expression.
+  /// Returns nullopt for a type that belongs to no tensor library. Fails for a library's type that
+  /// is not a tensor, such as a lazy expression.
   Result<std::optional<Match>> match(const Type& type) const;
-  /// The library that shows values of this type, or null.
+  /// Returns the library that reads values of this type, or null.
   const Library* library_of(const Type& type) const;
-  /// Whether the type is a tensor, or a class derived from one.
+  /// Returns true for a tensor type, or a class derived from one.
   bool is_tensor(const TypePtr& type) const { return type && library_of(*type) != nullptr; }
-  /// Whether the type belongs to a tensor library, even if it is no tensor.
+  /// Returns true if the type belongs to a tensor library, even if it is not a tensor.
   bool knows(const TypePtr& type) const;
 
  private:

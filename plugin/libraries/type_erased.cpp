@@ -7,7 +7,6 @@
 #include <algorithm>
 #include <array>
 
-#include "plugin/libraries/library.h"
 #include "plugin/runtime/python.h"
 
 namespace tensorpeek {
@@ -64,7 +63,8 @@ bool is_type_erased(const Type& type) {
 
 Result<Object> unwrap_type_erased(const Object& object) {
   const Type& type = object.type();
-  // Unlike the holders, this pointer may be to an array, so its subscripts are C++'s.
+  // `is_type_erased` excludes an `IValue*`, which may point to an array and so keeps its C++
+  // subscripts. Without a subscript, it stands for the first IValue.
   if (points_to_one_of({&ivalue, 1}, type))
     return unwrap_type_erased(TRY(TRY(object.alive()).dereference()));
   if (!is_type_erased(type)) return object;

@@ -1,19 +1,20 @@
-// Values that may hold anything, such as an IValue or a Python object: memory says what, where a
-// wrapper's type does. The debugger's own printers show them; commands look inside.
+// Looks inside type-erased values, such as an IValue or a PyObject, whose content is known only at
+// run time. Commands use this; printing such a value is left to the debugger.
 #pragma once
 
 #include "plugin/target/object.h"
 
 namespace tensorpeek {
 
-/// Whether it is a `PyObject*`, or pybind11's wrapper for one.
+/// Returns true for a `PyObject*`, or for a pybind11 handle to one.
 bool is_python_handle(const Type& type);
 
 bool is_ivalue(const Type& type);
 
 bool is_type_erased(const Type& type);
 
-/// The tensor that such a value holds, or what it holds instead. Any other object is given back.
+/// Returns the tensor inside a type-erased value, or an error that says what it holds instead. Any
+/// other object is returned unchanged.
 Result<Object> unwrap_type_erased(const Object& object);
 
 }  // namespace tensorpeek

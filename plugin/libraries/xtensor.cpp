@@ -2,8 +2,8 @@
 // xstrided_view                      { m_shape, m_strides, m_offset; m_storage; }
 // xfixed_container <_, fixed_shape<Sizes...>, layout_type>  { m_storage; }
 // xview <Nested, Slices...>          { Nested m_e; tuple<Slices...> m_slices; }
-// An xview fills in its own strides only when they are first used, so they are worked out anew.
-// Shapes and storage are standard containers, or else:
+// An xview computes its strides only when they are first used, so the reader derives them itself.
+// Shapes and storage are standard containers, or one of these:
 // svector { T* m_begin, m_end; }   uvector { T* p_begin, p_end; }
 // xbuffer_adaptor { T* p_data or { T* or T** m_wrappee; } m_data; size_t m_size; }
 
@@ -11,7 +11,6 @@
 #include <array>
 
 #include "formatter/array/selection.h"
-#include "formatter/base/text.h"
 #include "plugin/libraries/describe.h"
 #include "plugin/libraries/element_buffer.h"
 #include "plugin/libraries/library.h"
@@ -60,7 +59,7 @@ Result<Layout> xtensor_layout(const Object& object) {
                 object.type().field("m_offset") ? TRY(object.integer("m_offset")) : 0};
 }
 
-/// Which elements of an axis a slice takes.
+/// Returns the indices that a slice selects from an axis of `size` elements.
 Result<Run> run_of(const Object& slice, int64_t size) {
   Run run{0, size, 1};
   if (slice.type().is_integer()) {
@@ -81,7 +80,7 @@ Result<Run> run_of(const Object& slice, int64_t size) {
 Result<Descriptor> read_xview(const Object& view) {
   Descriptor tensor = TRY(describe(TRY(view.member("m_e"))));
   const Layout whole = std::exchange(tensor.layout, {.offset = tensor.layout.offset});
-  // Otherwise the strides are unchecked, and there are no elements to find with them.
+  // The strides of a tensor without elements have not been validated, so they must not be used.
   const bool has_elements = tensor.no_values_reason.empty() && element_count(whole.shape) > 0;
   const auto add_axis = [&](int64_t size, int64_t stride) {
     tensor.layout.shape.push_back(size);
@@ -112,7 +111,7 @@ Result<Descriptor> read_stored(const Object& object) {
                    TRY(xtensor_layout(object)));
 }
 
-/// Of a member that holds something or refers to it.
+/// Returns the type of a member, looking through a reference, or null if there is no such member.
 TypePtr member_type(const Type& type, std::string_view name) {
   const auto member = type.field(name);
   if (!member) return nullptr;
@@ -121,7 +120,8 @@ TypePtr member_type(const Type& type, std::string_view name) {
 
 Result<void> check_stored(const Type& type) {
   const TypePtr storage = member_type(type, "m_storage");
-  if (!storage) return {};  // the reader says how to get its members
+  // The reader reports a missing member, with advice on compiler flags.
+  if (!storage) return {};
   if (!is_sequence(*storage) && std::ranges::count(own_containers, storage->family()) == 0)
     return lazy_expression(type.family());
   TypePtr element = storage->target() ? storage->target() : storage->template_argument(0);

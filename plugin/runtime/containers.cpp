@@ -22,14 +22,14 @@ constexpr auto sequence_families =
 constexpr auto pointer_families =
     std::to_array<std::string_view>({"std::unique_ptr", "std::shared_ptr", "thrust::device_ptr"});
 
-// clang++ often leaves at::Tensor incomplete; it is one pointer.
+// clang++ often leaves at::Tensor incomplete, but it is known to be the size of one pointer.
 int64_t size_of(const Type& type) { return type.name() == "at::Tensor" ? 8 : type.size(); }
 
 Result<Sequence> read_vector(const Object& vector) {
   if (template_argument_of(vector.type().name(), 0) == "bool")
     return fail("a std::vector<bool> packs its elements into bits, which tensorpeek does not read");
   const Object end = TRY(any_member(vector, {"_M_impl._M_finish", "__end_"}));
-  // In both libraries, the end of the capacity comes next.
+  // In both standard libraries, the next member points to the end of the capacity.
   const auto [used, held] = TRY(end.read<std::array<Address, 2>>());
   if (used > held || held >> 57 != 0)
     return fail("corrupt vector: its elements end at {:#x}, and its storage at {:#x}", used, held);
@@ -43,7 +43,7 @@ Result<Sequence> read_span(const Object& span) {
   return sequence_at(TRY(any_member(span, {"_M_ptr", "__data_", "__data"})), size);
 }
 
-/// The stored pointer is the first member, at any depth, that points to the element type.
+/// Finds a smart pointer's raw pointer: the first member, at any depth, that points to `element`.
 std::optional<Object> find_pointer(const Object& object, const std::string& element, int depth) {
   const Type& type = object.type();
   if (type.kind() == Type::Kind::pointer)

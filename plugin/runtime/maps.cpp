@@ -1,5 +1,5 @@
-// A map is a tree of nodes and an unordered map a list of them; each node holds a pair. Every node
-// is compared, as the order and the hash are the program's code.
+// A map is a tree of nodes, and an unordered map is a list of them. Each node holds a pair. The
+// search is linear, because the comparator and the hash function are code in the program.
 //
 // string  libstdc++ { char* data; size_t size; }, or in the old ABI { char* data; }, with the size
 //                   24 bytes before the data
@@ -26,7 +26,8 @@ constexpr auto node_families = std::to_array<std::string_view>(
 constexpr auto link_names = std::to_array<std::string_view>(
     {"_M_left", "_M_right", "_M_nxt", "__left_", "__right_", "__next_"});
 
-/// The links point to a base class. Only the allocator inside the map names the whole node.
+/// Finds the node type from the map's allocator. The links do not name it, as they point to a base
+/// class of the node.
 TypePtr find_node_type(const Type& type, int depth) {
   if (type.kind() != Type::Kind::record || depth == 0) return nullptr;
   TypePtr node = type.family().ends_with("allocator") ? type.template_argument(0) : nullptr;
@@ -48,7 +49,8 @@ bool is_string(const Type& type) {
   return type.family() == "std::basic_string" && template_argument_of(type.name(), 0) == "char";
 }
 
-/// By offsets, as clang++ leaves libstdc++'s string without members. The map shows whose it is.
+/// Reads a std::string by offset, because clang++ omits the members of libstdc++'s string from the
+/// debug information. The members of `map` show which standard library is in use.
 Result<std::string> read_text(const Object& string, const Object& map) {
   const Program& program = string.program();
   auto data = TRY(string.read<Address>());
@@ -68,7 +70,7 @@ Result<std::string> read_text(const Object& string, const Object& map) {
   return text;
 }
 
-std::string spelled(const MapKey& key) {
+std::string key_text(const MapKey& key) {
   const auto* text = std::get_if<std::string>(&key);
   return text != nullptr ? fmt::format("\"{}\"", printable(*text))
                          : std::to_string(std::get<int64_t>(key));
@@ -82,7 +84,7 @@ Result<void> check_key(const Type& expected, const MapKey& key) {
   const auto* text = std::get_if<std::string>(&key);
   if (is_string(expected) != (text != nullptr)) {
     return fail("expected a key that is {}, found {}", text != nullptr ? "an integer" : "a string",
-                spelled(key));
+                key_text(key));
   }
   if (text != nullptr && text->size() >= max_key_bytes)
     return fail("expected a key of under {} bytes, found a longer one", max_key_bytes);
@@ -113,7 +115,7 @@ Result<Object> mapped_value(const Object& map, const MapKey& key) {
   if (!node_type)
     return fail("the debug information lacks the map's nodes: compile with -fstandalone-debug");
 
-  // The members of a node at address 0 give their offsets.
+  // For an imaginary node at address 0, the address of each member is its offset.
   const Object pair = TRY(pair_in({program, {node_type, 0}}));
   const Value first = TRY(pair.member("first")).value();
   TRY(check_key(*first.type, key));
@@ -134,7 +136,7 @@ Result<Object> mapped_value(const Object& map, const MapKey& key) {
       return Object(program, {pair.value().type, node + pair.value().address}).member("second");
     for (const int64_t link : links) pending.push_back(TRY(program.read<Address>(node + link)));
   }
-  return fail("the map has no key {} among its {}", spelled(key), seen.size());
+  return fail("the map has no key {} among its {}", key_text(key), seen.size());
 }
 
 }  // namespace tensorpeek

@@ -1,4 +1,4 @@
-// Looking up a key in a `std::map` or `std::unordered_map`, by reading its nodes.
+// Looks up a key in a `std::map` or `std::unordered_map` by reading its nodes.
 #pragma once
 
 #include <string>
@@ -12,7 +12,7 @@ using MapKey = std::variant<int64_t, std::string>;
 
 bool is_map(const Type& type);
 
-/// An integer, an enumerator, a `std::string` or a C string, to look up in `map`.
+/// Reads an integer, an enumerator, a `std::string` or a C string as a key for `map`.
 Result<MapKey> key_from(const Object& object, const Object& map);
 
 Result<Object> mapped_value(const Object& map, const MapKey& key);

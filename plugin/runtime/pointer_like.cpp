@@ -53,8 +53,8 @@ bool owns_one_object(const Type& type) {
   return element && element->kind() != Type::Kind::array;
 }
 
-Result<Object> pointee(const Object& wrapper) {
-  const Object object = TRY(wrapper.alive());
+Result<Object> pointee(const Object& pointer_like) {
+  const Object object = TRY(pointer_like.alive());
   const Type& type = object.type();
   if (type.kind() == Type::Kind::pointer || type.kind() == Type::Kind::array)
     return object.element(0);

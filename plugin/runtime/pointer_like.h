@@ -1,4 +1,5 @@
-// Objects that stand for one other object: what their `*` and `->` would give, without a call.
+// Dereferences pointer-like objects (smart pointers, optionals and iterators) without calling their
+// `*` or `->`.
 #pragma once
 
 #include "plugin/target/object.h"
@@ -6,13 +7,14 @@
 namespace tensorpeek {
 
 bool is_optional(const Type& type);
-/// Whether the debug information shows what is in an optional.
+/// Returns true if the debug information describes the optional's flag and value.
 bool has_optional_members(const Object& optional);
 
-/// Whether it is a smart pointer to one object, and not to an array.
+/// Returns true for a smart pointer to a single object, as opposed to an array.
 bool owns_one_object(const Type& type);
 
-/// What a pointer, smart pointer, optional, vector's iterator or module holder refers to.
-Result<Object> pointee(const Object& wrapper);
+/// Returns the object that a pointer, smart pointer, optional, vector iterator or
+/// `torch::nn::ModuleHolder` refers to.
+Result<Object> pointee(const Object& pointer_like);
 
 }  // namespace tensorpeek

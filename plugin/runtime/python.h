@@ -1,14 +1,14 @@
-// The class of a CPython object. This needs neither symbols nor debug information.
+// Finds the class of a CPython object. This needs neither symbols nor debug information.
 #pragma once
 
 #include "plugin/runtime/rtti.h"
 
 namespace tensorpeek {
 
-/// Where an object's own members start.
+/// An object's own members start at this offset, after the PyObject header.
 inline constexpr int64_t python_header_bytes = 16;
 
-/// A class written in C has its module in its name: `numpy.ndarray`.
+/// Returns the name of a class. For one written in C it includes the module, as in `numpy.ndarray`.
 Result<std::string> python_class_name(const Program& program, Address type);
 
 Result<DynamicClass> python_class(const Program& program, Address object);

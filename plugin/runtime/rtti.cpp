@@ -16,7 +16,8 @@ constexpr size_t deepest_lineage = 4;
 
 struct KnownClasses : std::unordered_map<Address, DynamicClass> {};
 
-/// Reads `N3c1010TensorImplE`. The system's demangler is not safe on arbitrary bytes.
+/// Appends the name in a type_info, such as `N3c1010TensorImplE`, to the lineage. It is demangled
+/// here because the system's demangler is not safe on arbitrary bytes.
 Result<void> append_class(const Program& program, Address type_info, DynamicClass& found) {
   const std::string mangled =
       TRY(program.read_string(TRY(program.read<Address>(type_info + 8)), longest_name));

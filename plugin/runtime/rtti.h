@@ -1,5 +1,5 @@
-// The class of a polymorphic object, from the Itanium ABI's run-time type information. This needs
-// neither symbols nor debug information.
+// Finds the class of a polymorphic object from the Itanium ABI's run-time type information. This
+// needs neither symbols nor debug information.
 #pragma once
 
 #include <string>
@@ -10,7 +10,8 @@
 namespace tensorpeek {
 
 struct DynamicClass {
-  /// Qualified, without template arguments, and safe to show; then each single base in turn.
+  /// This lists the class and then its chain of single-inheritance bases. The names are qualified,
+  /// have no template arguments, and are safe to print.
   std::vector<std::string> lineage;
   bool is_template = false;
 

@@ -1,3 +1,4 @@
+// Searches the base classes of a type.
 #pragma once
 
 #include <functional>
@@ -7,7 +8,8 @@
 
 namespace tensorpeek {
 
-/// The first base class, direct or not, that is `wanted`, with its offset in `type`.
+/// Returns the first direct or indirect base class that `wanted` accepts, with its offset in
+/// `type`.
 std::optional<Field> find_base(const Type& type, const std::function<bool(const Type&)>& wanted);
 
 }  // namespace tensorpeek

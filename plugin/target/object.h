@@ -1,3 +1,4 @@
+// Reads the members and elements of a value in the debugged program.
 #pragma once
 
 #include <string_view>
@@ -6,7 +7,7 @@
 
 namespace tensorpeek {
 
-/// A value of the program, with the means to walk its members. Errors name the type at fault.
+/// Pairs a value with its program, so that its members can be read. Errors name the type at fault.
 class Object {
  public:
   Object(const Program& program, Value value) : program_(program), value_(std::move(value)) {}
@@ -17,21 +18,21 @@ class Object {
 
   /// Follows a path such as `m_storage.m_data`, through base classes and references.
   Result<Object> member(std::string_view path) const;
-  /// The part of this object at `offset`, as `type`.
+  /// Returns the subobject at `offset`, viewed as `type`.
   Object part(int64_t offset, TypePtr type) const;
-  /// What a pointer or reference points to.
+  /// Returns the target of a pointer or a reference.
   Result<Object> dereference() const;
-  /// An element of an array, or of what a pointer points to. Not checked against any bound.
+  /// Returns an element of an array, or indexes a pointer. The index is not bounds-checked.
   Result<Object> element(int64_t index) const;
 
-  /// Fails for an object that is optimised out, not constructed yet or destroyed. Otherwise it
-  /// gives the same object, whose parts need no check of their own.
+  /// Fails if the object is optimised out, not yet constructed or destroyed. Otherwise returns it
+  /// marked as checked, so that its parts are not checked again.
   Result<Object> alive() const;
 
-  /// Fails for a value that only the debugger holds.
+  /// Fails for a value that exists only in the debugger, and not in the program's memory.
   Result<Address> address() const;
 
-  /// The value of an integer, enumeration, bool or pointer.
+  /// Reads an integer, an enumeration, a bool or a pointer.
   Result<int64_t> integer() const;
   Result<int64_t> integer(std::string_view path) const { return TRY(member(path)).integer(); }
 
@@ -49,13 +50,14 @@ class Object {
   Value value_;
 };
 
-/// The error for a value that the debugger has saved, and that only points to its elements.
+/// Returns the error for a value that the debugger saved earlier, without the elements it points
+/// to.
 Failure elements_not_kept();
 
-/// A value that the host holds as a number.
+/// Makes a value, held in the debugger, from the bits of a number or pointer.
 Value scalar_value(TypePtr type, uint64_t bits);
 
-/// The names of the data members, those of base classes first.
+/// Returns the names of the data members, with those of base classes first.
 std::vector<std::string> member_names(const Type& type);
 
 }  // namespace tensorpeek

@@ -21,7 +21,8 @@ Result<void> Progress::reach(int64_t done) {
   if (console_.is_interrupted()) return fail("interrupted at {}%", percent);
   if (now - start_ < next_report_) return {};
 
-  // A terminal's line can be rewritten. Elsewhere each report stays, so they grow rarer.
+  // On a terminal, each report overwrites the last. Elsewhere they pile up, so the interval
+  // doubles.
   on_screen_ = console_.has_terminal();
   next_report_ = on_screen_ ? now - start_ + 250ms : 2 * (now - start_);
   const std::string text = fmt::format("tensorpeek: {}% done (Ctrl-C stops)", percent);

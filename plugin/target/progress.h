@@ -1,3 +1,4 @@
+// Reports the progress of a long operation, and lets the user interrupt it with Ctrl-C.
 #pragma once
 
 #include <chrono>
@@ -6,7 +7,6 @@
 
 namespace tensorpeek {
 
-/// Keeps long work in touch with the user: shows how far it is, and notices Ctrl-C.
 class Progress {
  public:
   Progress(Console& console, int64_t total) : console_(console), total_(total) {}
@@ -14,7 +14,7 @@ class Progress {
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;
 
-  /// Fails if the user has interrupted.
+  /// Records that `done` units of the total are finished. Fails if the user has pressed Ctrl-C.
   Result<void> reach(int64_t done);
 
  private:

@@ -1,7 +1,6 @@
 #include "plugin/target/type.h"
 
 #include <algorithm>
-#include <array>
 
 #include "formatter/base/text.h"
 #include "plugin/target/type_name.h"

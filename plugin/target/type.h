@@ -1,5 +1,5 @@
-// The debugged program's types. A host fills them in on first use, and the core does all the
-// arithmetic on members, so that the debugger is asked about a type only once.
+// Describes the debugged program's types. A host loads each detail on first use, and member offsets
+// are computed here, so that the debugger is asked about a type only once.
 #pragma once
 
 #include <cstdint>
@@ -20,7 +20,7 @@ struct Field {
   TypePtr type;
 };
 
-/// One axis of a strided array.
+/// Describes one axis of a strided array.
 struct ArrayAxis {
   int64_t lower_bound, size, byte_stride;
 };
@@ -36,14 +36,14 @@ class Type {
     pointer,
     reference,
     array,
-    /// An array with bounds and strides of its own, as in Fortran.
+    /// This is an array with its own bounds and strides, as in Fortran.
     strided_array,
     record,
     other
   };
 
-  /// `name` has no typedef and no qualifier. The size is 0 for an incomplete type, and for an
-  /// array whose bounds the debugger does not know.
+  /// `name` must have its typedefs resolved and its qualifiers removed. The size is 0 for an
+  /// incomplete type, and for an array whose bounds the debugger does not know.
   Type(Kind kind, std::string name, int64_t size);
   virtual ~Type() = default;
   Type(const Type&) = delete;
@@ -56,39 +56,39 @@ class Type {
     return kind_ == Kind::signed_integer || kind_ == Kind::unsigned_integer;
   }
 
-  /// Whether the debugger takes them for one type. A name and a size are not enough: two files may
-  /// each have a class of that name.
+  /// Returns true if the debugger considers the types identical. A name and a size are not enough,
+  /// because two files may each define a class of that name.
   virtual bool is_same(const Type& other) const { return this == &other; }
-  /// `is_same` is asked only of types that agree in this, as it can be slow for others.
+  /// `is_same` can be slow for unrelated types, so it is called only when their hashes are equal.
   virtual uint64_t identity_hash() const { return 0; }
   virtual bool is_union() const { return false; }
-  /// Of a strided array, in the order in which its language writes the indices.
+  /// Returns the axes of a strided array, in the order in which its language writes the indices.
   virtual std::vector<ArrayAxis> axes() const { return {}; }
 
-  /// The name without template arguments and inline namespaces: `std::vector`.
+  /// Returns the name without template arguments and inline namespaces, such as `std::vector`.
   const std::string& family() const { return family_; }
 
-  /// Base classes and data members, but not bit fields or static members.
+  /// Returns the base classes and data members, except for bit fields and static members.
   const std::vector<Field>& fields() const;
 
-  /// The member of this name, here or in a base class or anonymous member.
+  /// Finds a member by name, searching base classes and anonymous members too.
   std::optional<Field> field(std::string_view name) const;
 
-  /// Whether the class itself, and not a base, declares this name in any way. That covers static
-  /// members, bit fields, and methods such as `operator[]`. It is slow the first time.
+  /// Returns true if the class itself, and not a base, declares the name. That includes static
+  /// members, bit fields, and methods such as `operator[]`. The first call is slow.
   bool declares(std::string_view name) const;
-  /// As the debugger writes it.
+  /// Returns the class definition as the debugger prints it.
   const std::string& definition() const;
 
-  /// What a pointer, reference or array is of; otherwise null.
+  /// Returns the target type of a pointer or reference, the element type of an array, or else null.
   TypePtr target() const;
 
-  /// Null unless that argument is a type.
+  /// Returns null unless that template argument is a type.
   TypePtr template_argument(size_t index) const;
 
  protected:
   virtual std::vector<Field> load_fields() const { return {}; }
-  /// The definition of a class as the debugger writes it, with a line for each member.
+  /// Returns the class definition as the debugger prints it, with one line for each member.
   virtual std::string load_definition() const { return {}; }
   virtual TypePtr load_target() const { return nullptr; }
   virtual TypePtr load_template_argument(size_t /*index*/) const { return nullptr; }
@@ -103,7 +103,7 @@ class Type {
   mutable std::vector<TypePtr> template_arguments_;
 };
 
-/// A class of which only the name is known. That is enough for a reader that goes by offsets.
+/// Makes a class type that has only a name, which is enough for a reader that uses fixed offsets.
 TypePtr type_named(std::string name);
 
 }  // namespace tensorpeek

@@ -1,3 +1,4 @@
+// Defines addresses, and the values that a host passes to the rest of the plugin.
 #pragma once
 
 #include <cstddef>
@@ -21,26 +22,27 @@ struct AddressRange {
   bool overlaps(const AddressRange& other) const { return begin < other.end && other.begin < end; }
 };
 
-/// A value of the program. Hosts resolve references, and hold pointers and integers as bytes.
+/// Represents a value of the program. A host resolves references before it makes one, and passes
+/// pointers and integers as bytes in `held`.
 struct Value {
   enum class Origin : uint8_t {
     program,
     optimized_out,
-    /// A copy that the debugger took before the program last ran, such as a history value or a
-    /// watchpoint's old value. What it points to may have changed since.
+    /// The debugger copied the value before the program was last resumed, as for a history value or
+    /// a watchpoint's old value. What it points to may have changed since.
     saved,
-    /// It has been found to be alive, or the user has said so with `--as`.
+    /// The value has been found to be alive, or the user has vouched for it with `--as`.
     checked
   };
 
   TypePtr type;
-  Address address = 0;                // an offset into `held`, where that is set
+  Address address = 0;                // an offset into `held`, if that is set
   std::shared_ptr<const Bytes> held;  // for a value that is not in the program's memory
   Origin origin = Origin::program;
-  /// Where the program keeps this number or pointer, or the reference that led to this object.
-  /// It is 0 if that is not in memory.
+  /// This is the address at which the program stores this number or pointer, or the reference that
+  /// led to this object. It is 0 if that is not in memory.
   Address slot = 0;
-  /// The variable that the user reached it from, if the host knows.
+  /// This names the variable through which the user reached the value, if the host knows it.
   std::string variable;
 };
 

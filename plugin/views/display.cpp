@@ -19,9 +19,11 @@ Result<Reading> read_line(const Program& program, const Descriptor& tensor, Devi
 
 Result<Reading> read_edges(const Program& program, const Descriptor& tensor,
                            const PrintOptions& print, DeviceAccess access) {
-  constexpr int64_t bytes_to_show_one = 96;  // as stored, decoded and written; 30 is usual
+  // This allows for an element's raw bytes, its decoded value and its text. About 30 is typical.
+  constexpr int64_t bytes_per_shown_element = 96;
   const Selection selection = TRY(select_edges(tensor.layout.shape, print));
-  if (tensor.no_values_reason.empty() && !has_room_for(selection.count() * bytes_to_show_one)) {
+  if (tensor.no_values_reason.empty() &&
+      !has_room_for(selection.count() * bytes_per_shown_element)) {
     return fail(
         "the debugger has too little memory to show {} elements: add a subscript, or lower "
         "threshold or edgeitems",

@@ -1,4 +1,5 @@
-// A tensor as text. These never fail: what cannot be shown is replaced by the reason.
+// Formats a tensor as text. These functions never fail: they show the reason in place of anything
+// that cannot be read.
 #pragma once
 
 #include <string>
@@ -12,7 +13,8 @@ namespace tensorpeek {
 
 enum class Form : uint8_t { one_line, full };
 
-/// What the `device_reads` option allows, when the user did or did not ask for the values.
+/// Returns the access that the `device_reads` option allows. `asked` is true if the user explicitly
+/// asked for the values.
 DeviceAccess device_access(const Options& options, bool asked);
 
 Record full_form(const Program& program, const Descriptor& tensor, const Options& options,
@@ -21,11 +23,11 @@ Record full_form(const Program& program, const Descriptor& tensor, const Options
 std::string one_line_form(const Program& program, const Descriptor& tensor, const Options& options,
                           DeviceAccess access);
 
-/// The values of the one-line form, with no header.
+/// Returns the values of the one-line form, without the header.
 std::string values_line(const Program& program, const Descriptor& tensor, const Options& options,
                         DeviceAccess access);
 
-/// For a value of a tensor type, or a pointer to one.
+/// `object` must be a tensor or a pointer to one.
 std::string display(const Object& object, const Options& options, Form form);
 
 }  // namespace tensorpeek

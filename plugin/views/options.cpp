@@ -1,7 +1,5 @@
 #include "plugin/views/options.h"
 
-#include <algorithm>
-
 #include "formatter/base/text.h"
 
 namespace tensorpeek {

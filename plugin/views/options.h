@@ -1,3 +1,4 @@
+// Defines the user's settings, and how they are parsed and shown.
 #pragma once
 
 #include <optional>
@@ -14,7 +15,7 @@ namespace tensorpeek {
 
 enum class DeviceReads : uint8_t { when_explicit, always, never };
 
-/// What the user has set. An option that is not set takes the default of the style in force.
+/// Holds the user's settings. An option that is not set takes the default of the current style.
 struct Options {
   static constexpr int64_t terminal_linewidth = 0;
 
@@ -25,11 +26,11 @@ struct Options {
 
   const Style& style() const { return all_styles()[style_index.value_or(0)]; }
   DeviceReads device_policy() const { return static_cast<DeviceReads>(device_reads.value_or(0)); }
-  /// `terminal_width` is 0 where there is no terminal.
+  /// `terminal_width` is 0 if there is no terminal.
   PrintOptions for_printing(int terminal_width = 0) const;
 };
 
-/// A row of the one table that drives parsing, help and completion.
+/// Describes one option. The table of these drives parsing, help and completion.
 struct Option {
   struct Word {
     std::string_view text;
@@ -45,14 +46,14 @@ struct Option {
   std::optional<int64_t> Options::* field;
   int64_t (*default_in)(const Style&);
   std::optional<Numbers> numbers;
-  std::vector<Word> words;     // as documented
-  std::vector<Word> synonyms;  // as people also type them
+  std::vector<Word> words;     // the documented values
+  std::vector<Word> synonyms;  // other spellings that are accepted
 
-  /// `a number of columns (1 or more) or auto`.
+  /// Describes the accepted values, as in `a number of columns (1 or more) or auto`.
   std::string accepted() const;
-  /// The value in force.
+  /// Returns the option's current value as text.
   std::string show(const Options& options) const;
-  /// `default` unsets it.
+  /// Parses and stores a value. The word `default` unsets the option.
   Result<void> set(Options& options, std::string_view text) const;
 };
 

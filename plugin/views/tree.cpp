@@ -16,7 +16,7 @@ namespace {
 
 constexpr int64_t longest_ungrouped_axis = 256;
 constexpr std::string_view grad_name = "grad";
-// A tensor can be its own gradient's gradient, and an IDE may expand all that it is offered.
+// Gradients can form a cycle, and an IDE may expand every node, so their depth is limited.
 constexpr int deepest_grad = 3;
 
 struct Node {
@@ -24,8 +24,8 @@ struct Node {
 
   Kind kind;
   Result<Descriptor> tensor;
-  int64_t first_index = 0;         // a range keeps the indices of its whole axis
-  std::vector<std::string> named;  // the children after the rows
+  int64_t first_index = 0;         // for a range, its first index in the whole axis
+  std::vector<std::string> named;  // the names of the children that follow the rows
   NodeId parent = 0;
   bool children_fetched = false;
   int grad_depth = 0;
@@ -34,7 +34,7 @@ struct Node {
 struct Nodes : std::unordered_map<NodeId, Node> {};
 
 NodeId add(const Program& program, Node node) {
-  // Never reused, so that an id from an earlier stop finds nothing.
+  // Ids are never reused, so that an id from an earlier stop finds nothing.
   static std::atomic<NodeId> last_id = 0;
   const NodeId id = ++last_id;
   program.until_next_stop().get<Nodes>().emplace(id, std::move(node));
@@ -55,12 +55,12 @@ Node tensor_node(Result<Descriptor> tensor, int grad_depth = 0) {
   return node;
 }
 
-/// Indices `first` to `first + count - 1` of a node's outermost axis.
+/// Selects `count` indices, from `first`, of a node's outermost axis.
 struct Group {
   int64_t first, count;
 };
 
-/// The smallest of 100, 200, 500, 1000, ... that cuts `size` into at most `most` ranges.
+/// Returns the smallest of 100, 200, 500, 1000, ... that splits `size` into at most `most` ranges.
 int64_t round_span(int64_t size, int64_t most) {
   for (int64_t power = 100;; power *= 10) {
     for (const int64_t factor : {1, 2, 5}) {
@@ -69,8 +69,9 @@ int64_t round_span(int64_t size, int64_t most) {
   }
 }
 
-// LLDB takes `t[5]` to mean the sixth child, so a long axis lists its first indices one by one.
-// With the ranges after them they stay under 100, past which VS Code would add ranges of its own.
+// Splits a node's outermost axis into children. LLDB takes `t[5]` to mean the sixth child, so a
+// long axis lists its first indices singly, followed by ranges. The total stays under 100, above
+// which VS Code would add ranges of its own.
 std::vector<Group> groups(const Node& node) {
   std::vector<Group> result;
   if (!node.tensor || !node.tensor->no_values_reason.empty()) return result;
@@ -103,7 +104,7 @@ struct NativeType {
   std::string_view dtype, c_type;
 };
 
-// The debuggers would show 8-bit integers as characters.
+// 8-bit integers are omitted, because the debuggers would show them as characters.
 constexpr auto native_types = std::to_array<NativeType>({
     {"float32", "float"},
     {"float64", "double"},
@@ -125,7 +126,7 @@ std::optional<NativeElement> as_native(const Program& program, const Descriptor&
   return NativeElement{*address, native->c_type};
 }
 
-// One copy from the device serves all the rows under a node, which then find it cached.
+// Copies the elements for all of a node's rows from the device at once, so each row hits the cache.
 void fetch_children(const Program& program, Node& parent, DeviceAccess access) {
   if (parent.tensor->device.kind != Device::Kind::cuda ||
       std::exchange(parent.children_fetched, true))
@@ -198,7 +199,7 @@ std::string node_text(const Program& program, const Options& options, NodeId id)
   const DeviceAccess access = device_access(options, true);
   if (const auto parent = find(program, node.parent)) fetch_children(program, **parent, access);
   const std::string values = values_line(program, *node.tensor, options, access);
-  // LLDB may put a range under the name of a single index, so it says what it is.
+  // LLDB may show a range under the name of a single index, so the text says where it starts.
   return node.kind == Node::Kind::range ? fmt::format("from {}: {}", node.first_index, values)
                                         : values;
 }

@@ -1,5 +1,5 @@
-// A tensor as a pane shows it: rows, then elements. Rows have no type in the program, so the core
-// keeps them until the next stop, and a host carries only their ids.
+// Presents a tensor as the tree that a variables pane shows: rows, and then elements. A row has no
+// type in the program, so the nodes are kept here until the next stop and a host holds their ids.
 #pragma once
 
 #include <string>
@@ -12,13 +12,13 @@ namespace tensorpeek {
 
 using NodeId = uint64_t;
 
-/// An element that the debugger can show and edit by itself.
+/// Locates an element that the debugger can show and edit by itself.
 struct NativeElement {
   Address address;
   std::string_view c_type;
 };
 
-/// The data member of the tensor object that the child is named after.
+/// Marks a child that is the tensor object's data member of the same name.
 struct RawMember {};
 
 struct Child {
@@ -26,15 +26,15 @@ struct Child {
   std::variant<NodeId, NativeElement, RawMember> content;
 };
 
-/// The root node for a value of a tensor type, or a pointer to one.
+/// Creates the root node for a tensor, or for a pointer to one.
 NodeId open_tree(const Object& object);
 
-/// A few hundred at most. Reads no elements.
+/// Returns the number of children, which is at most a few hundred. This reads no elements.
 size_t child_count(const Program& program, NodeId id);
 
 Result<Child> child_at(const Program& program, NodeId id, size_t index);
 
-/// The position of `grad` or of a raw member among the children.
+/// Returns the index of `grad`, or of a raw member, among the children.
 std::optional<size_t> named_child(const Program& program, NodeId id, std::string_view name);
 
 std::string node_text(const Program& program, const Options& options, NodeId id);

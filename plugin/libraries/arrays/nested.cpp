@@ -2,23 +2,21 @@
 
 #include <fmt/ranges.h>
 
-#include <algorithm>
-
-#include "plugin/libraries/library.h"
+#include "plugin/libraries/element_types.h"
 #include "plugin/runtime/containers.h"
 #include "plugin/tensor/sources/rows.h"
 
 namespace tensorpeek {
 namespace {
 
-// Each row is visited, to see that it has the size of the first.
-constexpr int64_t most_rows = 1'000'000;
+// The number of rows is limited because each one is read to check its size.
+constexpr int64_t max_rows = 1'000'000;
 
 TypePtr element_type(const Type& sequence) {
   return sequence.kind() == Type::Kind::array ? sequence.target() : sequence.template_argument(0);
 }
 
-/// The innermost containers, in order.
+/// The addresses of the innermost containers' elements, in row-major order, and the shape so far.
 struct Rows {
   Shape shape;
   std::vector<Address> addresses;
@@ -42,9 +40,9 @@ Result<void> collect_rows(const Object& container, std::vector<int64_t>& index, 
   }
   const int64_t count =
       element_count({rows.shape.begin(), rows.shape.begin() + std::ssize(index) + 1});
-  if (count > most_rows) {
+  if (count > max_rows) {
     return fail("it has {} rows or more, and the limit is {}: pick one, with its index", count,
-                most_rows);
+                max_rows);
   }
   for (index.push_back(0); index.back() < sequence.size; ++index.back())
     TRY(collect_rows(TRY(sequence.at(index.back())), index, rows));
@@ -69,7 +67,8 @@ Result<Descriptor> describe_nested(const Object& object) {
   Rows rows;
   std::vector<int64_t> index;
   TRY(collect_rows(object, index, rows));
-  rows.shape.resize(rank);  // The axes inside an empty one have no size of their own.
+  // An empty container hides the sizes of the axes inside it, so those are 0.
+  rows.shape.resize(rank);
   return validate(object.program(),
                   {.library = "container",
                    .dtype = dtype,

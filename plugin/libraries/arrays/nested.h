@@ -1,4 +1,4 @@
-// Containers whose rows are allocated one by one, such as a vector of vectors.
+// Reads nested containers whose rows are separate allocations, such as a vector of vectors.
 #pragma once
 
 #include "plugin/target/object.h"
@@ -6,10 +6,10 @@
 
 namespace tensorpeek {
 
-/// Whether it is a sequence with vectors or spans inside it, at any depth.
+/// Returns true for a sequence that contains vectors or spans at any depth.
 bool has_separate_rows(const Object& object);
 
-/// The validated descriptor. The containers at each depth must have one size.
+/// Returns a validated descriptor. Fails if the containers at any one depth differ in size.
 Result<Descriptor> describe_nested(const Object& object);
 
 }  // namespace tensorpeek

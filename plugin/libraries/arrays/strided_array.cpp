@@ -2,7 +2,7 @@
 
 #include <fmt/ranges.h>
 
-#include "plugin/libraries/library.h"
+#include "plugin/libraries/element_types.h"
 #include "plugin/tensor/sources/storage.h"
 
 namespace tensorpeek {

@@ -1,4 +1,4 @@
-// Arrays that carry their own bounds and strides: Fortran's, as GDB describes them.
+// Reads arrays that carry their own bounds and strides, which is how GDB describes Fortran's.
 #pragma once
 
 #include "plugin/target/object.h"
@@ -6,10 +6,11 @@
 
 namespace tensorpeek {
 
-/// The validated descriptor. The first index is the first axis.
+/// Returns a validated descriptor, whose first axis is the array's first index.
 Result<Descriptor> describe_strided_array(const Object& array);
 
-/// Our indices start at 0, so the header gives the program's own, as in `bounds=(-1:1,1:2)`.
+/// Adds the program's own bounds to the header, as in `bounds=(-1:1,1:2)`, because tensorpeek's
+/// indices always start at 0.
 void mark_bounds(Descriptor& tensor, const std::vector<int64_t>& lower_bounds);
 
 }  // namespace tensorpeek

@@ -1,4 +1,4 @@
-// A tensor type of the user's own, as docs/own-types.md describes it.
+// Describes a tensor type that the user has defined in a TOML file. See docs/own-types.md.
 #pragma once
 
 #include <map>
@@ -11,44 +11,44 @@
 
 namespace tensorpeek {
 
-/// Where one value comes from.
-struct Source {
+/// Says where to get one value of a definition, such as the rank or the data pointer.
+struct ValueSource {
   enum class Kind : uint8_t { member, constant, template_argument };
 
-  std::string place;  // `FILE:LINE`
+  std::string location;  // `FILE:LINE` in the TOML file
   Kind kind = Kind::member;
   MemberPath path;
-  int64_t number = 0;  // the constant, or the argument's position
+  int64_t number = 0;  // the constant, or the index of the template argument
 };
 
-/// One integer for each axis.
-struct SourceList {
-  std::optional<Source> container;
-  std::vector<Source> items;  // if there is no container
+/// Says where to get one integer for each axis: from a container, or from a list of sources.
+struct ValueSourceList {
+  std::optional<ValueSource> container;
+  std::vector<ValueSource> items;  // if there is no container
 };
 
-/// A fixed value, or one for each value of a member.
+/// Maps the value of `selector` to a T. A fixed T is stored as a map with a constant selector.
 template <class T>
 struct Choice {
-  Source selector;
+  ValueSource selector;
   std::map<int64_t, T> values;
 };
 
 struct Definition {
-  std::string place, name;
-  Source data;
-  SourceList shape;
-  std::optional<SourceList> strides;
-  std::optional<Source> rank, offset;
+  std::string location, name;
+  ValueSource data;
+  ValueSourceList shape;
+  std::optional<ValueSourceList> strides;
+  std::optional<ValueSource> rank, offset;
   bool column_major = false, strides_in_bytes = false, offset_in_bytes = false;
   std::optional<Choice<const DType*>> dtype;
   std::optional<Choice<Device>> device;
 };
 
-/// The definitions in a TOML file. An error starts with `FILE:LINE`.
+/// Parses the definitions in a TOML file. An error in a definition starts with `FILE:LINE`.
 Result<std::vector<Definition>> read_definitions(const std::string& file);
 
-/// Finds the mistakes that the type shows with no object of it.
+/// Checks the definition against the type's debug information, which needs no object of the type.
 Result<void> check_definition(const Program& program, const Definition& definition,
                               const TypePtr& type);
 

@@ -1,6 +1,7 @@
-// From TOML to definitions. Keys and keywords are taken in any letter case.
+// Parses a TOML file into definitions. Keys and keywords are case-insensitive.
 
-// toml++ asserts things that some malformed files make false; it must not abort, or assume them.
+// Some malformed files violate assertions in toml++. These macros keep it from aborting on them,
+// and from turning the assertions into optimiser assumptions.
 #undef NDEBUG
 #define TOML_ASSERT(condition) static_assert(true)
 #define TOML_EXCEPTIONS 0
@@ -17,17 +18,17 @@
 namespace tensorpeek {
 namespace {
 
-// A file of any format up to this one must keep its meaning.
+// Files in this format and all older ones must keep their meaning in later releases.
 constexpr int64_t newest_format = 1;
 
-std::string place_of(const toml::source_region& source) {
+std::string location_of(const toml::source_region& source) {
   return fmt::format("{}:{}", source.path ? *source.path : "", source.begin.line);
 }
 
 template <class... Args>
 tl::unexpected<Error> fail_at(const toml::node& node, fmt::format_string<Args...> format,
                               Args&&... args) {
-  return fail("{}: {}", place_of(node.source()),
+  return fail("{}: {}", location_of(node.source()),
               printable(fmt::format(format, std::forward<Args>(args)...)));
 }
 
@@ -44,7 +45,7 @@ tl::unexpected<Error> expected(const toml::node& node, std::string_view what) {
                  toml::impl::node_type_friendly_names[static_cast<size_t>(node.type())]);
 }
 
-/// A table with only known keys.
+/// Wraps a TOML table whose keys have been checked against the allowed ones.
 class Table {
  public:
   static Result<Table> of(const toml::node& node, const std::vector<std::string_view>& keys) {
@@ -70,7 +71,7 @@ class Table {
     return fail_at(*node_, "expected the key {} in this table, found none", key);
   }
 
-  /// Whether the key has the second of its two values, and not the usual one.
+  /// Reads a key that has two allowed values, and returns true for `other`. The default is `usual`.
   Result<bool> is(const std::string& key, std::string_view usual, std::string_view other) const {
     const toml::node* node = find(key);
     if (node == nullptr) return false;
@@ -86,26 +87,27 @@ class Table {
   std::map<std::string, const toml::node*> values_;
 };
 
-Result<Source> to_member(const toml::node& node) {
+Result<ValueSource> to_member(const toml::node& node) {
   if (!node.is_string()) return expected(node, "a path of members, in quotes");
-  return Source{place_of(node.source()), Source::Kind::member,
-                TRY(at_node(node, parse_member_path(node.value_or(""))))};
+  return ValueSource{location_of(node.source()), ValueSource::Kind::member,
+                     TRY(at_node(node, parse_member_path(node.value_or(""))))};
 }
 
-Result<Source> to_integer(const toml::node& node) {
+Result<ValueSource> to_integer(const toml::node& node) {
   const std::string_view text = trim(node.value_or(""));
   if (const auto constant = node.is_integer() ? node.value<int64_t>() : parse_integer(text))
-    return Source{place_of(node.source()), Source::Kind::constant, {}, *constant};
+    return ValueSource{location_of(node.source()), ValueSource::Kind::constant, {}, *constant};
   if (!text.starts_with('<') || !text.ends_with('>')) return to_member(node);
   const auto position = parse_integer(text.substr(1, text.size() - 2));
   if (!position || *position < 0)
     return expected(node, "the position of a template argument, from <0>");
-  return Source{place_of(node.source()), Source::Kind::template_argument, {}, *position};
+  return ValueSource{
+      location_of(node.source()), ValueSource::Kind::template_argument, {}, *position};
 }
 
-Result<SourceList> to_list(const toml::node& node) {
-  if (!node.is_array()) return SourceList{TRY(to_member(node))};
-  SourceList list;
+Result<ValueSourceList> to_list(const toml::node& node) {
+  if (!node.is_array()) return ValueSourceList{TRY(to_member(node))};
+  ValueSourceList list;
   for (const toml::node& item : *node.as_array()) list.items.push_back(TRY(to_integer(item)));
   return list;
 }
@@ -124,7 +126,7 @@ Result<Device> to_device(const toml::node& node) {
 template <class T>
 Result<Choice<T>> to_choice(const toml::node& node, Result<T> (*convert)(const toml::node&)) {
   if (!node.is_table())
-    return Choice<T>{{.kind = Source::Kind::constant}, {{0, TRY(convert(node))}}};
+    return Choice<T>{{.kind = ValueSource::Kind::constant}, {{0, TRY(convert(node))}}};
   const Table table = TRY(Table::of(node, {"member", "values"}));
   Choice<T> choice{TRY(to_integer(*TRY(table.need("member"))))};
   const toml::node& values = *TRY(table.need("values"));
@@ -157,7 +159,7 @@ Result<Definition> to_definition(const toml::node& node) {
       TRY(Table::of(node, {"name", "data", "shape", "rank", "strides", "stride_unit", "order",
                            "offset", "offset_unit", "dtype", "device"}));
   const toml::node& name = *TRY(table.need("name"));
-  Definition definition{place_of(name.source()), TRY(to_name(name))};
+  Definition definition{location_of(name.source()), TRY(to_name(name))};
   definition.data = TRY(to_member(*TRY(table.need("data"))));
   definition.shape = TRY(to_list(*TRY(table.need("shape"))));
   definition.column_major = TRY(table.is("order", "row_major", "column_major"));
@@ -174,7 +176,7 @@ Result<Definition> to_definition(const toml::node& node) {
   return definition;
 }
 
-/// Before any other key, as a later format may have keys that this release does not know.
+/// This check must come first, because a newer format may have keys that this release rejects.
 Result<void> check_format(const toml::table& root) {
   for (const auto& [key, value] : root) {
     if (keyword(key.str()) != "format") continue;
@@ -188,7 +190,8 @@ Result<void> check_format(const toml::table& root) {
   return {};
 }
 
-/// toml++ 3.3 has undefined behaviour at most other characters, and only a comment can need them.
+/// Reads the file and replaces each non-ASCII byte with `?`. toml++ 3.3 has undefined behaviour on
+/// most non-ASCII characters, and only a comment can need them.
 Result<std::string> read_as_ascii(const std::string& name) {
   constexpr int64_t largest_file = 64 << 20;
   const InputFile file = TRY(InputFile::open(name));
@@ -207,7 +210,7 @@ Result<std::string> read_as_ascii(const std::string& name) {
 Result<std::vector<Definition>> read_definitions(const std::string& file) {
   const toml::parse_result parsed = toml::parse(TRY(read_as_ascii(file)), file);
   if (!parsed) {
-    return fail("{}: expected TOML in UTF-8: {}", place_of(parsed.error().source()),
+    return fail("{}: expected TOML in UTF-8: {}", location_of(parsed.error().source()),
                 printable(parsed.error().description()));
   }
   TRY(check_format(parsed.table()));
@@ -219,7 +222,7 @@ Result<std::vector<Definition>> read_definitions(const std::string& file) {
   for (const toml::node& type : *types->as_array()) {
     Definition definition = TRY(to_definition(type));
     if (std::ranges::count(definitions, definition.name, &Definition::name) > 0)
-      return fail("{}: {} is defined twice", definition.place, definition.name);
+      return fail("{}: {} is defined twice", definition.location, definition.name);
     definitions.push_back(std::move(definition));
   }
   return definitions;

@@ -1,4 +1,5 @@
-// Paths such as `impl->shape.dims[0]`. They are followed by reading memory, never by evaluating.
+// Parses and follows member paths such as `impl->shape.dims[0]`. Following a path only reads
+// memory, and never evaluates an expression in the debugger.
 #pragma once
 
 #include <string>
@@ -9,16 +10,16 @@
 
 namespace tensorpeek {
 
-/// Names of members, and indices.
+/// Each step of a path is a member name or an array index.
 using MemberPath = std::vector<std::variant<std::string, int64_t>>;
 
-/// `.` and `->` mean the same.
+/// Parses a path, in which `.` and `->` are interchangeable.
 Result<MemberPath> parse_member_path(std::string_view text);
 
-/// Goes through pointers and smart pointers on the way to a member.
+/// Returns the object at the end of the path, dereferencing pointers and smart pointers on the way.
 Result<Object> follow(Object object, const MemberPath& path);
 
-/// Whether the members exist, as far as the debug information shows.
+/// Fails if the debug information shows that a member on the path does not exist.
 Result<void> check_members(const Program& program, TypePtr type, const MemberPath& path);
 
 }  // namespace tensorpeek

@@ -1,4 +1,4 @@
-// The reader that follows a user's definition.
+// Reads a tensor by following a user's definition of its type.
 
 #include <fmt/ranges.h>
 
@@ -13,18 +13,18 @@
 namespace tensorpeek {
 namespace {
 
-/// Puts the line of the file before an error.
+/// Prefixes an error with its `FILE:LINE` in the definition file.
 template <class T>
-Result<T> at(const std::string& place, Result<T> result) {
-  if (!result) return fail("{}: {}", place, result.error().message);
+Result<T> at(const std::string& location, Result<T> result) {
+  if (!result) return fail("{}: {}", location, result.error().message);
   return result;
 }
 
-Result<int64_t> integer_from(const Source& source, const Object& object) {
-  if (source.kind == Source::Kind::constant) return source.number;
-  if (source.kind == Source::Kind::template_argument)
-    return at(source.place, template_constant(object.type().name(), source.number));
-  return at(source.place, TRY(at(source.place, follow(object, source.path))).integer());
+Result<int64_t> integer_from(const ValueSource& source, const Object& object) {
+  if (source.kind == ValueSource::Kind::constant) return source.number;
+  if (source.kind == ValueSource::Kind::template_argument)
+    return at(source.location, template_constant(object.type().name(), source.number));
+  return at(source.location, TRY(at(source.location, follow(object, source.path))).integer());
 }
 
 Result<Shape> integers_in(const Object& container, std::optional<int64_t> rank) {
@@ -43,14 +43,16 @@ Result<Shape> integers_in(const Object& container, std::optional<int64_t> rank) 
   return integers_of(TRY(sequence_at(pointer, *rank)));
 }
 
-Result<Shape> integers_from(const SourceList& list, const Object& object,
+Result<Shape> integers_from(const ValueSourceList& list, const Object& object,
                             std::optional<int64_t> rank) {
   if (list.container) {
-    const Source& source = *list.container;
-    return at(source.place, integers_in(TRY(at(source.place, follow(object, source.path))), rank));
+    const ValueSource& source = *list.container;
+    return at(source.location,
+              integers_in(TRY(at(source.location, follow(object, source.path))), rank));
   }
   Shape integers;
-  for (const Source& item : list.items | std::views::take(rank.value_or(std::ssize(list.items))))
+  for (const ValueSource& item :
+       list.items | std::views::take(rank.value_or(std::ssize(list.items))))
     integers.push_back(TRY(integer_from(item, object)));
   return integers;
 }
@@ -61,7 +63,7 @@ Result<T> choose(const Choice<T>& choice, const Object& object) {
   const auto found = choice.values.find(key);
   if (found != choice.values.end()) return found->second;
   return fail("{}: expected one of {} in the member, found {}: add it to the values",
-              choice.selector.place, fmt::join(std::views::keys(choice.values), ", "), key);
+              choice.selector.location, fmt::join(std::views::keys(choice.values), ", "), key);
 }
 
 Result<Layout> layout_from(const Definition& definition, const Object& object) {
@@ -82,30 +84,32 @@ Result<Layout> layout_from(const Definition& definition, const Object& object) {
 Result<void> check_definition(const Program& program, const Definition& definition,
                               const TypePtr& type) {
   if (type->family() != definition.name) {
-    return fail("{}: {} is another name for {}: define that", definition.place, definition.name,
+    return fail("{}: {} is another name for {}: define that", definition.location, definition.name,
                 printable(type->family()));
   }
-  std::vector<std::optional<Source>> sources{definition.data, definition.rank, definition.offset};
-  for (const SourceList& list : {definition.shape, definition.strides.value_or(SourceList{})}) {
+  std::vector<std::optional<ValueSource>> sources{definition.data, definition.rank,
+                                                  definition.offset};
+  for (const ValueSourceList& list :
+       {definition.shape, definition.strides.value_or(ValueSourceList{})}) {
     sources.push_back(list.container);
     sources.insert(sources.end(), list.items.begin(), list.items.end());
   }
   if (definition.dtype) sources.emplace_back(definition.dtype->selector);
   if (definition.device) sources.emplace_back(definition.device->selector);
   for (const auto& source : sources) {
-    if (source) TRY(at(source->place, check_members(program, type, source->path)));
+    if (source) TRY(at(source->location, check_members(program, type, source->path)));
   }
   return {};
 }
 
 Result<Descriptor> read_defined(const Definition& definition, const Object& object) {
-  const Source& data = definition.data;
+  const ValueSource& data = definition.data;
   ElementBuffer buffer =
-      TRY(at(data.place, buffer_of(TRY(at(data.place, follow(object, data.path))))));
+      TRY(at(data.location, buffer_of(TRY(at(data.location, follow(object, data.path))))));
   Descriptor tensor{.dtype = definition.dtype ? TRY(choose(*definition.dtype, object))
                                               : dtype_of(*buffer.element)};
   if (tensor.dtype == nullptr) {
-    return fail("{}: expected elements that are numbers, found {}: add dtype", data.place,
+    return fail("{}: expected elements that are numbers, found {}: add dtype", data.location,
                 printable(buffer.element->name()));
   }
   tensor.layout = TRY(layout_from(definition, object));
@@ -121,7 +125,7 @@ Result<Descriptor> read_defined(const Definition& definition, const Object& obje
     if (buffer.size) *buffer.size -= spare_bytes;
   }
   tensor.source = buffer.source();
-  tensor.details.line("definition", definition.place);
+  tensor.details.line("definition", definition.location);
   return tensor;
 }
 

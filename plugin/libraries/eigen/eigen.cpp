@@ -7,13 +7,12 @@
 // Quaternion                   { m_coeffs; }
 // Tensor <T, Rank, Options>    { { T* m_data; m_dimensions; } m_storage; }
 // TensorMap <Plain>            { T* m_data; m_dimensions; }
-// A size that is known at compile time is only in the name of a type. Bit 0 of Options is
-// row-major.
+// A size that is known at compile time appears only in the type's name. Bit 0 of Options is set for
+// row-major order.
 
 #include <algorithm>
 #include <array>
 
-#include "formatter/base/text.h"
 #include "plugin/libraries/eigen/sparse.h"
 #include "plugin/libraries/element_buffer.h"
 #include "plugin/libraries/library.h"
@@ -25,22 +24,26 @@ namespace {
 
 constexpr int64_t dynamic = -1;
 
-/// A tensor that still has both axes, if Eigen's type is a vector.
-struct View {
+/// The result of reading an Eigen expression. A vector keeps both axes until `read_eigen` drops
+/// one, so that blocks and transposes can treat it as a matrix.
+struct DecodedExpression {
   Descriptor tensor;
-  std::optional<size_t> unit_axis;  // the one that a vector lacks
+  std::optional<size_t> unit_axis;  // for a vector, the axis whose size is fixed at 1
 };
 
-struct Form {
+/// Says how to read one of Eigen's class templates.
+struct ExpressionType {
   std::string_view family;
-  Result<View> (*read)(const Object&);
-  /// The member that holds or refers to another form; if none, the path to the elements.
+  Result<DecodedExpression> (*read)(const Object&);
+  /// `nested` names the member that holds or refers to another expression. If there is none,
+  /// `elements` names the pointer to the elements, in the types that only map them.
   std::string_view nested, elements;
 };
 
-Result<View> read_view(const Object& object);
+Result<DecodedExpression> read_expression(const Object& object);
 
-/// Of a type whose arguments 1 and 2 are its rows and columns.
+/// Returns the axis whose size is fixed at 1, if any. Template arguments 1 and 2 of the type must
+/// be its rows and columns.
 Result<std::optional<size_t>> unit_axis_of(std::string_view name) {
   if (TRY(template_constant(name, 2)) == 1) return 1;
   if (TRY(template_constant(name, 1)) == 1) return 0;
@@ -52,39 +55,43 @@ Result<Layout> dense_layout(Shape shape, std::string_view name, size_t options_a
   return row_major ? Layout::row_major(std::move(shape)) : Layout::column_major(std::move(shape));
 }
 
-/// The number in a `variable_if_dynamic<Index, N>`.
-Result<int64_t> variable(const Object& object, std::string_view path) {
-  const Object holder = TRY(object.member(path));
-  return holder.type().field("m_value") ? holder.integer("m_value")
-                                        : template_constant(holder.type().name(), 1);
+/// Reads a `variable_if_dynamic<Index, N>`, which has a member only if N is dynamic.
+Result<int64_t> read_variable_if_dynamic(const Object& object, std::string_view path) {
+  const Object member = TRY(object.member(path));
+  return member.type().field("m_value") ? member.integer("m_value")
+                                        : template_constant(member.type().name(), 1);
 }
 
-Result<View> read_plain(const Object& matrix) {
+Result<DecodedExpression> read_plain(const Object& matrix) {
   const std::string& name = matrix.type().name();
   const Object storage = TRY(matrix.member("m_storage"));
   Shape shape{TRY(template_constant(name, 1)), TRY(template_constant(name, 2))};
   if (shape[0] == dynamic) shape[0] = TRY(storage.integer("m_rows"));
   if (shape[1] == dynamic) shape[1] = TRY(storage.integer("m_cols"));
   const Layout layout = TRY(dense_layout(shape, name, 3));
-  if (element_count(shape) == 0) {  // it may have no m_data
-    return View{{.dtype = TRY(element_dtype(matrix.type().template_argument(0))), .layout = layout},
-                TRY(unit_axis_of(name))};
+  // An empty matrix may have no m_data.
+  if (element_count(shape) == 0) {
+    return DecodedExpression{
+        {.dtype = TRY(element_dtype(matrix.type().template_argument(0))), .layout = layout},
+        TRY(unit_axis_of(name))};
   }
-  return View{TRY(stored_in(TRY(any_member(storage, {"m_data.array", "m_data"})), layout)),
-              TRY(unit_axis_of(name))};
+  return DecodedExpression{
+      TRY(stored_in(TRY(any_member(storage, {"m_data.array", "m_data"})), layout)),
+      TRY(unit_axis_of(name))};
 }
 
 Result<Shape> mapped_shape(const Object& map) {
-  return Shape{TRY(variable(map, "m_rows")), TRY(variable(map, "m_cols"))};
+  return Shape{TRY(read_variable_if_dynamic(map, "m_rows")),
+               TRY(read_variable_if_dynamic(map, "m_cols"))};
 }
 
-/// A stride that is 0 in the type is the usual one.
+/// Reads a stride of a Map. A stride of 0 in the type stands for the default, `usual`.
 Result<int64_t> stride(const Object& map, std::string_view path, int64_t usual) {
   const bool stated = TRY(template_constant(TRY(map.member(path)).type().name(), 1)) != 0;
-  return stated ? variable(map, path) : usual;
+  return stated ? read_variable_if_dynamic(map, path) : usual;
 }
 
-Result<View> read_map(const Object& map) {
+Result<DecodedExpression> read_map(const Object& map) {
   const std::string_view plain = template_argument_of(map.type().name(), 0);
   const size_t inner = TRY(template_constant(plain, 3)) & 1;
   Layout layout{TRY(mapped_shape(map)), {0, 0}};
@@ -93,10 +100,12 @@ Result<View> read_map(const Object& map) {
   if (__builtin_mul_overflow(layout.shape[inner], layout.strides[inner], &packed))
     return fail("its inner stride of {} reaches beyond any address", layout.strides[inner]);
   layout.strides[1 - inner] = TRY(stride(map, "m_stride.m_outer", packed));
-  return View{TRY(stored_in(TRY(map.member("m_data")), layout)), TRY(unit_axis_of(plain))};
+  return DecodedExpression{TRY(stored_in(TRY(map.member("m_data")), layout)),
+                           TRY(unit_axis_of(plain))};
 }
 
-/// A block takes its strides from its matrix as that is now, so it must still lie in it.
+/// Returns true if the block still lies inside its matrix. The block's strides are taken from the
+/// matrix, so they are wrong if the matrix has since been resized or moved.
 bool is_inside(const Descriptor& block, const Descriptor& matrix) {
   if (element_count(block.layout.shape) == 0) return true;
   const auto inner = reach(block.layout);
@@ -109,60 +118,61 @@ bool is_inside(const Descriptor& block, const Descriptor& matrix) {
          program_address(block, inner->highest) <= program_address(matrix, outer->highest);
 }
 
-Result<View> read_block(const Object& block) {
-  const View whole = TRY(read_view(TRY(block.member("m_xpr"))));
+Result<DecodedExpression> read_block(const Object& block) {
+  const DecodedExpression whole = TRY(read_expression(TRY(block.member("m_xpr"))));
   const Layout layout{TRY(mapped_shape(block)), whole.tensor.layout.strides};
   const Descriptor tensor = TRY(stored_in(TRY(block.member("m_data")), layout));
   if (!is_inside(tensor, whole.tensor))
     return fail("a block of shape {} is not in its matrix: that was resized, moved or destroyed",
                 bracketed(layout.shape));
-  return View{tensor, TRY(unit_axis_of(block.type().name()))};
+  return DecodedExpression{tensor, TRY(unit_axis_of(block.type().name()))};
 }
 
-/// Its only base is a Block.
-Result<View> read_vector_block(const Object& block) {
+/// A VectorBlock has no members of its own, and its only base class is a Block.
+Result<DecodedExpression> read_vector_block(const Object& block) {
   TRY(block.member("m_xpr"));
   return read_block(block.part(0, block.type().fields().front().type));
 }
 
-Result<View> read_transpose(const Object& transpose) {
-  View view = TRY(read_view(TRY(transpose.member("m_matrix"))));
-  std::ranges::reverse(view.tensor.layout.shape);
-  std::ranges::reverse(view.tensor.layout.strides);
-  if (view.unit_axis) view.unit_axis = 1 - *view.unit_axis;
-  return view;
+Result<DecodedExpression> read_transpose(const Object& transpose) {
+  DecodedExpression decoded = TRY(read_expression(TRY(transpose.member("m_matrix"))));
+  std::ranges::reverse(decoded.tensor.layout.shape);
+  std::ranges::reverse(decoded.tensor.layout.strides);
+  if (decoded.unit_axis) decoded.unit_axis = 1 - *decoded.unit_axis;
+  return decoded;
 }
 
-Result<View> read_diagonal(const Object& diagonal) {
-  View view = TRY(read_view(TRY(diagonal.member("m_matrix"))));
-  view.tensor = TRY(validate(diagonal.program(), view.tensor));
-  auto& [shape, strides, offset] = view.tensor.layout;
-  const int64_t index = TRY(variable(diagonal, "m_index"));
+Result<DecodedExpression> read_diagonal(const Object& diagonal) {
+  DecodedExpression decoded = TRY(read_expression(TRY(diagonal.member("m_matrix"))));
+  decoded.tensor = TRY(validate(diagonal.program(), decoded.tensor));
+  auto& [shape, strides, offset] = decoded.tensor.layout;
+  const int64_t index = TRY(read_variable_if_dynamic(diagonal, "m_index"));
   if (index < -shape[0] || index > shape[1])
     return fail("a matrix of shape {} has no diagonal {}", bracketed(shape), index);
   const int64_t row = std::max<int64_t>(-index, 0);
   const int64_t column = std::max<int64_t>(index, 0);
   shape = {std::min(shape[0] - row, shape[1] - column), 1};
-  if (view.tensor.no_values_reason.empty() && shape[0] > 0) {
+  if (decoded.tensor.no_values_reason.empty() && shape[0] > 0) {
     offset += (row * strides[0]) + (column * strides[1]);
     strides = {shape[0] > 1 ? strides[0] + strides[1] : 1, 0};
   }
-  view.unit_axis = 1;
-  return view;
+  decoded.unit_axis = 1;
+  return decoded;
 }
 
-Result<View> read_wrapper(const Object& wrapper) {
-  return read_view(TRY(any_member(wrapper, {"m_expression", "m_matrix"})));
+Result<DecodedExpression> read_wrapper(const Object& wrapper) {
+  return read_expression(TRY(any_member(wrapper, {"m_expression", "m_matrix"})));
 }
 
-Result<View> read_quaternion(const Object& quaternion) {
-  View view = TRY(read_view(TRY(quaternion.member("m_coeffs"))));
-  view.tensor.marks.others.emplace_back("quaternion(x,y,z,w)");
-  return view;
+Result<DecodedExpression> read_quaternion(const Object& quaternion) {
+  DecodedExpression decoded = TRY(read_expression(TRY(quaternion.member("m_coeffs"))));
+  decoded.tensor.marks.others.emplace_back("quaternion(x,y,z,w)");
+  return decoded;
 }
 
-/// `plain` names a Tensor<T, Rank, Options> or a TensorFixedSize<T, Sizes<...>, Options>.
-Result<View> tensor_in(const Object& storage, std::string_view plain) {
+/// Reads a tensor from its storage. `plain` is the name of a Tensor<T, Rank, Options> or a
+/// TensorFixedSize<T, Sizes<...>, Options>.
+Result<DecodedExpression> tensor_in(const Object& storage, std::string_view plain) {
   Shape shape;
   if (family_of(plain) == "Eigen::TensorFixedSize") {
     shape = TRY(template_constants(template_argument_of(plain, 1)));
@@ -171,21 +181,24 @@ Result<View> tensor_in(const Object& storage, std::string_view plain) {
         storage, {"m_dimensions.values", "m_dimensions._M_elems", "m_dimensions.__elems_"}));
     shape = TRY(integers_of(TRY(as_sequence(sizes))));
   }
-  return View{TRY(stored_in(TRY(storage.member("m_data")), TRY(dense_layout(shape, plain, 2))))};
+  return DecodedExpression{
+      TRY(stored_in(TRY(storage.member("m_data")), TRY(dense_layout(shape, plain, 2))))};
 }
 
-Result<View> read_tensor(const Object& tensor) {
+Result<DecodedExpression> read_tensor(const Object& tensor) {
   return tensor_in(TRY(tensor.member("m_storage")), tensor.type().name());
 }
 
-Result<View> read_tensor_map(const Object& map) {
+Result<DecodedExpression> read_tensor_map(const Object& map) {
   return tensor_in(map, template_argument_of(map.type().name(), 0));
 }
 
-Result<View> read_sparse(const Object& matrix) { return View{TRY(read_eigen_sparse(matrix))}; }
+Result<DecodedExpression> read_sparse(const Object& matrix) {
+  return DecodedExpression{TRY(read_eigen_sparse(matrix))};
+}
 
 // A Map or Ref is listed with the family that it maps.
-constexpr auto forms = std::to_array<Form>({
+constexpr auto expression_types = std::to_array<ExpressionType>({
     {"Eigen::Matrix", read_plain},
     {"Eigen::Array", read_plain},
     {"Eigen::Map<Eigen::Matrix>", read_map, {}, "m_data"},
@@ -210,37 +223,38 @@ constexpr auto forms = std::to_array<Form>({
     {"Eigen::Ref<Eigen::SparseMatrix>", read_sparse, {}, "m_values"},
 });
 
-Result<const Form*> form_of(const Type& type) {
+Result<const ExpressionType*> expression_type_of(const Type& type) {
   std::string family = type.family();
   if (family == "Eigen::Map" || family == "Eigen::Ref")
     family += fmt::format("<{}>", family_of(template_argument_of(type.name(), 0)));
-  const auto* form = std::ranges::find(forms, family, &Form::family);
-  if (form != forms.end()) return form;
+  const auto* entry = std::ranges::find(expression_types, family, &ExpressionType::family);
+  if (entry != expression_types.end()) return entry;
   return lazy_expression(family);
 }
 
 Result<void> check_eigen(const Type& type) {
-  const Form& form = *TRY(form_of(type));
-  if (type.size() == 0) return {};  // the reader says how to get its members
-  if (form.nested.empty()) {
-    const auto pointer = form.elements.empty() ? std::nullopt : type.field(form.elements);
+  const ExpressionType& entry = *TRY(expression_type_of(type));
+  // The reader reports an incomplete type, with advice on compiler flags.
+  if (type.size() == 0) return {};
+  if (entry.nested.empty()) {
+    const auto pointer = entry.elements.empty() ? std::nullopt : type.field(entry.elements);
     TRY(element_dtype(pointer ? pointer->type->target() : type.template_argument(0)));
     return {};
   }
-  const auto member = type.field(form.nested);
+  const auto member = type.field(entry.nested);
   if (!member) return lazy_expression(type.family());
   const TypePtr nested = member->type->target() ? member->type->target() : member->type;
-  if (TRY(form_of(*nested))->read == read_sparse) return lazy_expression(type.family());
+  if (TRY(expression_type_of(*nested))->read == read_sparse) return lazy_expression(type.family());
   return check_eigen(*nested);
 }
 
-/// A view may refer to a matrix whose life has ended.
-Result<View> read_view(const Object& object) {
-  return TRY(form_of(object.type()))->read(TRY(object.alive()));
+/// Each nested expression is checked to be alive, because a view may outlive its matrix.
+Result<DecodedExpression> read_expression(const Object& object) {
+  return TRY(expression_type_of(object.type()))->read(TRY(object.alive()));
 }
 
 Result<Descriptor> read_eigen(const Object& object) {
-  auto [tensor, unit_axis] = TRY(read_view(object));
+  auto [tensor, unit_axis] = TRY(read_expression(object));
   if (unit_axis) {
     const size_t axis = 1 - *unit_axis;
     tensor.layout.shape = {tensor.layout.shape[axis]};
@@ -251,8 +265,9 @@ Result<Descriptor> read_eigen(const Object& object) {
 
 std::vector<TensorType> types() {
   std::vector<TensorType> all;
-  all.reserve(forms.size());
-  for (const Form& form : forms) all.push_back({family_of(form.family), read_eigen, check_eigen});
+  all.reserve(expression_types.size());
+  for (const ExpressionType& entry : expression_types)
+    all.push_back({family_of(entry.family), read_eigen, check_eigen});
   for (const std::string_view base :
        {"EigenBase", "DenseBase", "MatrixBase", "ArrayBase", "PlainObjectBase", "QuaternionBase",
         "SparseMatrixBase", "TensorBase"})

@@ -2,7 +2,7 @@
 //                             { T* m_values; I* m_indices; Index m_allocatedSize; } m_data; }
 // Map, Ref <SparseMatrix>   { Index m_outerSize, m_innerSize; I* m_outerIndex, m_innerNonZeros;
 //                             T* m_values; I* m_innerIndices; }
-// m_innerNonZeros is null once the matrix is compressed. Bit 0 of Options is row-major.
+// m_innerNonZeros is null in a compressed matrix. Bit 0 of Options is set for row-major order.
 
 #include "plugin/libraries/eigen/sparse.h"
 
@@ -26,7 +26,7 @@ Result<Descriptor> read_eigen_sparse(const Object& matrix) {
   const auto array = [&](std::string_view path, int64_t size) -> Result<Descriptor> {
     return stored_in(TRY(matrix.member(path)), Layout::row_major({size}));
   };
-  // A Map does not know the size of its arrays, but its last line ends where they do.
+  // A Map does not store the size of its arrays, but the last outer index gives it.
   const int64_t entries =
       owns ? TRY(matrix.integer("m_data.m_allocatedSize"))
            : TRY(TRY(TRY(matrix.member("m_outerIndex")).element(lines)).integer());

@@ -1,3 +1,4 @@
+// Reads Eigen's sparse matrices.
 #pragma once
 
 #include "plugin/target/object.h"
@@ -5,7 +6,7 @@
 
 namespace tensorpeek {
 
-/// An Eigen::SparseMatrix, or a Map or Ref of one.
+/// Reads an Eigen::SparseMatrix, or a Map or Ref of one.
 Result<Descriptor> read_eigen_sparse(const Object& matrix);
 
 }  // namespace tensorpeek

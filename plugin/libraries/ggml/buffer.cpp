@@ -1,7 +1,10 @@
-// ggml_backend_buffer      { functions; ggml_backend_buffer_type* type; void* context; size_t size;
-// } ggml_backend_buffer_type { functions; ... } Both are private to ggml, and the number of
-// functions differs between releases. A buffer's second is `get_base`. In each buffer of host
-// memory, `context` is that memory.
+// ggml_backend_buffer      { functions; ggml_backend_buffer_type* type; void* context;
+//                            size_t size; }
+// ggml_backend_buffer_type { functions; ... }
+//
+// Both structs are private to ggml, and the number of function pointers differs between releases. A
+// buffer's second function is `get_base`. In a buffer of host memory, `context` points to that
+// memory.
 
 #include "plugin/libraries/ggml/buffer.h"
 
@@ -14,12 +17,13 @@
 namespace tensorpeek {
 namespace {
 
-constexpr size_t fewest_functions = 7, most_functions = 16;
-constexpr Address most_padding = 64;  // by which the base is aligned
+constexpr size_t min_functions = 7, max_functions = 16;
+constexpr Address max_padding = 64;  // added when the base address is aligned
 
-using Words = std::array<Address, most_functions + 3>;
+using Words = std::array<Address, max_functions + 3>;
 
-/// The first three functions of a buffer's type are never null. Code does not look like that.
+/// Recognises a ggml_backend_buffer_type by its first three words, which always point to functions.
+/// The bytes of a function's code do not look like three valid pointers.
 bool is_buffer_type(const Program& program, Address address) {
   const auto functions = program.read<std::array<Address, 3>>(address);
   return functions && std::ranges::all_of(*functions, [&](Address function) {
@@ -27,11 +31,12 @@ bool is_buffer_type(const Program& program, Address address) {
          });
 }
 
-/// The index of `type` among the words of a buffer. It is the same for every buffer.
+/// Returns the index of `type` among a buffer's words. It is the same for all buffers, so it is
+/// cached.
 std::optional<size_t> index_of_type(const Program& program, const Words& buffer) {
   struct Known : std::optional<size_t> {};
   std::optional<size_t>& known = program.until_library_change().get<Known>();
-  for (size_t i = fewest_functions; i <= most_functions && !known; ++i) {
+  for (size_t i = min_functions; i <= max_functions && !known; ++i) {
     if (is_buffer_type(program, buffer[i])) known = i;
   }
   return known;
@@ -43,7 +48,8 @@ std::string between(std::string_view text, std::string_view before, std::string_
   return printable(text.substr(0, text.find_first_of(after)));
 }
 
-/// From `libggml-vulkan.so`, or where it is linked in, from `ggml_backend_vk_buffer_get_base`.
+/// Takes the backend's name from its library, such as `libggml-vulkan.so`, or in a static build
+/// from a function, such as `ggml_backend_vk_buffer_get_base`.
 std::string backend_of(const Program& program, Address get_base) {
   const Symbol symbol = program.symbols().symbol_at(get_base);
   std::string name = between(symbol.file, "libggml-", ".-");
@@ -55,12 +61,13 @@ std::string backend_of(const Program& program, Address get_base) {
 }  // namespace
 
 Device ggml_device(const Program& program, Address buffer, Address data) {
-  if (buffer == 0 || data == 0) return {};  // the tensor is in its context's own memory
+  // A tensor with no buffer is in the memory of its ggml_context.
+  if (buffer == 0 || data == 0) return {};
   const Words words = program.read<Words>(buffer).value_or(Words{});
   if (const auto type = index_of_type(program, words);
       type && is_buffer_type(program, words[*type])) {
     const Address context = words[*type + 1];
-    if (context != 0 && data >= context && data - context <= words[*type + 2] + most_padding)
+    if (context != 0 && data >= context && data - context <= words[*type + 2] + max_padding)
       return {Device::Kind::cpu};
   }
   const std::string backend = backend_of(program, words[1]);

@@ -1,11 +1,12 @@
+// Finds the device of a ggml tensor from its backend buffer.
 #pragma once
 
 #include "plugin/tensor/descriptor.h"
 
 namespace tensorpeek {
 
-/// Where the elements of a tensor in a `ggml_backend_buffer` are. For most backends, `data` is no
-/// address at all, but an offset from a base that they make up.
+/// Returns the device that holds a tensor in a `ggml_backend_buffer`. For most backends, `data` is
+/// not a real address, but an offset from an invented base.
 Device ggml_device(const Program& program, Address buffer, Address data);
 
 }  // namespace tensorpeek

@@ -15,14 +15,16 @@ namespace {
 
 using Axes = std::array<int64_t, 4>;
 
-/// A program that only passes the pointer on has no members for it in its debug information.
+/// Reads a member, at `usual_offset` if the debug information lacks it. That happens in a program
+/// that only passes `ggml_tensor*` around.
 template <class T>
 Result<T> member(const Object& tensor, std::string_view name, int64_t usual_offset) {
   const auto field = tensor.type().field(name);
   return tensor.read<T>(field ? field->offset : usual_offset);
 }
 
-/// Along one axis, `nb` steps from block to block. A permutation may have moved it from the first.
+/// Finds the axis along which `nb` steps from one quantisation block to the next. That is axis 0,
+/// unless the tensor is a permuted view.
 Result<size_t> axis_of_blocks(const DType& dtype, const Axes& ne, const Axes& nb, bool is_view) {
   std::vector<size_t> fits;
   for (size_t axis = 0; axis < (is_view ? ne.size() : 1); ++axis) {
@@ -32,14 +34,14 @@ Result<size_t> axis_of_blocks(const DType& dtype, const Axes& ne, const Axes& nb
   return fail("its strides do not tell along which axis the blocks of {} lie", dtype.name);
 }
 
-/// Backends that reorder the bytes of a tensor, as the CPU's does with weights, mark it so.
+/// A backend sets `extra` when it reorders a tensor's bytes, as the CPU backend does for weights.
 Result<bool> is_repacked(const Object& tensor) {
   return TRY(member<Address>(tensor, "extra", 320)) != 0;
 }
 
-/// Before November 2024 there was a member `grad`, so `view_src` and what follows were 8 bytes
-/// later. Read at today's offsets, such a view has an offset and no source, and any other tensor
-/// has no data and a name that is a pointer.
+/// Detects an old ggml when there is no debug information. Before November 2024 a member `grad` put
+/// `view_src` and the members after it 8 bytes later. At the current offsets, an old view seems to
+/// have an offset but no source, and any other old tensor no data and a pointer for its name.
 Result<void> check_usual_offsets(const Object& tensor) {
   if (tensor.type().field("data")) return {};
   const auto [source, offset, data, name] = TRY(tensor.read<std::array<Address, 4>>(232));

@@ -1,4 +1,4 @@
-// libtorch's types that are not at::Tensor itself.
+// Reads the libtorch types other than at::Tensor: accessors, optional tensors and IntArrayRef.
 #pragma once
 
 #include "plugin/target/object.h"
@@ -6,7 +6,7 @@
 
 namespace tensorpeek {
 
-/// A TensorAccessor, or one of its packed forms.
+/// Reads a TensorAccessor or a GenericPackedTensorAccessor.
 Result<Descriptor> read_accessor(const Object& accessor);
 
 Result<Descriptor> read_optional(const Object& optional);

@@ -19,8 +19,8 @@ Result<Autograd> read_autograd(const Program& program, const AutogradLayout& lay
                   grad_fn != 0 || TRY(program.read<uint8_t>(meta + layout.requires_grad)) != 0};
 }
 
-// A view requires grad when its base does. The base is the first tensor on the same storage that
-// the view's own members name.
+// A view requires grad if its base does. The offset of the base is unknown, so this takes the first
+// of the view's own words that points to a tensor with the same storage.
 bool base_requires_grad(const Program& program, const AutogradLayout& layout,
                         const TorchImpl& view) {
   using Words = std::array<Address, 12>;
@@ -35,7 +35,8 @@ bool base_requires_grad(const Program& program, const AutogradLayout& layout,
   return false;
 }
 
-/// Empty where PyTorch would give another name than the class has.
+/// Returns the name of a grad_fn, or an empty string if PyTorch's name for it may differ from the
+/// name of its class.
 std::string node_name(const Program& program, Address node) {
   const auto found = class_of_object(program, node);
   if (!found || found->is_template || !found->name().starts_with("torch::autograd::")) return {};
@@ -70,7 +71,8 @@ void add_autograd(const Program& program, const TorchImpl& impl, Descriptor& ten
   tensor.marks.requires_grad = state.requires_grad;
   tensor.details.line("requires_grad", state.requires_grad);
   if (state.grad_fn != 0) {
-    // PyTorch replaces a view's grad_fn when next asked for it, if the data was changed in place.
+    // After an in-place change, PyTorch replaces a view's grad_fn the next time it is asked for.
+    // The stored one is therefore reliable only while the version counter is 0.
     const bool certain =
         !is_view || program.read<uint32_t>(impl.members.version + impl.layout.first_member) == 0U;
     if (certain) tensor.marks.grad_fn = node_name(program, state.grad_fn);

@@ -10,7 +10,8 @@
 namespace tensorpeek {
 namespace {
 
-/// Each of the undefined tensor's fields has a known value, and only one offset can show them all.
+/// Returns true if the fields have the known values of the undefined tensor. Only the right offset
+/// can match them all.
 bool is_undefined_geometry(const TorchGeometry& g) {
   const uint64_t lowest_key = g.keys & -g.keys;
   const bool two_adjacent_keys = lowest_key > 0xffff && g.keys == lowest_key * 3;
@@ -20,8 +21,8 @@ bool is_undefined_geometry(const TorchGeometry& g) {
 
 Result<TorchLayout> calibrate(const Program& program, Address undefined) {
   std::vector<TorchLayout> fits;
-  // The reference counts of a static object are 0, and so are the members up to its version
-  // counter, which is the fourth.
+  // In this static object the reference counts are 0, and so are the three members before the
+  // version counter. The first nonzero word after the vptr is therefore the fourth member.
   const auto words = TRY(program.read<std::array<uint64_t, 8>>(undefined));
   const auto version_word =
       std::find_if(words.begin() + 1, words.end(), [](uint64_t word) { return word != 0; });
@@ -46,7 +47,8 @@ struct Measured {
   std::optional<AutogradLayout> autograd;
 };
 
-/// Takes `opcode`, then the operand `offset(%rdi)`, off the front of some x86-64 code.
+/// Finds `opcode` in x86-64 code, drops the code up to its end, and returns the offset in the
+/// operand `offset(%rdi)` that follows. `operation` is the reg field of the ModRM byte.
 std::optional<int32_t> take_member_access(std::string_view& code, std::string_view opcode,
                                           uint8_t operation) {
   const size_t at = code.find(opcode);
@@ -62,8 +64,8 @@ std::optional<int32_t> take_member_access(std::string_view& code, std::string_vi
   return offset;
 }
 
-// No object shows where these two members are, but `requires_grad()` is `requires_grad_ ||
-// grad_fn_`, and its two instructions name both.
+// No known object reveals the offsets of these two members, so they are taken from the machine code
+// of `requires_grad()`, which computes `requires_grad_ || grad_fn_`.
 std::optional<AutogradLayout> measure_autograd(const Program& program) {
   for (const Address vtable :
        program.symbols().find_symbol("_ZTVN5torch8autograd12AutogradMetaE", "")) {
@@ -85,11 +87,12 @@ std::optional<AutogradLayout> measure_autograd(const Program& program) {
 Result<TorchLayout> torch_layout(const Program& program) {
   auto& measured = program.until_exit().get<Measured>();
   if (measured.tensor) return *measured.tensor;
-  // An executable takes over the object by a copy relocation, which leaves the library's as zeros.
+  // A copy relocation may move the singleton into the executable, and leave the library's all
+  // zeros.
   for (const Address undefined :
        program.symbols().find_symbol("_ZN3c1019UndefinedTensorImpl10_singletonE", "")) {
     if (program.read<Address>(undefined).value_or(0) == 0) continue;
-    // The names of classes are read-only, so a core leaves them to the libraries' files.
+    // A core file omits read-only data such as class names, so the debugger needs the library.
     if (program.info().kind == ProcessInfo::Kind::core && !class_of_object(program, undefined))
       return fail(
           "the debugger has not found the libc10.so of this core: add it to its search path");

@@ -26,7 +26,7 @@ std::vector<DType> make_dtypes() {
   for (const std::string_view name : scalar_types) {
     const auto decoded = std::ranges::find(all_dtypes(), name, &DType::name);
     const int opaque_bytes = name == "bits16" ? 2 : 1;
-    // A quantised tensor shows the real numbers that its integers stand for.
+    // A quantised tensor is shown as the real numbers that its integers represent.
     const auto kind = name.starts_with('q') ? DType::Kind::real : DType::Kind::opaque;
     dtypes.push_back(decoded != all_dtypes().end()
                          ? *decoded

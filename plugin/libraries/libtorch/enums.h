@@ -1,4 +1,5 @@
-// libtorch's numbers for dtypes and devices. They are stored in saved models, so they only grow.
+// Decodes libtorch's numbers for dtypes and devices. Saved models contain these numbers, so new
+// releases only add to them.
 #pragma once
 
 #include "plugin/tensor/descriptor.h"

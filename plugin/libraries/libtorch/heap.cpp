@@ -18,7 +18,7 @@ std::vector<Address> vtables(const Program& program) {
   return found;
 }
 
-/// Nothing for a freed tensor, or for a stray copy of the vtable's address.
+/// Returns nullopt for a freed tensor, or for a stray copy of the vtable's address.
 std::optional<HeapTensor> live_tensor(const Program& program, Address address) {
   LineCache lines(program);
   const auto impl = load_torch_impl(program, address);

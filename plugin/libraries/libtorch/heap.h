@@ -1,5 +1,6 @@
-// Finding tensors that no variable names. A TensorImpl starts with the address of its vtable, so
-// each place that holds that address is a candidate, which the usual reader then checks.
+// Finds libtorch tensors by scanning memory, including those that no variable refers to. A
+// TensorImpl starts with a pointer to its vtable, so each word with that value is a candidate,
+// which the usual reader then verifies.
 #pragma once
 
 #include "formatter/array/header.h"
@@ -10,17 +11,17 @@ namespace tensorpeek {
 struct HeapTensor {
   Address impl;
   Header header;
-  Address data;           // of its storage
+  Address data;           // the start of its storage
   int64_t storage_bytes;  // 0 if it has no memory of its own
-  bool owns_host_memory;  // which so holds no other tensor
+  bool owns_host_memory;  // if so, the scan can skip the storage, which holds only elements
 };
 
 struct Heap {
   std::vector<HeapTensor> tensors;
-  int64_t unreadable_bytes;  // in which there may be more
+  int64_t unreadable_bytes;  // the size of the memory that could not be scanned
 };
 
-/// Shows progress, and fails at Ctrl-C.
+/// Scans the process while showing progress. Fails if the user presses Ctrl-C.
 Result<Heap> find_torch_tensors(const Program& program);
 
 }  // namespace tensorpeek

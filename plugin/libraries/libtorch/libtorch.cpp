@@ -1,5 +1,5 @@
-// The layouts are in libtorch_impl.h. Only the first word of an at::Tensor is used, as the type is
-// often incomplete in the user's debug information.
+// Reads an at::Tensor, using the layouts in tensor_impl.h. The TensorImpl pointer is read as the
+// object's first word, because the type is often incomplete in the user's debug information.
 
 #include <algorithm>
 #include <bit>
@@ -60,8 +60,8 @@ Result<Layout> read_layout(const Program& program, const TorchGeometry& geometry
   return layout;
 }
 
-/// For a tensor with no storage. c10::optional has its flag first, and std::optional last; the
-/// move came with the narrower reference counts.
+/// Reads the device of a tensor that has no storage. The member is a c10::optional (flag first) in
+/// releases with 64-bit reference counts, and a std::optional (flag last) in later ones.
 Result<Device> own_device(const TorchImpl& impl) {
   const size_t type = impl.layout.first_member == 24 ? 1 : 0;
   return torch_device(impl.geometry.device[type],
@@ -72,8 +72,9 @@ bool is_lazily_zero(const TorchImpl& impl) {
   return (impl.geometry.keys >> (impl.layout.view_key - 1) & 1) != 0;
 }
 
-/// Applies the lazy bits, and refuses any other key that could stand between storage and values.
-Result<void> apply_keys(const TorchImpl& impl, Descriptor& tensor) {
+/// Applies the dispatch keys for lazy conjugation, negation and zeros. Fails if any other key could
+/// make the values differ from the stored ones.
+Result<void> apply_dispatch_keys(const TorchImpl& impl, Descriptor& tensor) {
   const uint64_t keys = impl.geometry.keys;
   const int conjugate_key = impl.layout.view_key - 3;
   const bool is_conjugated = (keys >> conjugate_key & 1) != 0;
@@ -83,8 +84,8 @@ Result<void> apply_keys(const TorchImpl& impl, Descriptor& tensor) {
   if (is_negated) tensor.details.line("lazily negated", true);
   if (is_zero) tensor.details.line("lazily zero", true);
 
-  // The lower keys are a backend and one of Dense, Sparse and Quantized. Up to 2.1, a compressed
-  // tensor has one key for both. A named tensor has another, which changes no value.
+  // The lower keys should be a backend and one of Dense, Sparse and Quantized. Up to 2.1, a
+  // compressed sparse tensor has one key for both. A named tensor has an extra, harmless key.
   const int lowest_harmless_key = conjugate_key - (impl.members.extra != 0 ? 1 : 0);
   const int low_keys = std::popcount(keys & ((uint64_t{1} << lowest_harmless_key) - 1));
   const bool is_ordinary = impl.dynamic_class.name() == "c10::TensorImpl"
@@ -152,7 +153,7 @@ Result<Descriptor> read_torch_impl(const Program& program, Address address) {
   }
 
   auto understood = add_subclass(program, impl, address, tensor);
-  if (understood && tensor.no_values_reason.empty()) understood = apply_keys(impl, tensor);
+  if (understood && tensor.no_values_reason.empty()) understood = apply_dispatch_keys(impl, tensor);
   if (!understood) tensor.no_values_reason = understood.error().message;
   if (tensor.device.other_name == "meta" && !is_lazily_zero(impl))
     tensor.no_values_reason = "a meta tensor has a shape and no data";

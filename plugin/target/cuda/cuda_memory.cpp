@@ -13,7 +13,7 @@ struct DriverPresence {
   std::optional<bool> loaded;
 };
 
-/// What has been copied of one allocation since the program last ran.
+/// Caches the bytes that have been copied from one allocation since the program was last resumed.
 struct Copies {
   Placement placement{};
   std::map<Address, Bytes> bytes;
@@ -40,7 +40,7 @@ struct CopyCache {
 Result<Placement> copy_cached(const Program& program, const DeviceBuffer& buffer,
                               std::span<const ReadRequest> requests, bool sync) {
   auto& cache = program.until_resume().get<CopyCache>();
-  // Work that a sync waits for may change anything that was copied before it.
+  // The work that a sync waits for may change any memory, so all earlier copies become stale.
   if (sync) cache = {};
   Copies& copies = cache.by_storage[{buffer.base, buffer.streams}];
 
@@ -59,7 +59,7 @@ Result<Placement> copy_cached(const Program& program, const DeviceBuffer& buffer
   return copies.placement;
 }
 
-// A shape that the user typed can run on into another allocation, which would read without error.
+// A shape that the user typed may extend into the next allocation, and reading that would not fail.
 Result<void> check_bounds(const AddressRange& wanted, const AddressRange& allocation) {
   if (wanted.size() == 0 || allocation.size() == 0) return {};
   if (wanted.begin >= allocation.begin && wanted.end <= allocation.end) return {};
@@ -81,8 +81,9 @@ Result<ReadReport> read_in_cuda_gdb(DeviceDebugger& debugger,
                   request.into.size(), request.address);
     }
   }
-  return ReadReport{.unsynced =
-                        !debugger.is_in_kernel()};  // it cannot see work that has not started
+  // cuda-gdb cannot see queued work that has not started, so values read from the host may be
+  // stale.
+  return ReadReport{.unsynced = !debugger.is_in_kernel()};
 }
 
 }  // namespace
@@ -101,7 +102,8 @@ bool is_in_kernel(const Program& program) {
 bool is_cuda_address(const Program& program, Address address) {
   if (!has_cuda_driver(program)) return false;
   if (is_in_kernel(program)) return true;
-  // The driver reserves device addresses with no access, and maps managed memory from its file.
+  // The driver reserves device addresses as inaccessible pages, and maps managed memory from
+  // /dev/nvidia-uvm.
   const auto region = region_at(program, address);
   return region && (!region->has_contents || region->file.starts_with("/dev/nvidia-uvm"));
 }

@@ -1,4 +1,4 @@
-// Reading the memory of a CUDA device.
+// Reads the memory of a CUDA device.
 #pragma once
 
 #include "plugin/target/cuda/cuda_driver.h"
@@ -7,16 +7,18 @@ namespace tensorpeek {
 
 bool has_cuda_driver(const Program& program);
 
-/// Whether cuda-gdb is looking at a thread of a kernel.
+/// Returns true if cuda-gdb is focused on a thread of a kernel.
 bool is_in_kernel(const Program& program);
 
-/// Whether the memory map shows device or managed memory here. This makes no call.
+/// Returns true if the memory map shows device or managed memory at the address. This calls nothing
+/// in the program.
 bool is_cuda_address(const Program& program, Address address);
 
-/// The device memory that some reads belong to.
+/// Identifies the device memory that a set of read requests belongs to.
 struct DeviceBuffer {
   Address base;
-  /// This must lie in one allocation. It is empty if the library has vouched for the bounds.
+  /// This range is checked to lie in one allocation. It is empty if the tensor library has already
+  /// given the bounds.
   AddressRange unchecked;
   const LibraryStreams* streams;  // null if the library does not say which stream it uses
 };

@@ -5,22 +5,22 @@
 namespace tensorpeek {
 namespace {
 
-// AddressSanitizer has a shadow byte for each 8 bytes of the program. These are three of its
-// values.
+// AddressSanitizer keeps a shadow byte for each 8 bytes of memory. These values mark dead memory.
 constexpr uint8_t freed_heap = 0xfd, stack_after_return = 0xf5, stack_after_scope = 0xf8;
 
 struct Sanitizer {
   bool is_known = false;
-  Address shadow = 0;  // where the shadow byte of address 0 is
+  Address shadow = 0;  // the address of the shadow byte for address 0
 };
 
-/// 0 if the program has no AddressSanitizer.
+/// Returns the base of the shadow memory, or 0 if the program does not use AddressSanitizer.
 Address shadow_offset(const Program& program) {
   auto& [is_known, shadow] = program.until_library_change().get<Sanitizer>();
   if (is_known) return shadow;
   const auto variables = program.symbols().find_symbol("__asan_shadow_memory_dynamic_address", "");
   for (const Address variable : variables) shadow |= program.read<Address>(variable).value_or(0);
-  is_known = variables.empty() || shadow != 0;  // it is set as the program starts
+  // The variable is 0 until the sanitizer has started, so a 0 is not cached.
+  is_known = variables.empty() || shadow != 0;
   return shadow;
 }
 

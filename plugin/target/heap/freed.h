@@ -1,12 +1,12 @@
-// Memory that the program has given back. Only signs that are certain count, so some freed memory
-// goes unnoticed, and no live memory is ever taken for freed.
+// Detects memory that the program has freed. Only strong evidence counts, so that live memory is
+// not reported as freed, and some freed memory therefore goes unnoticed.
 #pragma once
 
 #include "plugin/target/program.h"
 
 namespace tensorpeek {
 
-/// Whether AddressSanitizer, or else glibc's allocator, marks this address as free.
+/// Returns true if AddressSanitizer, or without it glibc's allocator, marks the address as free.
 bool is_freed(const Program& program, Address address);
 
 }  // namespace tensorpeek

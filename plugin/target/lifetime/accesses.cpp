@@ -1,5 +1,6 @@
 #include "plugin/target/lifetime/accesses.h"
 
+#include <array>
 #include <map>
 
 #include "plugin/target/memory/line_cache.h"
@@ -40,7 +41,7 @@ class Tracer {
 
     access.stored = address_of(instruction.destination, registers);
     if (instruction.stores() && result != 0) access.passed = {result};
-    // The first argument is a guess, so the frame's own copy of it is better.
+    // `first_argument_` is only a guess, so a spilled copy of it is read from the frame instead.
     if (frame_.contains(access.stored))
       spilled_[access.stored] = result == first_argument_ ? 0 : result;
     return access;
@@ -53,7 +54,8 @@ class Tracer {
     return registers[*operand.base] == 0 ? 0 : registers[*operand.base] + operand.number;
   }
 
-  /// Unoptimised code keeps `this` and its like in the frame, where they can be read.
+  /// Returns the word in a stack slot, which is where unoptimised code keeps pointers such as
+  /// `this`.
   Address word_at(Address address) const {
     if (!frame_.contains(address)) return 0;
     const auto spilled = spilled_.find(address);
@@ -95,7 +97,7 @@ std::vector<Access> trace_accesses(const Program& program, const Code& code,
   std::vector<Access> accesses(instructions.size());
   std::vector<bool> seen(instructions.size());
   Tracer tracer(program, stack, first_argument);
-  // An exception handler starts with the frame that the calls have.
+  // An exception handler starts with the stack and frame pointers of the function's body.
   Registers in_body{};
   in_body[rsp] = stack.begin;
 

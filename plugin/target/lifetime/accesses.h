@@ -1,5 +1,5 @@
-// Finds the addresses that each instruction of a function uses, in one frame. It follows the stack
-// pointer, and what is computed from it, along one path to each instruction.
+// Finds the addresses that each instruction of a function uses in one frame. It tracks the stack
+// pointer, and the values computed from it, along one path to each instruction.
 #pragma once
 
 #include <vector>
@@ -8,19 +8,19 @@
 
 namespace tensorpeek {
 
-/// A function that calls none may use this much under its stack pointer.
+/// A leaf function may use this many bytes below its stack pointer.
 inline constexpr Address red_zone = 128;
 
-/// Each address is 0 where it is not known.
+/// Holds the addresses that one instruction uses. An unknown address is 0.
 struct Access {
   Address loaded = 0;
   Address stored = 0;  // for an indexed store, the start of the array
-  /// The addresses that it hands on: a call's arguments, or a pointer that it stores.
+  /// These are the addresses that escape: the arguments of a call, or a pointer that is stored.
   std::vector<Address> passed;
 };
 
-/// One for each of `code.instructions()`. `first_argument` is what the function was given first:
-/// `this`, or the place for its result. It is 0 if that is not known.
+/// Returns one Access for each of `code.instructions()`. `first_argument` is the function's hidden
+/// first argument, either `this` or the address of its result, or 0 if that is unknown.
 std::vector<Access> trace_accesses(const Program& program, const Code& code,
                                    const ControlFlow& flow, const AddressRange& stack,
                                    Address first_argument);

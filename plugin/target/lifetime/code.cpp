@@ -9,7 +9,7 @@ namespace {
 
 struct KnownCode {
   std::unordered_map<Address, Instruction> instructions;
-  /// By their entry. A host may give the hot and the cold part of a function apart.
+  /// The key is the entry address. A host may return a function's hot and cold parts separately.
   std::multimap<Address, std::vector<Instruction>> functions;
   std::unordered_map<Address, std::vector<InlineLevel>> levels;
   std::unordered_map<Address, FunctionRole> roles;
@@ -30,7 +30,8 @@ Code::Code(const Program& program, Frame& frame, std::string file)
   if (file_.empty()) file_ = find_own_file();
 }
 
-// The place of an inlined call is exact, whereas GDB may give a header for any other instruction.
+// This prefers the file of an inlined call site, which is exact. For any other instruction, GDB may
+// report a header.
 std::string Code::find_own_file() const {
   const size_t depth = point_.inline_depth;
   std::string first_seen;
@@ -79,18 +80,18 @@ const std::vector<InlineLevel>& Code::levels_at(Address address) const {
   return found != levels.end() ? found->second : levels[address] = frame_.levels_at(address);
 }
 
-Position Code::position_of(Address address) const {
+SourceLocation Code::location_of(Address address) const {
   const auto& levels = levels_at(address);
   const size_t depth = point_.inline_depth;
   if (!is_in_own_function(levels)) return {};
-  // In optimised code, GDB may give a line of a header from which nothing here was inlined.
+  // In optimised code, GDB may report a line in a header although the instruction is not inlined.
   const int line = file_name(levels[depth].file) == file_name(file_) ? levels[depth].line : 0;
   if (depth + 1 == levels.size()) return {line};
   return {line, levels[depth + 1].start};
 }
 
 FunctionRole Code::role_at(const Instruction& instruction) const {
-  if (position_of(instruction.address).inlined_call == 0) return role_of_callee(instruction);
+  if (location_of(instruction.address).inlined_call == 0) return role_of_callee(instruction);
   return role_of(levels_at(instruction.address)[point_.inline_depth + 1].function);
 }
 

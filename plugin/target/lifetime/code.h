@@ -1,3 +1,4 @@
+// Gives access to the machine code of a frame's function, and to its source lines.
 #pragma once
 
 #include <vector>
@@ -8,41 +9,42 @@
 
 namespace tensorpeek {
 
-/// Where an instruction is in the source of a frame's own function.
-struct Position {
-  /// 0 if it is not known, or the instruction belongs to a caller that this function is inlined in.
+/// Locates an instruction in the source of the frame's own function.
+struct SourceLocation {
+  /// The line is 0 if it is unknown, or if the instruction belongs to a caller into which this
+  /// function was inlined.
   int line = 0;
-  /// Tells apart the calls that are inlined on this line. It is 0 outside them.
+  /// This identifies the inlined call that the instruction belongs to, or is 0 if there is none.
   Address inlined_call = 0;
 };
 
-/// The machine code around a frame. Asking the debugger about an instruction is slow, so each
-/// question is asked once, and only when it is needed.
+/// Provides the instructions of a frame's function. Asking the debugger about an instruction is
+/// slow, so each answer is fetched on demand and cached.
 class Code {
  public:
-  /// Only the lines of `file` count. If it is empty, the code shows which file is the function's.
+  /// Lines of files other than `file` are ignored. If it is empty, it is inferred from the code.
   Code(const Program& program, Frame& frame, std::string file);
 
   const Frame::Point& point() const { return point_; }
-  /// The frame's own function.
+  /// Returns the frame's own function, which may be an inlined one.
   const InlineLevel& function() const { return function_; }
   const std::string& file() const { return file_; }
-  /// Where the outermost function starts.
+  /// Returns the entry address of the outermost function, which is not inlined.
   Address entry() const { return entry_; }
-  /// In the instruction that runs next, or in the call that is in progress.
+  /// Returns an address inside the instruction that runs next, or inside the call in progress.
   Address current_address() const { return point_.pc - (point_.is_caller ? 1 : 0); }
-  /// The line that the frame is on, or 0.
-  int current_line() const { return position_of(current_address()).line; }
+  /// Returns the line that the frame is on, or 0 if that is unknown.
+  int current_line() const { return location_of(current_address()).line; }
 
-  /// Null if the memory cannot be read.
+  /// Returns the instruction at the address, or null if the memory cannot be read.
   const Instruction* at(Address address) const;
-  /// All of the outermost function, by rising address.
+  /// Returns all the instructions of the outermost function, sorted by address.
   const std::vector<Instruction>& instructions() const {
     return *(instructions_ != nullptr ? instructions_ : instructions_ = &find_instructions());
   }
 
-  Position position_of(Address address) const;
-  /// The role of what a call calls, or of the function that an instruction was inlined from.
+  SourceLocation location_of(Address address) const;
+  /// Returns the role of the function that the instruction was inlined from, or else that it calls.
   FunctionRole role_at(const Instruction& instruction) const;
   FunctionRole role_of_callee(const Instruction& call) const;
 

@@ -16,7 +16,7 @@ bool falls_through(const Code& code, const Instruction& instruction) {
   return role != FunctionRole::never_returns && role != FunctionRole::resumes_unwinding;
 }
 
-/// A handler is given the exception in `rax`, and its type in `rdx`.
+/// Recognises an exception handler, which receives the exception in `rax` and its type in `rdx`.
 bool takes_exception(const Instruction& first) {
   return first.source.kind == Operand::Kind::in_register &&
          (first.source.base == rax || first.source.base == rdx);
@@ -31,7 +31,7 @@ bool search(const Edges& edges, size_t start, const ControlFlow::Visitor& visit)
     seen[index] = true;
     const ControlFlow::Step step = visit(index);
     if (step == ControlFlow::Step::found) return true;
-    if (step == ControlFlow::Step::go_on)
+    if (step == ControlFlow::Step::proceed)
       pending.insert(pending.end(), edges[index].begin(), edges[index].end());
   }
   return false;
@@ -66,8 +66,8 @@ ControlFlow::ControlFlow(const Code& code)
   }
 }
 
-// Code that nothing leads to is a case of a switch or an exception handler. A case is taken to
-// belong to the nearest indirect jump before it.
+// Code with no predecessor is either a case of a switch or an exception handler. A case is assumed
+// to belong to the nearest indirect jump before it.
 void ControlFlow::add_jump_tables(const Code& code) {
   std::vector<bool> is_reached(instructions_.size());
   for (size_t i = 0; i < instructions_.size(); ++i) {
@@ -78,7 +78,7 @@ void ControlFlow::add_jump_tables(const Code& code) {
   const auto handles = [&](size_t index) {
     const FunctionRole role = code.role_of_callee(instructions_[index]);
     return role == FunctionRole::resumes_unwinding || role == FunctionRole::catches ? Step::found
-                                                                                    : Step::go_on;
+                                                                                    : Step::proceed;
   };
   std::optional<size_t> table_jump;
   for (size_t i = 0; i < instructions_.size(); ++i) {
@@ -91,7 +91,7 @@ void ControlFlow::add_jump_tables(const Code& code) {
   }
 }
 
-// An edge to an instruction on the path of a depth-first search closes a loop.
+// In a depth-first search, a back edge is one that leads to an instruction on the current path.
 void ControlFlow::drop_back_edges(size_t root, std::vector<uint8_t>& states) {
   for (std::vector path{root}; !path.empty();) {
     const size_t index = path.back();

@@ -1,3 +1,4 @@
+// Builds and searches the control flow graph of a function.
 #pragma once
 
 #include <functional>
@@ -8,25 +9,27 @@
 
 namespace tensorpeek {
 
-/// Which instructions of a function can follow which, within one turn of each loop: the jumps that
-/// start another turn are left out. Instructions are named by their index in `Code::instructions`.
+/// The graph omits the back edges of loops, so a search stays within one iteration. Instructions
+/// are identified by their index in `Code::instructions`.
 class ControlFlow {
  public:
-  /// What a search does at an instruction.
-  enum class Step : uint8_t { go_on, turn_back, found };
+  /// A visitor returns this to continue along a path, to abandon that path, or to end the search.
+  enum class Step : uint8_t { proceed, prune, found };
   using Visitor = std::function<Step(size_t)>;
 
   explicit ControlFlow(const Code& code);
 
-  /// The instruction that holds this address.
+  /// Returns the index of the instruction that contains the address.
   std::optional<size_t> index_of(Address address) const;
   const std::vector<size_t>& successors(size_t index) const { return successors_[index]; }
-  /// Whether it is reached in a way that the code does not show, such as by an exception.
+  /// Returns true if the instruction is reached in a way that the code does not show, as by an
+  /// exception.
   bool has_unknown_origin(size_t index) const { return unknown_origins_[index]; }
-  /// Whether it may go on to another turn of a loop.
+  /// Returns true if the instruction has a back edge, which starts the next iteration of a loop.
   bool closes_loop(size_t index) const { return loop_ends_[index]; }
 
-  // Each visits the instructions on all paths from or to `start`, but not `start` itself.
+  // These visit the instructions on all paths from or to `start`, excluding `start` itself. They
+  // return true as soon as the visitor returns `found`.
   bool finds_after(size_t start, const Visitor& visit) const;
   bool finds_before(size_t start, const Visitor& visit) const;
 

@@ -17,7 +17,7 @@ constexpr auto global_initializers = std::to_array<std::string_view>(
     {"_GLOBAL__sub_I", "_sub_I_", "__static_initialization_and_destruction",
      "__cxx_global_var_init"});
 
-/// `ns::Matrix<int>::Matrix(long) [clone .cold]` gives `ns::Matrix::Matrix`.
+/// Turns `ns::Matrix<int>::Matrix(long) [clone .cold]` into `ns::Matrix::Matrix`.
 std::string without_brackets(std::string_view name) {
   std::string plain;
   int depth = 0;
@@ -29,7 +29,7 @@ std::string without_brackets(std::string_view name) {
   return std::string(trim(plain));
 }
 
-/// Takes the last component off a qualified name.
+/// Removes the last component from a qualified name, and returns it.
 std::string_view take_last(std::string_view& name) {
   const size_t colons = name.rfind("::");
   const std::string_view last = colons == std::string_view::npos ? name : name.substr(colons + 2);

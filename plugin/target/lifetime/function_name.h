@@ -1,3 +1,4 @@
+// Classifies functions by their names.
 #pragma once
 
 #include <cstdint>
@@ -5,16 +6,16 @@
 
 namespace tensorpeek {
 
-/// What a function does to the lives of objects, or to the flow of its caller.
+/// Says how a function affects the lifetime of objects, or the control flow of its caller.
 enum class FunctionRole : uint8_t {
   ordinary,
   constructor,
   destructor,
   never_returns,
-  /// It goes on with an exception, after a function's destructors have run for it.
+  /// The function continues to propagate an exception, after its caller's destructors have run.
   resumes_unwinding,
   catches,
-  /// It runs the constructors of a file's global variables.
+  /// The function runs the constructors of a file's global variables.
   initializes_globals
 };
 

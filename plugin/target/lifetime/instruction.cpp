@@ -1,6 +1,7 @@
 #include "plugin/target/lifetime/instruction.h"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <initializer_list>
 
@@ -30,7 +31,7 @@ uint64_t number_in(std::string_view text) {
   return is_negative ? -number : number;
 }
 
-/// `name` has no `%`.
+/// `name` is given without its `%`.
 Operand register_named(std::string_view name) {
   constexpr auto stems =
       std::to_array<std::string_view>({"ax", "cx", "dx", "bx", "sp", "bp", "si", "di"});
@@ -53,7 +54,7 @@ Operand register_named(std::string_view name) {
           is_wide ? wide_bytes : narrow_bytes};
 }
 
-/// `$0x4`, `%rax`, `-0x10(%rbp)` or `0x8(%rbx,%rax,8)`.
+/// Parses an operand such as `$0x4`, `%rax`, `-0x10(%rbp)` or `0x8(%rbx,%rax,8)`.
 Operand parse_operand(std::string_view text, Address next_instruction) {
   if (text.starts_with('$'))
     return {.kind = Operand::Kind::constant, .number = number_in(text.substr(1))};

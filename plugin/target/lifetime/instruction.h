@@ -1,15 +1,14 @@
-// As much of an x86-64 instruction as it takes to follow the flow of a function, and the addresses
-// that it computes. The debugger has done the decoding; this reads its text.
+// Parses the debugger's disassembly of an x86-64 instruction. It keeps only what is needed to
+// follow a function's control flow and the addresses that it computes.
 #pragma once
 
-#include <array>
 #include <optional>
 
 #include "plugin/target/frame.h"
 
 namespace tensorpeek {
 
-/// The general registers, by their numbers in the instruction set.
+/// The general-purpose registers are numbered as in the instruction encoding.
 enum Register : uint8_t { rax, rcx, rdx, rbx, rsp, rbp, rsi, rdi, r8, r9, r10, r11 };
 inline constexpr size_t register_count = 16;
 
@@ -17,8 +16,8 @@ struct Operand {
   enum class Kind : uint8_t { other, in_register, constant, memory };
 
   Kind kind = Kind::other;
-  std::optional<Register> base;  // the register itself, or that which an address starts from
-  uint64_t number = 0;           // a constant, or what is added to the base
+  std::optional<Register> base;  // the register itself, or the base register of an address
+  uint64_t number = 0;           // a constant, or the displacement of an address
   int bytes = 0;                 // the width of a register, of any kind
   bool is_indexed = false;       // a second register is added to the address
 };
@@ -36,7 +35,7 @@ struct Instruction {
   bool is_padding = false;
 
   bool stores() const { return destination.kind == Operand::Kind::memory; }
-  /// Whether it can change what an object holds.
+  /// Returns true if the instruction can change the contents of an object.
   bool has_effect() const { return stores() || flow == Flow::call; }
 };
 

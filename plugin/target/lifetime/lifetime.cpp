@@ -9,9 +9,9 @@
 namespace tensorpeek {
 namespace {
 
-constexpr int most_method_frames = 8, most_initializer_frames = 100;
+constexpr int max_method_frames = 8, max_initializer_frames = 100;
 
-Result<void> explain(Life life) {
+Result<void> to_result(Life life) {
   if (life == Life::not_constructed) return fail("not constructed yet");
   if (life == Life::destroyed) return fail("already destroyed");
   if (life == Life::optimized_out) return fail("optimized out");
@@ -20,13 +20,14 @@ Result<void> explain(Life life) {
   return {};
 }
 
-/// Whether an object of `type` has one of `wanted` at this offset, or is one.
+/// Returns true if an object of `type` can have a `wanted` at this offset, or is one itself.
 bool has_part(const Type& type, int64_t offset, const Type& wanted) {
   if (offset == 0 && type.name() == wanted.name()) return true;
-  if (type.size() == 0) return true;  // nothing is known of its members
+  // An incomplete type could contain anything.
+  if (type.size() == 0) return true;
   if (type.kind() == Type::Kind::array)
     return has_part(*type.target(), offset % std::max<int64_t>(type.target()->size(), 1), wanted);
-  // An optional or a variant may keep an object in plain bytes.
+  // An optional or a variant may store its object in an array of bytes.
   if (type.kind() != Type::Kind::record) return type.size() == 1;
   return std::ranges::any_of(type.fields(), [&](const Field& field) {
     const int64_t inside = offset - field.offset;
@@ -35,11 +36,12 @@ bool has_part(const Type& type, int64_t offset, const Type& wanted) {
   });
 }
 
-/// Whether the value is the variable or a part of it, as far as their places tell.
+/// Returns true if the value is the variable or a part of it, judging by their locations and types.
 bool is_part_of(const Value& value, const Value& variable) {
   const AddressRange whole = storage_of_variable(variable);
   if (value.slot != 0 && whole.contains(value.slot)) return true;
-  if (value.held) {  // as optimised code keeps it in registers
+  // Optimised code may keep the variable in registers, so the bytes are compared.
+  if (value.held) {
     return variable.held && value.type->kind() == Type::Kind::record &&
            *value.held == *variable.held &&
            has_part(*variable.type, static_cast<int64_t>(value.address), *value.type);
@@ -48,19 +50,20 @@ bool is_part_of(const Value& value, const Value& variable) {
          has_part(*variable.type, static_cast<int64_t>(value.address - whole.begin), *value.type);
 }
 
-/// For a reference, these are the bytes of what it refers to.
+/// Returns the value's address range. For a reference, that is the range of its referent.
 AddressRange bytes_of(const Value& value) {
   if (value.held) return storage_of_variable(value);
   return {value.address, value.address + std::max<int64_t>(value.type->size(), 1)};
 }
 
-/// The bytes of the variable that are the value, or the reference to it.
+/// Returns the range inside the variable that holds the value, or that holds the reference to it.
 AddressRange part_in(const Value& value, const Value& variable) {
   return storage_of_variable(variable).contains(value.slot) ? storage_of_variable(value)
                                                             : bytes_of(value);
 }
 
-/// An optimiser gives one place to variables whose lives do not overlap.
+/// Returns the name of another live variable at the value's address. An optimiser reuses one stack
+/// slot for variables whose lifetimes do not overlap.
 std::optional<std::string> other_owner(Scope& scope, const Value& value, size_t first_owner) {
   for (size_t i = 0; i < scope.variables().size() && scope.is_optimized() && !value.held; ++i) {
     const auto& other = scope.value_of(i);
@@ -72,28 +75,29 @@ std::optional<std::string> other_owner(Scope& scope, const Value& value, size_t 
 }
 
 Result<void> check_named_variable(Scope& scope, const Value& value) {
-  std::vector<size_t> named;  // several, where an inner block hides a name
+  std::vector<size_t> named;  // more than one if an inner block shadows the name
   for (size_t i = 0; i < scope.variables().size(); ++i) {
     if (scope.variables()[i].declaration.name == value.variable) named.push_back(i);
   }
-  if (std::ranges::none_of(named, [&](size_t i) { return scope.variables()[i].is_in_doubt; }))
+  if (std::ranges::none_of(named, [&](size_t i) { return scope.variables()[i].needs_check; }))
     return {};
   for (const size_t i : named) {
     const auto& variable = scope.value_of(i);
     if (variable && is_part_of(value, *variable))
-      return explain(scope.life_of(i, part_in(value, *variable)));
+      return to_result(scope.life_of(i, part_in(value, *variable)));
   }
-  return explain(scope.life_of(named.back(), {}));  // the value is what the variable points to
+  // The value was reached through the variable, which is a pointer or contains one.
+  return to_result(scope.life_of(named.back(), {}));
 }
 
-/// GDB gives a printer no name, so the variable has to be found by its place.
+/// GDB does not tell a printer the variable's name, so this finds the variable by its address.
 Result<void> check_variable_at(Scope& scope, const Value& value) {
   const auto& variables = scope.variables();
   for (size_t i = 0; i < variables.size(); ++i) {
-    if (!variables[i].is_in_doubt) continue;
+    if (!variables[i].needs_check) continue;
     const auto& variable = scope.value_of(i);
     if (!variable || !is_part_of(value, *variable)) continue;
-    const Result<void> verdict = explain(scope.life_of(i, part_in(value, *variable)));
+    const Result<void> verdict = to_result(scope.life_of(i, part_in(value, *variable)));
     if (verdict) continue;
     const auto other = other_owner(scope, value, i);
     if (!other) return verdict;
@@ -103,26 +107,27 @@ Result<void> check_variable_at(Scope& scope, const Value& value) {
   return {};
 }
 
-/// A constructor may have called the method that the frame is in.
+/// Checks a member of `this`. The callers are searched too, because a constructor or destructor may
+/// have called the current method.
 Result<void> check_members(const Program& program, std::unique_ptr<Frame> frame,
                            const AddressRange& part) {
-  for (int depth = 0; frame && depth < most_method_frames; ++depth) {
+  for (int depth = 0; frame && depth < max_method_frames; ++depth) {
     Scope scope(program, *frame);
     const auto self = scope.self();
     const bool is_inside = self && storage_of_variable(*self).contains(part.begin);
     if (!self || (depth == 0 && !is_inside)) break;
-    if (is_inside && !scope.has_stored_self()) return explain(Life::not_constructed);
+    if (is_inside && !scope.has_stored_this()) return to_result(Life::not_constructed);
     const bool has_members =
         scope.role() == FunctionRole::constructor || scope.role() == FunctionRole::destructor;
-    if (is_inside && has_members) return explain(scope.life_of_member(*self, part));
+    if (is_inside && has_members) return to_result(scope.life_of_member(*self, part));
     frame = frame->caller();
   }
   return {};
 }
 
-/// Whether the address is where a function that has returned kept its variables. Only the main
-/// thread's stack is certain to have nothing else under it.
-bool is_under_stack(const Program& program, Frame& frame, Address address) {
+/// Returns true if the address is below the stack pointer, in the frame of a function that has
+/// returned. This applies only to the main thread, as other stacks may have live memory below them.
+bool is_below_stack_pointer(const Program& program, Frame& frame, Address address) {
   constexpr Address usual_stack_bytes = 8 << 20;
   if (frame.point().is_caller) return false;
   const Address top = frame.stack_pointer();
@@ -138,7 +143,7 @@ bool is_under_stack(const Program& program, Frame& frame, Address address) {
 
 bool is_initializing_globals(const Program& program) {
   auto frame = program.frames().frame();
-  for (int depth = 0; frame && depth < most_initializer_frames; ++depth, frame = frame->caller()) {
+  for (int depth = 0; frame && depth < max_initializer_frames; ++depth, frame = frame->caller()) {
     const auto [function, file] = program.symbols().symbol_at(frame->point().pc);
     if (role_of(function) == FunctionRole::initializes_globals) return true;
     if (depth == 0 && (function == "_start" || file.starts_with("ld-"))) return true;  // the loader
@@ -151,7 +156,7 @@ bool is_all_zeros(const Program& program, const Value& value) {
   return std::ranges::count(*value.held, std::byte{}) == std::ssize(*value.held);
 }
 
-/// A function's static has a flag that is set once it is constructed.
+/// Returns true for a function's static variable whose guard shows that it is not constructed.
 bool has_unset_guard(const Program& program, const Symbol& variable) {
   if (variable.name.find(")::") == std::string::npos) return false;
   const auto guards = program.symbols().find_symbol("guard variable for " + variable.name, "");
@@ -163,7 +168,7 @@ Result<void> check_global(const Program& program, const Value& value) {
   if (value.type->kind() != Type::Kind::record || !is_all_zeros(program, value)) return {};
   if (program.info().kind != ProcessInfo::Kind::none) {
     const Symbol variable = value.held ? Symbol{} : program.symbols().symbol_at(value.address);
-    if (has_unset_guard(program, variable)) return explain(Life::not_constructed);
+    if (has_unset_guard(program, variable)) return to_result(Life::not_constructed);
     if (variable.name.empty() || !is_initializing_globals(program)) return {};
   }
   return fail(
@@ -179,9 +184,9 @@ Result<void> check_alive(const Program& program, const Value& value) {
     Scope scope(program, *frame);
     TRY(value.variable.empty() ? check_variable_at(scope, value)
                                : check_named_variable(scope, value));
-    if (!value.held && is_under_stack(program, *frame, value.address))
+    if (!value.held && is_below_stack_pointer(program, *frame, value.address))
       return fail("already destroyed: it was a variable of a function that has returned");
-    if (const AddressRange part = bytes_of(value); scope.has_self() && part.size() > 0)
+    if (const AddressRange part = bytes_of(value); scope.has_this() && part.size() > 0)
       TRY(check_members(program, std::move(frame), part));
   }
   if (!value.held && is_freed(program, value.address))

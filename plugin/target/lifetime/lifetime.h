@@ -1,12 +1,12 @@
-// The one place that decides whether an object is alive. docs/architecture.md gives the rules.
+// Decides whether an object is alive, for both debuggers. docs/architecture.md gives the rules.
 #pragma once
 
 #include "plugin/target/program.h"
 
 namespace tensorpeek {
 
-/// Fails, with the reason, for an object that is not constructed yet or already destroyed, and for
-/// a number or pointer whose declaration has yet to run. Their bytes mean nothing.
+/// Fails with the reason if the value's bytes are meaningless: it is an object that is not yet
+/// constructed or already destroyed, or a number or pointer whose declaration has not run.
 Result<void> check_alive(const Program& program, const Value& value);
 
 }  // namespace tensorpeek

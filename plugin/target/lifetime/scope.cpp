@@ -2,12 +2,13 @@
 
 #include <algorithm>
 
+#include "plugin/target/lifetime/lookahead.h"
 #include "plugin/target/object.h"
 
 namespace tensorpeek {
 namespace {
 
-// Without the source, a declaration is taken to end within this many lines.
+// Without the source file, a declaration is assumed to end within this many lines.
 constexpr int longest_declaration = 10;
 
 struct FrameValues
@@ -17,7 +18,7 @@ struct Flows : std::map<const void*, ControlFlow> {};
 struct Traces : std::map<std::tuple<const void*, Address, Address, Address>, std::vector<Access>> {
 };
 
-/// Nothing if the debugger cannot disassemble the function.
+/// Returns nullopt if the debugger cannot disassemble the function.
 std::optional<Construction> construction_in(const Program& program, Frame& frame, const Code& code,
                                             Address first_argument, bool is_optimized) {
   const ControlFlow& flow = program.until_library_change()
@@ -37,8 +38,8 @@ bool is_class(const Type& type) {
                                           : type.kind() == Type::Kind::record;
 }
 
-/// For an object that it keeps out of memory, GCC may go on describing the zeros that a constructor
-/// starts from, after the object has been given its contents.
+/// When an object is not kept in memory, GCC's debug information may still describe it as the zeros
+/// that its constructor started from, even after it has been filled.
 bool is_described_as_zeros(const Value& value) {
   return value.held && value.slot == 0 && is_class(*value.type) &&
          std::ranges::count(*value.held, std::byte{}) == std::ssize(*value.held);
@@ -66,7 +67,8 @@ Local local_of(const Scope::Variable& variable, const Value& value, const Addres
           value.slot == 0 && is_class(*value.type)};
 }
 
-/// The direct base or member of the object that holds the part, or else all of the object.
+/// Returns the range of the direct base or member that contains `part`, or else of the whole
+/// object.
 AddressRange member_around(const Value& object, const AddressRange& part) {
   for (const Field& field : object.type->fields()) {
     const AddressRange member{object.address + field.offset,
@@ -87,47 +89,50 @@ AddressRange storage_of_variable(const Value& value) {
 Scope::Scope(const Program& program, Frame& frame)
     : program_(program),
       frame_(frame),
-      facts_(program.until_library_change().get<FactsByPoint>()[frame.point()]) {
-  if (!facts_.is_known) learn();
+      analysis_(program.until_library_change().get<AnalysisByPoint>()[frame.point()]) {
+  if (!analysis_.is_known) analyze();
 }
 
-void Scope::learn() {
+void Scope::analyze() {
   const Frame::Build build = frame_.build();
   auto declarations = build.is_c_family ? frame_.declarations() : std::vector<Declaration>();
-  Facts facts{.is_known = true, .is_traceable = build.is_x86};
+  Analysis analysis{.is_known = true, .is_traceable = build.is_x86};
   if (declarations.empty()) {
-    facts_ = std::move(facts);
+    analysis_ = std::move(analysis);
     return;
   }
   const Code code(program_, frame_, declarations.back().file);
   for (Declaration& declaration : declarations) {
     if (declaration.file.empty()) declaration.file = code.file();
     if (declaration.name == "this" || declaration.name == "__this")
-      facts.selves.push_back(facts.variables.size());
-    Variable& variable = facts.variables.emplace_back(declaration);
+      analysis.this_variables.push_back(analysis.variables.size());
+    Variable& variable = analysis.variables.emplace_back(declaration);
     if (declaration.kind != Declaration::Kind::argument)
       variable.statement = statement_of(declaration, build.binary);
     variable.furthest_line = furthest_line_of(declaration, declarations);
   }
-  facts.role = role_of(code.function().function);
-  facts.is_optimized = build.is_optimized || (build.is_x86 && !has_frame_pointer(code));
-  const Outlook outlook = build.is_x86 ? look_ahead(code) : Outlook{code.current_line(), false};
-  const bool in_prologue = build.is_x86 && !facts.is_optimized && is_in_prologue(code);
-  // GCC gives the line of the closing brace to some code in the middle, such as a braced list's.
-  const bool is_line_sure = !facts.is_optimized && !outlook.may_be_leaving &&
-                            code.current_line() != code.position_of(build.end - 1).line;
-  for (Variable& variable : facts.variables) {
+  analysis.role = role_of(code.function().function);
+  analysis.is_optimized = build.is_optimized || (build.is_x86 && !has_frame_pointer(code));
+  const Lookahead lookahead =
+      build.is_x86 ? look_ahead(code) : Lookahead{code.current_line(), false};
+  const bool in_prologue = build.is_x86 && !analysis.is_optimized && is_in_prologue(code);
+  // GCC attributes some code in the middle of a function, such as that of a braced list, to the
+  // line of the closing brace.
+  const bool is_line_sure = !analysis.is_optimized && !lookahead.may_be_leaving &&
+                            code.current_line() != code.location_of(build.end - 1).line;
+  for (Variable& variable : analysis.variables) {
     const Declaration& declaration = variable.declaration;
     if (declaration.kind == Declaration::Kind::argument) {
-      variable.is_in_doubt = in_prologue;
-    } else if (declaration.line == 0) {  // one of the compiler's own, or Clang's structured binding
-      variable.is_in_doubt =
+      variable.needs_check = in_prologue;
+    } else if (declaration.line == 0) {
+      // A variable has no line if it is compiler-generated, or is a structured binding in Clang.
+      variable.needs_check =
           build.is_x86 && !declaration.name.empty() && !declaration.name.starts_with("__");
     } else {
-      variable.is_in_doubt = !is_line_sure || outlook.earliest_line <= last_line_of(variable);
+      variable.needs_check = !is_line_sure || lookahead.earliest_line <= last_line_of(variable);
     }
   }
-  facts_ = std::move(facts);
+  analysis_ = std::move(analysis);
 }
 
 const std::optional<Value>& Scope::value_of(size_t variable) {
@@ -138,7 +143,7 @@ const std::optional<Value>& Scope::value_of(size_t variable) {
 }
 
 std::optional<Value> Scope::self() {
-  for (const size_t variable : facts_.selves) {
+  for (const size_t variable : analysis_.this_variables) {
     const std::optional<Value>& pointer = value_of(variable);
     if (!pointer || !pointer->type->target()) continue;
     if (const auto object = Object(program_, *pointer).dereference())
@@ -148,78 +153,82 @@ std::optional<Value> Scope::self() {
 }
 
 Life Scope::life_of(size_t index, AddressRange part) {
-  Variable& variable = facts_.variables[index];
-  if (!variable.is_in_doubt || !value_of(index)) return Life::alive;
+  Variable& variable = analysis_.variables[index];
+  if (!variable.needs_check || !value_of(index)) return Life::alive;
   const Value& value = *value_of(index);
   if (variable.declaration.kind == Declaration::Kind::argument)
     return storage_of_variable(value).size() > 0 ? Life::not_constructed : Life::alive;
   const bool is_thread_local = variable.statement && variable.statement->is_thread_local;
   if (variable.declaration.kind == Declaration::Kind::static_local || is_thread_local)
-    return judge_static(variable, value);
+    return life_of_static(variable, value);
 
   const AddressRange whole = storage_of_variable(value);
   if (part.size() == 0) part = whole;
   const std::tuple key(std::optional<size_t>(index), part.begin - whole.begin, part.size());
-  if (!facts_.verdicts.contains(key)) facts_.verdicts[key] = judge(variable, value, part);
-  if (facts_.verdicts[key] != Life::alive) return facts_.verdicts[key];
+  if (!analysis_.verdicts.contains(key))
+    analysis_.verdicts[key] = life_of_local(variable, value, part);
+  if (analysis_.verdicts[key] != Life::alive) return analysis_.verdicts[key];
   if (is_described_as_zeros(value)) return Life::optimized_out;
-  if (part.size() == whole.size()) variable.is_in_doubt = false;
+  if (part.size() == whole.size()) variable.needs_check = false;
   return Life::alive;
 }
 
-Life Scope::judge(const Variable& variable, const Value& value, const AddressRange& part) {
+Life Scope::life_of_local(const Variable& variable, const Value& value, const AddressRange& part) {
   const Code code(program_, frame_, variable.declaration.file);
   const int here = code.current_line();
   const bool is_on_own_lines =
       variable.statement && variable.statement->is_alone && here <= variable.statement->last_line;
-  if (here != 0 && (here < variable.declaration.line || (is_on_own_lines && !facts_.is_optimized)))
+  if (here != 0 &&
+      (here < variable.declaration.line || (is_on_own_lines && !analysis_.is_optimized)))
     return Life::not_constructed;
 
   const Local local = local_of(variable, value, part);
-  // A variable outside the frame is the function's result, whose address it was given first.
+  // A variable outside the frame is the function's result, whose address is the first argument.
   const Address result =
       frame_.stack().contains(local.bytes.whole.begin) ? 0 : local.bytes.whole.begin;
   if (const auto construction =
-          facts_.is_traceable ? construction_in(program_, frame_, code, result, facts_.is_optimized)
-                              : std::nullopt)
+          analysis_.is_traceable
+              ? construction_in(program_, frame_, code, result, analysis_.is_optimized)
+              : std::nullopt)
     return construction->of_local(local, look_ahead(code).may_be_leaving);
   return here > last_line_of(variable) ? Life::alive : Life::not_constructed;
 }
 
-// An earlier call may have constructed it, so the place in the code is not enough. But its guard
-// says, and until then it is all zeros.
-Life Scope::judge_static(const Variable& variable, const Value& value) {
+// An earlier call may have constructed a static variable, so the point in the code is not enough.
+// Its guard variable decides. Without one, an unconstructed variable is recognised by being zeros.
+Life Scope::life_of_static(const Variable& variable, const Value& value) {
   const Code code(program_, frame_, variable.declaration.file);
   const Local local = local_of(variable, value, {});
-  const auto construction = facts_.is_traceable
-                                ? construction_in(program_, frame_, code, 0, facts_.is_optimized)
+  const auto construction = analysis_.is_traceable
+                                ? construction_in(program_, frame_, code, 0, analysis_.is_optimized)
                                 : std::nullopt;
   if (construction && !construction->has_code(local)) return Life::alive;
   if (const Address guard = construction ? construction->guard_of(local) : 0)
     return program_.read<uint8_t>(guard) == 0 ? Life::not_constructed : Life::alive;
 
-  if (judge(variable, value, {}) != Life::not_constructed) return Life::alive;
+  if (life_of_local(variable, value, {}) != Life::not_constructed) return Life::alive;
   const bool is_running = code.point().is_caller && code.current_line() >= local.line;
   return is_running || program_.is_all_zeros(local.bytes.whole) ? Life::not_constructed
                                                                 : Life::alive;
 }
 
-bool Scope::has_stored_self() {
-  return std::ranges::all_of(facts_.selves,
+bool Scope::has_stored_this() {
+  return std::ranges::all_of(analysis_.this_variables,
                              [&](size_t self) { return life_of(self, {}) == Life::alive; });
 }
 
 Life Scope::life_of_member(const Value& self, const AddressRange& part) {
   const std::tuple key(std::optional<size_t>(), part.begin - self.address, part.size());
-  if (const auto known = facts_.verdicts.find(key); known != facts_.verdicts.end())
+  if (const auto known = analysis_.verdicts.find(key); known != analysis_.verdicts.end())
     return known->second;
   const Code code(program_, frame_, "");
-  const auto construction = facts_.is_traceable ? construction_in(program_, frame_, code,
-                                                                  self.address, facts_.is_optimized)
-                                                : std::nullopt;
+  const auto construction =
+      analysis_.is_traceable
+          ? construction_in(program_, frame_, code, self.address, analysis_.is_optimized)
+          : std::nullopt;
   if (!construction)
-    return facts_.role == FunctionRole::constructor ? Life::possibly_skipped : Life::alive;
-  return facts_.verdicts[key] = construction->of_member(
+    return analysis_.role == FunctionRole::constructor ? Life::possibly_skipped : Life::alive;
+  return analysis_.verdicts[key] = construction->of_member(
              {member_around(self, part), part}, {self.address, self.address + self.type->size()});
 }
 

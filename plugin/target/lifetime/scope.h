@@ -1,64 +1,67 @@
+// Decides which variables of a frame are alive.
 #pragma once
 
 #include <map>
 
 #include "plugin/target/lifetime/construction.h"
-#include "plugin/target/lifetime/outlook.h"
 
 namespace tensorpeek {
 
-/// The variables of a frame. What holds whenever the program is at this point is worked out once.
+/// Holds the variables in scope in a frame. Results that depend only on the point in the code are
+/// cached, and reused whenever the program stops there again.
 class Scope {
  public:
   struct Variable {
     Declaration declaration;
-    /// False once it is known to be alive, in all of its parts.
-    bool is_in_doubt = true;
+    /// This becomes false once the whole variable is known to be alive at this point.
+    bool needs_check = true;
     std::optional<Statement> statement;
     int furthest_line = 0;
   };
 
   Scope(const Program& program, Frame& frame);
 
-  /// Those of outer blocks come first.
-  const std::vector<Variable>& variables() const { return facts_.variables; }
-  bool is_optimized() const { return facts_.is_optimized; }
-  FunctionRole role() const { return facts_.role; }
-  bool has_self() const { return !facts_.selves.empty(); }
+  /// Returns the variables, with those of outer blocks first.
+  const std::vector<Variable>& variables() const { return analysis_.variables; }
+  bool is_optimized() const { return analysis_.is_optimized; }
+  FunctionRole role() const { return analysis_.role; }
+  bool has_this() const { return !analysis_.this_variables.empty(); }
 
   const std::optional<Value>& value_of(size_t variable);
-  /// What `this` points to, in a method or a lambda.
+  /// Returns the object that `this` points to, in a method or a lambda.
   std::optional<Value> self();
-  /// False in a prologue, where the debugger's `this` is whatever was on the stack.
-  bool has_stored_self();
+  /// Returns false in a prologue, where the debugger reads `this` from an uninitialised stack slot.
+  bool has_stored_this();
 
-  /// `part` is empty for all of the variable.
+  /// An empty `part` stands for the whole variable.
   Life life_of(size_t variable, AddressRange part);
-  /// In a constructor or a destructor, for a part of `self`.
+  /// Checks a part of the object `self`. The frame must be in its constructor or destructor.
   Life life_of_member(const Value& self, const AddressRange& part);
 
  private:
-  struct Facts {
+  struct Analysis {
     bool is_known = false, is_optimized = false, is_traceable = false;
     FunctionRole role = FunctionRole::ordinary;
     std::vector<Variable> variables;
-    std::vector<size_t> selves;  // after link-time optimisation, one `this` may be optimised out
-    /// By variable, then the offset and size of the part. Members have no variable.
+    /// With link-time optimisation there may be several, some of them optimised out.
+    std::vector<size_t> this_variables;
+    /// The key is the variable's index (none for a member), and the offset and size of the part.
     std::map<std::tuple<std::optional<size_t>, Address, size_t>, Life> verdicts;
   };
-  struct FactsByPoint : std::map<Frame::Point, Facts> {};
+  struct AnalysisByPoint : std::map<Frame::Point, Analysis> {};
 
-  void learn();
-  Life judge(const Variable& variable, const Value& value, const AddressRange& part);
-  Life judge_static(const Variable& variable, const Value& value);
+  void analyze();
+  Life life_of_local(const Variable& variable, const Value& value, const AddressRange& part);
+  Life life_of_static(const Variable& variable, const Value& value);
 
   const Program& program_;
   Frame& frame_;
-  Facts& facts_;
+  Analysis& analysis_;
   std::map<size_t, std::optional<Value>>* values_ = nullptr;
 };
 
-/// Where a variable itself is. For a pointer or a reference, that is not what it leads to.
+/// Returns the address range of the variable itself. For a pointer or a reference, that is the
+/// range of the pointer and not of its target.
 AddressRange storage_of_variable(const Value& value);
 
 }  // namespace tensorpeek

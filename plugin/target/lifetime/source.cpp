@@ -17,14 +17,14 @@ using Tokens = std::span<const Token>;
 
 constexpr uintmax_t largest_source = 16 << 20;
 
-/// A pane asks about one file for each variable, so the latest is kept.
+/// Returns the tokens of a file. The last file is cached, as a pane asks once for each variable.
 Tokens tokens_in(const std::string& path, const std::string& binary) {
   static std::pair<std::string, fs::file_time_type> version;
   static std::string text;
   static std::vector<Token> tokens;
 
   std::error_code missing;
-  const uintmax_t size = fs::file_size(path, missing);  // which fails for a pipe or a device
+  const uintmax_t size = fs::file_size(path, missing);  // fails for a pipe or a device
   if (missing || size > largest_source) return {};
   const std::pair now(path, fs::last_write_time(path, missing));
   if (now.second > fs::last_write_time(binary, missing)) return {};
@@ -44,7 +44,7 @@ bool is_thread_keyword(const Token& token) {
   return token.text == "thread_local" || token.text == "_Thread_local" || token.text == "__thread";
 }
 
-/// Whether the tokens before a variable's name, on its line, can all be those of its type.
+/// Returns true if the tokens before a variable's name, on its line, could all belong to its type.
 bool is_only_a_type(Tokens before) {
   int depth = 0;
   for (const Token& token : before) {
@@ -55,12 +55,13 @@ bool is_only_a_type(Tokens before) {
   return depth == 0;
 }
 
-/// The index of the `;` that ends a declaration, or of the `)` in `if (T x = f())`.
+/// Returns the index of the `;` that ends a declaration, or of the `)` in `if (T x = f())`.
 std::optional<size_t> end_of_declaration(Tokens after_name) {
   int depth = 0;
   for (size_t i = 0; i < after_name.size(); ++i) {
     const Token& token = after_name[i];
-    if (is_one_of(token, "#")) break;  // we do not know which branch was compiled
+    // It is unknown which branch of a preprocessor conditional was compiled.
+    if (is_one_of(token, "#")) break;
     if (depth == 0 && is_one_of(token, ";)}")) return i;
     depth += is_one_of(token, "({") ? 1 : 0;
     depth -= is_one_of(token, ")}") ? 1 : 0;
@@ -69,7 +70,7 @@ std::optional<size_t> end_of_declaration(Tokens after_name) {
 }
 
 std::vector<std::vector<std::string>> bounds_in(Tokens after_name, bool is_argument) {
-  // An argument's first bound means nothing, as the array is passed as a pointer.
+  // The first bound of an argument is ignored, because the array decays to a pointer.
   if (is_argument && !after_name.empty() && after_name[0].text == "[")
     after_name = {std::ranges::find(after_name, "]", &Token::text), after_name.end()};
   std::vector<std::vector<std::string>> names;
@@ -91,7 +92,7 @@ std::optional<Statement> statement_of(const Declaration& variable, const std::st
   const Tokens tokens = tokens_in(variable.file, binary);
   const auto line = std::ranges::equal_range(tokens, variable.line, {}, &Token::line);
   std::optional<Statement> statement;
-  // A line may have the name in several statements, and the longest of them is the safe choice.
+  // The name may appear in several statements on the line. The longest of them is the safe choice.
   for (auto name = line.begin(); name != line.end(); ++name) {
     if (name->text != variable.name) continue;
     const Tokens after(name + 1, tokens.end());

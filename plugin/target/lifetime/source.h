@@ -1,5 +1,5 @@
-// Debug information gives the line of a variable's name, and not where its declaration ends. The
-// source file does, if it is at hand and is the one that was compiled.
+// Finds the extent of a variable's declaration in its source file. Debug information gives only the
+// line of the name, and not the line on which the declaration ends.
 #pragma once
 
 #include <optional>
@@ -12,15 +12,15 @@ namespace tensorpeek {
 
 struct Statement {
   int last_line;
-  /// Whether no other statement has code on its lines.
+  /// This is true if no other statement shares its lines.
   bool is_alone;
-  bool is_thread_local;  // which GDB does not tell from a local variable
-  /// For each pair of brackets in the declarator, the names in it: `n` and `m` in `a[n][2 * m]`.
+  bool is_thread_local;  // GDB reports a thread-local variable as an ordinary local
+  /// This lists the identifiers in each array bound, such as `n` and `m` for `a[n][2 * m]`.
   std::vector<std::vector<std::string>> bounds;
 };
 
-/// Nothing if the file is missing or newer than `binary`, or if the name is not on its line, as
-/// where a macro declares it.
+/// Returns nullopt if the file is missing or newer than `binary`, or if the name is not on its
+/// line, as when a macro declares it.
 std::optional<Statement> statement_of(const Declaration& variable, const std::string& binary);
 
 }  // namespace tensorpeek

@@ -22,7 +22,7 @@ size_t logical_line_length(std::string_view text) {
   return std::min(end, text.size());
 }
 
-/// A quote that is never closed, as in text under `#if 0`, ends with its line.
+/// An unterminated quote, as in text under `#if 0`, ends at the end of its line.
 size_t literal_length(std::string_view text) {
   for (size_t at = 1; at < text.size(); ++at) {
     if (text[at] == text[0] || text[at] == '\n') return at + 1;
@@ -31,7 +31,7 @@ size_t literal_length(std::string_view text) {
   return text.size();
 }
 
-/// The length of a name, a number such as `1'000`, or a raw string such as `R"x(...)x"`.
+/// Returns the length of a name, a number such as `1'000`, or a raw string such as `R"x(...)x"`.
 size_t word_length(std::string_view text) {
   const bool is_number = std::isdigit(static_cast<unsigned char>(text[0])) != 0;
   const auto goes_on = [&](char c) {

@@ -1,3 +1,4 @@
+// Splits C or C++ source into just enough tokens to find where a declaration ends.
 #pragma once
 
 #include <string_view>
@@ -6,12 +7,12 @@
 namespace tensorpeek {
 
 struct Token {
-  /// A name, a literal, or one character of punctuation. A preprocessor line is the token `#`.
+  /// This is a name, a literal or one punctuation character. A preprocessor line becomes `#`.
   std::string_view text;
   int line;
 };
 
-/// Splits C or C++ source, and drops its comments.
+/// Returns the tokens without the comments. Their text points into `source`.
 std::vector<Token> tokens_of(std::string_view source);
 
 }  // namespace tensorpeek

@@ -1,5 +1,5 @@
-// All that the plugin asks of the operating system beyond POSIX. A directory for each system
-// implements this and cuda_driver.h. A port may start by saying no to everything.
+// Declares what the plugin needs from the operating system beyond POSIX. Each system has a
+// directory that implements this and cuda_driver.h. A new port may start with stubs that fail.
 #pragma once
 
 #include <array>
@@ -15,17 +15,17 @@ namespace tensorpeek {
 
 class Residency;
 
-/// A process on this machine, which is read many times faster than through a debugger.
+/// Reads a process on this machine directly, which is many times faster than through a debugger.
 class LocalProcess {
  public:
-  /// Only if `pid` on this machine is proved to be the process that the debugger reads.
+  /// Returns nullopt unless the local process `pid` is proved to be the one being debugged.
   static std::optional<LocalProcess> open(int pid, Memory& memory);
 
-  /// False once it runs another program, or the system no longer lets it be read.
+  /// Returns false after an exec, or once the system no longer allows the process to be read.
   bool is_still_open() const;
 
-  /// How many of the requests, from the first, were read whole. Any thread may call it. It does not
-  /// wait for memory that only the stopped program could supply.
+  /// Returns how many of the leading requests were read completely. Any thread may call this. It
+  /// does not wait for memory that only the stopped program could supply.
   size_t read(std::span<const ReadRequest> requests) const;
 
  private:
@@ -33,21 +33,22 @@ class LocalProcess {
 
   int pid_ = 0;
   std::shared_ptr<const Residency> residency_;
-  // Bytes that no other process has at that address.
-  Address proof_address_ = 0;
-  std::array<std::byte, 16> proof_{};
+  // These random bytes identify the process, as no other has them at that address.
+  Address fingerprint_address_ = 0;
+  std::array<std::byte, 16> fingerprint_{};
 };
 
-/// The cores that this process is allowed to run on.
+/// Returns the number of cores that the debugger's process is allowed to run on.
 int usable_cores();
 
-/// The words that started this process.
+/// Returns the command line of the debugger's process.
 std::vector<std::string> own_arguments();
 
-/// The strings at those of the addresses that this process can read, cut at 256 bytes.
+/// Reads C strings of up to 256 bytes from the debugger's own memory, skipping unreadable
+/// addresses.
 std::vector<std::string> own_texts_at(std::span<const Address> addresses);
 
-/// Whether programs here may use the registers of Intel's AMX.
+/// Returns true if this machine supports Intel's AMX registers.
 bool has_amx();
 
 }  // namespace tensorpeek

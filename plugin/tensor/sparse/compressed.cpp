@@ -1,3 +1,4 @@
+// Reads the compressed sparse formats: CSR, CSC and their block forms, BSR and BSC.
 #include <algorithm>
 #include <numeric>
 
@@ -46,10 +47,10 @@ class CompressedSource : public SparseSource {
   }
   const Descriptor& values() const override { return parts_.values; }
 
-  Result<void> each_candidate(PartReader& read, std::span<const Wanted> wanted,
+  Result<void> each_candidate(PartReader& read, std::span<const WantedElement> wanted,
                               const EntryVisit& visit) const override {
     std::vector<int64_t> lines;
-    for (const Wanted& element : wanted) {
+    for (const WantedElement& element : wanted) {
       const int64_t line = element.key / line_length_;
       if (lines.empty() || lines.back() != line) lines.push_back(line);
     }
@@ -59,8 +60,8 @@ class CompressedSource : public SparseSource {
 
   Result<void> each_entry(PartReader& read, const EntryVisit& visit) const override {
     const int64_t all = element_count(parts_.outer.layout.shape) / (lines_ + 1) * lines_;
-    for (int64_t first = 0; first < all; first += entries_at_once) {
-      std::vector<int64_t> lines(std::min(entries_at_once, all - first));
+    for (int64_t first = 0; first < all; first += entries_per_batch) {
+      std::vector<int64_t> lines(std::min(entries_per_batch, all - first));
       std::iota(lines.begin(), lines.end(), first);
       TRY(each_entry_in(read, lines, visit));
     }
@@ -71,15 +72,16 @@ class CompressedSource : public SparseSource {
     return parts_.block_rows * parts_.block_columns * dense_;
   }
 
-  int64_t flat_index_of(int64_t key, int64_t within) const override {
+  int64_t flat_index_of(int64_t key, int64_t value_index) const override {
     int64_t block_row = key / line_length_ % lines_;
     int64_t block_column = key % line_length_;
     if (parts_.by_columns) std::swap(block_row, block_column);
-    const int64_t row = (block_row * parts_.block_rows) + (within / dense_ / parts_.block_columns);
+    const int64_t row =
+        (block_row * parts_.block_rows) + (value_index / dense_ / parts_.block_columns);
     const int64_t column =
-        (block_column * parts_.block_columns) + (within / dense_ % parts_.block_columns);
+        (block_column * parts_.block_columns) + (value_index / dense_ % parts_.block_columns);
     const int64_t batch = key / line_length_ / lines_;
-    return (((((batch * rows_) + row) * columns_) + column) * dense_) + (within % dense_);
+    return (((((batch * rows_) + row) * columns_) + column) * dense_) + (value_index % dense_);
   }
 
  private:
@@ -94,7 +96,8 @@ class CompressedSource : public SparseSource {
     if (parts_.by_columns) std::swap(lines_, line_length_);
   }
 
-  /// Short lines share a read, and a long one takes several.
+  /// Visits the entries of the given lines in batches. Short lines share one read, and a long line
+  /// takes several.
   Result<void> each_entry_in(PartReader& read, std::span<const int64_t> lines,
                              const EntryVisit& visit) const {
     std::vector<IndexRange> ranges;
@@ -113,17 +116,17 @@ class CompressedSource : public SparseSource {
     };
     const auto entries = TRY(entries_of(read, lines));
     for (size_t i = 0; i < lines.size(); ++i) {
-      for (int64_t done = 0; done < entries[i].count; done += entries_at_once) {
+      for (int64_t done = 0; done < entries[i].count; done += entries_per_batch) {
         ranges.push_back(
-            {entries[i].first + done, std::min(entries[i].count - done, entries_at_once)});
+            {entries[i].first + done, std::min(entries[i].count - done, entries_per_batch)});
         line_of_entry.insert(line_of_entry.end(), ranges.back().count, lines[i]);
-        if (std::ssize(line_of_entry) >= entries_at_once) TRY(scan());
+        if (std::ssize(line_of_entry) >= entries_per_batch) TRY(scan());
       }
     }
     return scan();
   }
 
-  Wanted locate(int64_t flat_index) const override {
+  WantedElement locate(int64_t flat_index) const override {
     const int64_t column = flat_index / dense_ % columns_;
     const int64_t row = flat_index / dense_ / columns_ % rows_;
     const int64_t batch = flat_index / dense_ / columns_ / rows_;

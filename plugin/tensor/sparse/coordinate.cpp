@@ -1,3 +1,4 @@
+// Reads the coordinate (COO) sparse format.
 #include <algorithm>
 
 #include "plugin/tensor/sparse/sparse.h"
@@ -6,8 +7,8 @@
 namespace tensorpeek {
 namespace {
 
-/// Each look at an unsorted list reads all of it.
-constexpr int64_t most_unsorted_entries = 5'000'000;
+/// The number of unsorted entries is limited because every lookup has to read all of them.
+constexpr int64_t max_unsorted_entries = 5'000'000;
 
 /// An entry's key is its flat index among the sparse axes.
 class CoordinateSource : public SparseSource {
@@ -23,9 +24,9 @@ class CoordinateSource : public SparseSource {
     }
     const int64_t dense = element_count({shape.begin() + indices[0], shape.end()});
     TRY(expect_size("values", parts.values, {indices[1], dense}));
-    if (!parts.sorted && indices[1] > most_unsorted_entries) {
+    if (!parts.sorted && indices[1] > max_unsorted_entries) {
       return fail("its {} entries are not sorted, and the limit is then {}: coalesce it first",
-                  indices[1], most_unsorted_entries);
+                  indices[1], max_unsorted_entries);
     }
     return std::make_shared<CoordinateSource>(
         CoordinateSource(std::move(parts), {shape.begin(), shape.begin() + indices[0]}, dense));
@@ -35,11 +36,11 @@ class CoordinateSource : public SparseSource {
     return {&parts_.indices, &parts_.values};
   }
   const Descriptor& values() const override { return parts_.values; }
-  Wanted locate(int64_t flat_index) const override {
+  WantedElement locate(int64_t flat_index) const override {
     return {flat_index / dense_, flat_index % dense_};
   }
 
-  Result<void> each_candidate(PartReader& read, std::span<const Wanted> wanted,
+  Result<void> each_candidate(PartReader& read, std::span<const WantedElement> wanted,
                               const EntryVisit& visit) const override {
     return search(read, {0, entry_count()}, wanted, visit);
   }
@@ -47,15 +48,15 @@ class CoordinateSource : public SparseSource {
   Result<void> each_entry(PartReader& read, const EntryVisit& visit) const override {
     for (int64_t entry = 0; entry < entry_count();) {
       for (const int64_t key :
-           TRY(keys_of(read, {entry, std::min(entries_at_once, entry_count() - entry)})))
+           TRY(keys_of(read, {entry, std::min(entries_per_batch, entry_count() - entry)})))
         TRY(visit(entry++, key));
     }
     return {};
   }
 
   int64_t values_per_entry() const override { return dense_; }
-  int64_t flat_index_of(int64_t key, int64_t within) const override {
-    return (key * dense_) + within;
+  int64_t flat_index_of(int64_t key, int64_t value_index) const override {
+    return (key * dense_) + value_index;
   }
 
  private:
@@ -77,11 +78,12 @@ class CoordinateSource : public SparseSource {
     return keys;
   }
 
-  /// Halves the entries until they are few. If they are sorted, most halves hold nothing wanted.
-  Result<void> search(PartReader& read, IndexRange entries, std::span<const Wanted> wanted,
+  /// Bisects the entries until a range fits in one read. If they are sorted, the halves that hold
+  /// no wanted key are skipped.
+  Result<void> search(PartReader& read, IndexRange entries, std::span<const WantedElement> wanted,
                       const EntryVisit& visit) const {
     if (wanted.empty()) return {};
-    if (entries.count <= entries_at_once) {
+    if (entries.count <= entries_per_batch) {
       for (const int64_t key : TRY(keys_of(read, entries))) TRY(visit(entries.first++, key));
       return {};
     }
@@ -90,7 +92,7 @@ class CoordinateSource : public SparseSource {
     auto high = wanted;
     if (parts_.sorted) {
       const int64_t key = TRY(keys_of(read, {entries.first + half})).front();
-      low = {wanted.begin(), std::ranges::lower_bound(wanted, key, {}, &Wanted::key)};
+      low = {wanted.begin(), std::ranges::lower_bound(wanted, key, {}, &WantedElement::key)};
       high = wanted.subspan(low.size());
     }
     TRY(search(read, {entries.first, half}, low, visit));

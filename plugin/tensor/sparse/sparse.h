@@ -1,5 +1,5 @@
-// Sparse tensors of any library, shown as the dense ones that they stand for. Only the entries that
-// could be among the wanted elements are read, a piece at a time. Repeated entries add up.
+// Presents the sparse tensors of any library as their dense equivalents. Only the entries that
+// could match the requested elements are read, in batches. Duplicate entries are summed.
 #pragma once
 
 #include <optional>
@@ -8,32 +8,32 @@
 
 namespace tensorpeek {
 
-/// A matrix stored a line at a time: by rows (CSR), or by columns (CSC). The tensor's shape is
-/// [batch..., rows, columns, dense...], and for a plain matrix each part has one axis.
+/// Describes a matrix that is stored by lines, which are rows (CSR) or columns (CSC). The tensor's
+/// shape is [batch..., rows, columns, dense...]. For a plain matrix, each part has one axis.
 struct CompressedSparse {
   bool by_columns = false;
-  /// [batch..., lines + 1]: the first entry of each line, and the end of the last.
+  /// This gives the first entry of each line, and the end of the last: [batch..., lines + 1].
   Descriptor outer;
-  /// [batch..., entries]: each entry's place in its line, in any order.
+  /// This gives each entry's index within its line, which need not be sorted: [batch..., entries].
   Descriptor inner;
-  /// [batch..., entries, block rows, block columns, dense...], where a block of 1 by 1 needs no
-  /// axes.
+  /// The shape is [batch..., entries, block rows, block columns, dense...]. The block axes may be
+  /// omitted for 1 by 1 blocks.
   Descriptor values;
-  /// [batch..., lines]: how many entries each line has, where there is spare room between lines.
+  /// If there are gaps between lines, this gives the number of entries in each: [batch..., lines].
   std::optional<Descriptor> counts;
   int64_t block_rows = 1, block_columns = 1;
 };
 
-/// A list of entries (COO). The tensor's shape is [sparse..., dense...].
+/// Describes a list of entries (COO). The tensor's shape is [sparse..., dense...].
 struct CoordinateSparse {
   Descriptor indices;   // [sparse axes, entries]
   Descriptor values;    // [entries, dense...]
-  bool sorted = false;  // in row-major order, with none repeated
+  bool sorted = false;  // in row-major order, with no duplicates
 };
 
-/// Makes these the elements of `tensor`, of which only the shape need be set, and gives it the
-/// values' dtype and device. The parts need not be validated; if they are at fault, the tensor's
-/// `no_values_reason` says how. Indices are signed integers of any width.
+/// Makes `parts` the source of the tensor's elements, and copies the dtype and device from the
+/// values. Only the tensor's shape must be set. The parts are validated here, and any error goes
+/// into `no_values_reason`. Indices may be signed integers of any width.
 void set_sparse_elements(const Program& program, Descriptor& tensor, const CompressedSparse& parts);
 void set_sparse_elements(const Program& program, Descriptor& tensor, const CoordinateSparse& parts);
 

@@ -11,9 +11,9 @@ namespace {
 
 using Entry = StoredElements::Entry;
 
-// The stored elements are held all at once. Past this many, commands go through the dense tensor,
-// which takes little memory.
-constexpr int64_t most_listed_values = 50'000'000;
+// `stored_elements` holds all the values in memory at once. Above this many, commands walk the
+// dense tensor instead, which takes little memory.
+constexpr int64_t max_listed_values = 50'000'000;
 
 void add_to(Element& total, const Element& value, const DType& dtype) {
   const bool is_first = total.natural == 0 && total.imag == 0;
@@ -38,12 +38,12 @@ void sort_and_add_up(std::vector<Entry>& entries, const DType& dtype) {
 
 Result<void> SparseSource::compute(PartReader& read, std::span<const int64_t> indices,
                                    Reading& out) const {
-  std::vector<Wanted> wanted;
+  std::vector<WantedElement> wanted;
   for (const int64_t index : indices) {
     wanted.push_back(locate(index));
     wanted.back().output = wanted.size() - 1;
   }
-  std::ranges::sort(wanted, {}, &Wanted::key);
+  std::ranges::sort(wanted, {}, &WantedElement::key);
 
   // The values of the matching entries are read in batches.
   std::vector<IndexRange> unread;
@@ -59,17 +59,18 @@ Result<void> SparseSource::compute(PartReader& read, std::span<const int64_t> in
     return {};
   };
   TRY(each_candidate(read, wanted, [&](int64_t entry, int64_t key) {
-    for (const Wanted& match : std::ranges::equal_range(wanted, key, {}, &Wanted::key)) {
-      unread.push_back({(entry * values_per_entry()) + match.within});
+    for (const WantedElement& match :
+         std::ranges::equal_range(wanted, key, {}, &WantedElement::key)) {
+      unread.push_back({(entry * values_per_entry()) + match.value_index});
       outputs.push_back(match.output);
     }
-    return std::ssize(outputs) < entries_at_once ? Result<void>() : add_batch();
+    return std::ssize(outputs) < entries_per_batch ? Result<void>() : add_batch();
   }));
   return add_batch();
 }
 
 bool SparseSource::is_sparse() const {
-  return element_count(values().layout.shape) <= most_listed_values;
+  return element_count(values().layout.shape) <= max_listed_values;
 }
 
 Result<StoredElements> SparseSource::stored_elements(const ReadContext& context) const {
@@ -96,10 +97,10 @@ Result<StoredElements> SparseSource::stored_elements(const ReadContext& context)
   TRY(each_entry(read, [&](int64_t entry, int64_t key) -> Result<void> {
     if (count > capacity - std::ssize(entries))
       return fail("corrupt sparse tensor: its lines overlap");
-    for (int64_t within = 0; within < count; ++within) {
-      append_index(unread, (entry * count) + within);
-      entries.push_back({flat_index_of(key, within)});
-      if (entries.size() - filled == 16 * entries_at_once) TRY(fill());
+    for (int64_t value_index = 0; value_index < count; ++value_index) {
+      append_index(unread, (entry * count) + value_index);
+      entries.push_back({flat_index_of(key, value_index)});
+      if (entries.size() - filled == 16 * entries_per_batch) TRY(fill());
     }
     return {};
   }));
@@ -117,7 +118,7 @@ void set_sparse_source(const Program& program, Descriptor& tensor, const Descrip
   tensor.dtype = checked.dtype;
   tensor.device = checked.device;
   tensor.layout = Layout::row_major(tensor.layout.shape);
-  // The sources do arithmetic on the shape. If it is impossible, the caller's own check says so.
+  // The sources compute with the shape, so it must be valid. The caller reports an invalid one.
   if (!validate(program, tensor) || element_count(tensor.layout.shape) == 0) return;
   if (const auto source = make()) {
     tensor.source = *source;

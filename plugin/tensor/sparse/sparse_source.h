@@ -1,19 +1,19 @@
-// What the sparse formats share. Each format is a list of entries. An entry has a key, which says
-// where it is in the dense tensor, and one value or a block of them.
+// Declares the base class of the sparse formats. Each format is a list of entries. An entry has a
+// key, which locates it in the dense tensor, and one value or a block of values.
 #pragma once
 
 #include "plugin/tensor/sources/computed.h"
 
 namespace tensorpeek {
 
-inline constexpr int64_t entries_at_once = 4096;
+inline constexpr int64_t entries_per_batch = 4096;
 
 using EntryVisit = std::function<Result<void>(int64_t entry, int64_t key)>;
 
-/// An element to find. It is value number `within` of any entry that has this key.
-struct Wanted {
-  int64_t key, within;
-  size_t output;  // its index in the reading
+/// Identifies an element to look up: it is the value at `value_index` in any entry with this key.
+struct WantedElement {
+  int64_t key, value_index;
+  size_t output;  // the element's index in the Reading
 };
 
 class SparseSource : public ComputedSource {
@@ -24,14 +24,14 @@ class SparseSource : public ComputedSource {
  protected:
   virtual const Descriptor& values() const = 0;
   virtual int64_t values_per_entry() const = 0;
-  /// The key and value number that an element of the dense tensor would have.
-  virtual Wanted locate(int64_t flat_index) const = 0;
-  /// The inverse of `locate`.
-  virtual int64_t flat_index_of(int64_t key, int64_t within) const = 0;
+  /// Returns the key and value index that an element of the dense tensor would have.
+  virtual WantedElement locate(int64_t flat_index) const = 0;
+  /// This is the inverse of `locate`.
+  virtual int64_t flat_index_of(int64_t key, int64_t value_index) const = 0;
 
   virtual Result<void> each_entry(PartReader& read, const EntryVisit& visit) const = 0;
-  /// Visits at least the entries that have one of the wanted keys, which are sorted.
-  virtual Result<void> each_candidate(PartReader& read, std::span<const Wanted> wanted,
+  /// Visits at least the entries that have one of the wanted keys. `wanted` is sorted by key.
+  virtual Result<void> each_candidate(PartReader& read, std::span<const WantedElement> wanted,
                                       const EntryVisit& visit) const = 0;
 
  private:
@@ -39,8 +39,8 @@ class SparseSource : public ComputedSource {
                        Reading& out) const final;
 };
 
-/// Gives the tensor the dtype and device of `values`, and the source that `make` returns. That is
-/// called only if the tensor's shape is possible and not empty.
+/// Gives the tensor the dtype and device of `values`, and the source that `make` returns. `make` is
+/// called only if the tensor's shape is valid and not empty.
 void set_sparse_source(const Program& program, Descriptor& tensor, const Descriptor& values,
                        const std::function<Result<SourcePtr>()>& make);
 

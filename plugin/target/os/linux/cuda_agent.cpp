@@ -1,5 +1,5 @@
-// This must compile to one block of code that refers to nothing outside it: no library function,
-// string or table. CMakeLists.txt gives the flags, and a test checks for relocations.
+// This file must compile to one block of code with no outside references: no library functions,
+// strings or tables. system.cmake sets the flags, and a test checks for relocations.
 
 #include "plugin/target/os/linux/cuda_agent.h"
 
@@ -9,7 +9,7 @@
 namespace tensorpeek::cuda_agent {
 namespace {
 
-// From cuda.h.
+// These constants come from cuda.h.
 constexpr Status success = 0, not_ready = 600, capture_implicit = 906;
 constexpr int context_attribute = 1, memory_type_attribute = 2, ordinal_attribute = 9,
               range_start_attribute = 11, range_size_attribute = 12;
@@ -28,7 +28,8 @@ INLINE bool check(Request& request, Status status) {
   return give_up(request, Outcome::driver_error);
 }
 
-// Polls, because a blocked call could only be abandoned, with the driver's locks held.
+// This polls instead of blocking. The debugger could only abandon a blocked call, which would leave
+// the driver's locks held.
 INLINE bool wait(Request& request, Status (*query)(Handle), Handle handle, int milliseconds,
                  Outcome if_late) {
   const timespec millisecond{0, 1'000'000};
@@ -72,7 +73,7 @@ INLINE bool wait_for_work(Request& request, Handle context) {
   return handle == nullptr || wait_for_stream(request, handle);
 }
 
-// A stream of our own neither waits for the program's work nor joins a capture.
+// The copies use a private stream, which neither waits for the program's work nor joins a capture.
 INLINE void copy_all(Request& request) {
   Handle stream = nullptr;
   if (!check(request, request.call.create_stream(&stream, non_blocking))) return;
@@ -102,7 +103,7 @@ INLINE bool retain_primary(Request& request, int& device, Handle& context) {
 
 INLINE bool locate(Request& request, Handle& context) {
   unsigned memory_type = 0;
-  PointerFacts& placement = request.placement;
+  PointerAttributes& placement = request.placement;
   int attributes[5];
   void* answers[5];
   unsigned count = 0;

@@ -1,6 +1,6 @@
-// The only code of ours that ever runs in the debugged program. A call from a debugger costs
-// milliseconds and a safe copy takes a dozen driver calls, so one function makes them all. Its
-// machine code is copied into the program, and it reaches everything through its Request.
+// The agent is the only tensorpeek code that runs in the debugged program. A call from a debugger
+// costs milliseconds and a safe copy takes a dozen driver calls, so one function makes them all.
+// Its machine code is copied into the program, and it reaches everything through its Request.
 #pragma once
 
 #include <cstddef>
@@ -12,7 +12,7 @@ namespace tensorpeek::cuda_agent {
 using Status = int;    // CUresult
 using Handle = void*;  // CUcontext, CUstream or CUevent
 
-/// A c10::cuda::CUDAStream, which is returned in two registers.
+/// Mirrors c10::cuda::CUDAStream, which is returned in two registers.
 struct LibraryStream {
   int64_t device, id;
 };
@@ -57,8 +57,8 @@ enum class Outcome : uint8_t {
   copy_unfinished
 };
 
-/// What the driver knows of a pointer.
-struct PointerFacts {
+/// Holds what the driver reports about a pointer.
+struct PointerAttributes {
   int ordinal;
   uint64_t range_start, range_size;
   bool capturing;
@@ -66,15 +66,15 @@ struct PointerFacts {
 
 struct Request {
   Functions call;
-  uint64_t pointer;  // into the allocation, for finding its device
+  uint64_t pointer;  // any address in the allocation, used to find its device
   const Copy* copies;
   uint64_t copy_count;
   int wait_ms;
   bool whole_device;
 
-  // Results.
+  // The agent fills in the remaining members.
   Outcome outcome;
-  PointerFacts placement;
+  PointerAttributes placement;
   const char* error_name;
   int* errno_address;
   int saved_errno;
@@ -84,6 +84,6 @@ inline constexpr int copy_wait_ms = 2000;
 
 }  // namespace tensorpeek::cuda_agent
 
-/// It is alone in a section, whose end the linker supplies.
+/// The agent is alone in its section, so the linker's symbol for the section's end gives its size.
 extern "C" void tensorpeek_cuda_agent(tensorpeek::cuda_agent::Request* request);
 extern "C" const std::byte cuda_agent_end[] __asm__("__stop_tensorpeek_agent");

@@ -17,25 +17,28 @@ using namespace cuda_agent;
 using std::chrono::seconds;
 
 constexpr int stream_wait_seconds = 2, device_wait_seconds = 10;
-// Past the agent's own waits, a call can only be blocked, as on a lock that a stopped thread holds.
+// A call that outlasts the agent's own timeouts by this much is assumed to be blocked, for example
+// on a lock that a stopped thread holds.
 constexpr seconds hang_allowance{3};
 
-// The scratch mappings in the program: one page of code, and the request, copies and bytes.
-constexpr size_t most_copies = 4096;
+// Two regions are mapped in the program. One holds the agent's code. The other is scratch memory
+// for the Request, the list of copies and the copied bytes, at these offsets.
+constexpr size_t max_copies = 4096;
 constexpr size_t copies_offset = 4096;
-constexpr size_t buffer_offset = copies_offset + (most_copies * sizeof(Copy));
+constexpr size_t buffer_offset = copies_offset + (max_copies * sizeof(Copy));
 constexpr size_t buffer_size = size_t{16} << 20;
 static_assert(sizeof(Request) <= copies_offset);
 
 struct Installation {
   Functions functions{};
   Address entry = 0, scratch = 0;
-  std::string disabled;  // why no more calls are made
+  std::string disabled;  // if not empty, the reason why no more calls are made
 };
 
-/// Set once a wait has run out, so that a pane full of tensors waits only once.
-struct Patience {
-  bool spent = false;
+/// Records that a wait has timed out since the last resume, so that a pane of tensors waits only
+/// once.
+struct WaitTimeout {
+  bool expired = false;
 };
 
 template <class Pointer>
@@ -56,7 +59,7 @@ Result<Functions> resolve_functions(const Program& program) {
   };
   need(f.errno_location, "__errno_location", "libc.so");
   need(f.nanosleep, "nanosleep", "libc.so");
-  // Where a name has a _v2, the one without is an old 32-bit interface.
+  // Where a function has a _v2, the name without that suffix is an old 32-bit interface.
   need(f.error_name, "cuGetErrorName");
   need(f.pointer_attributes, "cuPointerGetAttributes");
   need(f.exchange_capture_mode, "cuThreadExchangeStreamCaptureMode");
@@ -130,14 +133,15 @@ Result<void> install(const Program& program, Installation& installation) {
   const auto begin = reinterpret_cast<Address>(&tensorpeek_cuda_agent);
   const std::span code(std::bit_cast<const std::byte*>(begin),
                        reinterpret_cast<Address>(cuda_agent_end) - begin);
-  // An exec, or a return to a checkpoint, takes the mappings away.
+  // An exec or a return to a checkpoint removes the mappings, so this checks that the code is
+  // there.
   Bytes found(code.size());
   if (installation.entry != 0 && program.read(installation.entry, found) &&
       std::ranges::equal(found, code))
     return {};
 
   installation.functions = TRY(resolve_functions(program));
-  // A debugger can write to a page that the program cannot.
+  // The page need not be writable, because a debugger can write to read-only memory.
   const Address page = TRY(map_memory(program, code.size(), PROT_READ | PROT_EXEC));
   TRY(write(program, page, code));
   installation.scratch =
@@ -156,13 +160,13 @@ Result<void> check_outcome(const Program& program, const Request& done) {
     case Outcome::no_context:
       return fail("cuda:{} has no active context to copy with", done.placement.ordinal);
     case Outcome::still_running:
-      program.until_resume().get<Patience>().spent = true;
+      program.until_resume().get<WaitTimeout>().expired = true;
       return fail(
           "work queued on cuda:{} is still running, so the values would be stale: try again, or "
           "step past it",
           done.placement.ordinal);
     case Outcome::copy_unfinished:
-      // It may yet write to the scratch buffer, which therefore cannot be used again.
+      // The copy may still write to the scratch buffer, so the buffer cannot be reused.
       return fail("{}", program.until_exit().get<Installation>().disabled =
                             "a copy from the GPU did not finish; no more are made in this run");
     default:
@@ -172,7 +176,7 @@ Result<void> check_outcome(const Program& program, const Request& done) {
   }
 }
 
-/// One call into the program, for as much as the scratch buffer holds.
+/// Makes one call into the program. The read requests must fit in the scratch buffer.
 Result<Placement> copy_batch(const Program& program, const Installation& installation,
                              Request request, std::vector<ReadRequest> requests) {
   std::vector<Copy> copies;
@@ -209,7 +213,7 @@ std::vector<std::vector<ReadRequest>> batches_of(std::span<const ReadRequest> re
   size_t room = 0;
   for (ReadRequest rest : requests) {
     while (!rest.into.empty()) {
-      if (room == 0 || batches.back().size() == most_copies) {
+      if (room == 0 || batches.back().size() == max_copies) {
         batches.emplace_back();
         room = buffer_size;
       }
@@ -233,7 +237,7 @@ Result<Request> make_request(const Program& program, Functions& functions, CudaW
   }
   if (request.whole_device) {
     request.wait_ms = 1000 * device_wait_seconds;
-  } else if (!program.until_resume().get<Patience>().spent) {
+  } else if (!program.until_resume().get<WaitTimeout>().expired) {
     request.wait_ms = 1000 * stream_wait_seconds;
   }
   return request;

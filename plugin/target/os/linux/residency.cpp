@@ -14,8 +14,8 @@ namespace tensorpeek {
 namespace {
 
 constexpr uint64_t is_present = uint64_t{1} << 63;  // in an entry of /proc/PID/pagemap
-constexpr size_t most_entries = 512;
-constexpr std::chrono::seconds patience{2};
+constexpr size_t max_pagemap_entries = 512;
+constexpr std::chrono::seconds stall_timeout{2};
 
 const Address system_page = sysconf(_SC_PAGESIZE);
 
@@ -23,7 +23,7 @@ int open_for(int pid, std::string_view name) {
   return open(fmt::format("/proc/{}/{}", pid, name).c_str(), O_RDONLY | O_CLOEXEC);
 }
 
-/// The numbers of the pages that a request lies in.
+/// Returns the range of page numbers that a request touches.
 AddressRange pages_of(const ReadRequest& request) {
   const Address first = request.address / system_page;
   const Address count =
@@ -31,14 +31,14 @@ AddressRange pages_of(const ReadRequest& request) {
   return {first, request.into.empty() ? first : first + count};
 }
 
-/// The end of the pages from `first` on that are worth asking about at once.
+/// Returns the end of the range of pages, from `first`, to look up in one read of the pagemap.
 Address end_of_window(Address first, std::span<const ReadRequest> requests) {
   Address end = first + 1;
   for (const ReadRequest& request : requests) {
     const AddressRange pages = pages_of(request);
-    if (pages.end <= first || pages.begin > end + (most_entries / 8)) break;
+    if (pages.end <= first || pages.begin > end + (max_pagemap_entries / 8)) break;
     end = std::max(end, pages.end);
-    if (end >= first + most_entries) return first + most_entries;
+    if (end >= first + max_pagemap_entries) return first + max_pagemap_entries;
   }
   return end;
 }
@@ -62,7 +62,8 @@ Residency::Residency(int pid) : files_(std::make_shared<Files>(pid)) {}
 
 std::vector<AddressRange> Residency::absent_pages(std::span<const ReadRequest> requests) const {
   std::vector<AddressRange> absent;
-  std::array<uint64_t, most_entries> entries;  // NOLINT(*-member-init): only the window is used
+  // NOLINTNEXTLINE(*-member-init): only the window is used
+  std::array<uint64_t, max_pagemap_entries> entries;
   AddressRange window;
   for (; !requests.empty(); requests = requests.subspan(1)) {
     const AddressRange pages = pages_of(requests.front());
@@ -73,8 +74,8 @@ std::vector<AddressRange> Residency::absent_pages(std::span<const ReadRequest> r
         const ssize_t count =
             pread(files_->pagemap, entries.data(), window.size() * sizeof entries[0],
                   static_cast<off_t>(page * sizeof entries[0]));
-        if (count == 0)
-          return absent;  // it is past the highest address, where a read fails at once
+        // The page is beyond the address space, so reading it fails without blocking.
+        if (count == 0) return absent;
       }
       if ((entries[page - window.begin] & is_present) != 0) continue;
       if (absent.empty() || absent.back().end != page) absent.push_back({page, page});
@@ -84,16 +85,16 @@ std::vector<AddressRange> Residency::absent_pages(std::span<const ReadRequest> r
   return absent;
 }
 
-// A read of /proc/PID/mem fails where userfaultfd would wait. It does wait for a file system, so it
-// runs on a thread that can be left behind.
+// This reads /proc/PID/mem, which fails where userfaultfd would block. It can still block on a file
+// system, so it runs on a thread that can be abandoned.
 std::optional<Address> Residency::load(const std::vector<AddressRange>& pages) const {
   if (files_->is_stuck) return pages.front().begin;
   const auto reached = std::make_shared<std::atomic<Address>>(pages.front().begin);
   std::packaged_task<bool()> task([files = files_, pages, reached] {
-    const auto loads = [&](const AddressRange& extent) {
+    const auto loads = [&](const AddressRange& range) {
       std::array<std::byte, 64 << 10> unused;  // NOLINT(*-member-init)
-      for (Address at = extent.begin * system_page; (*reached = at / system_page) < extent.end;) {
-        const size_t size = std::min<size_t>(unused.size(), (extent.end * system_page) - at);
+      for (Address at = range.begin * system_page; (*reached = at / system_page) < range.end;) {
+        const size_t size = std::min<size_t>(unused.size(), (range.end * system_page) - at);
         const ssize_t count = pread(files->memory, unused.data(), size, static_cast<off_t>(at));
         if (count <= 0) return false;
         at += count;
@@ -108,7 +109,7 @@ std::optional<Address> Residency::load(const std::vector<AddressRange>& pages) c
   std::thread thread = start_quiet_thread(std::move(task));
   if (!thread.joinable()) return pages.front().begin;
   thread.detach();
-  for (Address before = *reached; outcome.wait_for(patience) == std::future_status::timeout;
+  for (Address before = *reached; outcome.wait_for(stall_timeout) == std::future_status::timeout;
        before = *reached) {
     if (*reached != before) continue;
     files_->is_stuck = true;
@@ -117,7 +118,7 @@ std::optional<Address> Residency::load(const std::vector<AddressRange>& pages) c
   return outcome.get() ? std::nullopt : std::optional(reached->load());
 }
 
-size_t Residency::bring_in(std::span<const ReadRequest> requests) const {
+size_t Residency::page_in(std::span<const ReadRequest> requests) const {
   // A system without these files, such as gVisor, has no userfaultfd either.
   if (files_->pagemap < 0 || files_->memory < 0) return requests.size();
   const std::vector<AddressRange> absent = absent_pages(requests);

@@ -1,5 +1,6 @@
-// process_vm_readv waits for a page that is not in memory, and nothing but a kill ends that wait.
-// If the program itself supplies the page, through userfaultfd or FUSE, it lasts for ever.
+// Keeps direct reads from hanging. process_vm_readv waits for a page that is not resident, and only
+// a kill ends that wait. If the stopped program itself supplies the page, through userfaultfd or
+// FUSE, the wait never ends.
 #pragma once
 
 #include <memory>
@@ -13,18 +14,18 @@ class Residency {
  public:
   explicit Residency(int pid);
 
-  /// Gets the pages of the requests into memory, as far as that takes no help from the program.
-  /// Gives how many of the requests, from the first, can now be read without a wait.
-  size_t bring_in(std::span<const ReadRequest> requests) const;
+  /// Makes the requested pages resident, where that needs no help from the program. Returns how
+  /// many of the leading requests can now be read without blocking.
+  size_t page_in(std::span<const ReadRequest> requests) const;
 
  private:
   struct Files;
 
   std::vector<AddressRange> absent_pages(std::span<const ReadRequest> requests) const;
-  /// Gives the first page that could not be loaded, if any.
+  /// Returns the number of the first page that could not be loaded, if any.
   std::optional<Address> load(const std::vector<AddressRange>& pages) const;
 
-  std::shared_ptr<Files> files_;  // a thread that is stuck may outlive this object
+  std::shared_ptr<Files> files_;  // shared with a blocked thread, which may outlive this object
 };
 
 }  // namespace tensorpeek

@@ -25,13 +25,13 @@ int64_t status_field(int64_t pid, std::string_view name) {
   return 0;
 }
 
-// GDB traces by itself, and LLDB through a child.
+// GDB traces the program itself, whereas LLDB does so through a child process.
 bool is_traced_by_us(int pid) {
   const int64_t tracer = status_field(pid, "TracerPid:");
   return status_field(tracer, "Tgid:") == getpid() || status_field(tracer, "PPid:") == getpid();
 }
 
-/// Where the kernel put the 16 random bytes that it gives each new program.
+/// Returns the address of the 16 random bytes (AT_RANDOM) that the kernel gives each new program.
 Address random_bytes_address(int pid) {
   std::ifstream auxv(fmt::format("/proc/{}/auxv", pid), std::ios::binary);
   for (Elf64_auxv_t entry{}; auxv.read(reinterpret_cast<char*>(&entry), sizeof entry);) {
@@ -47,20 +47,20 @@ std::optional<LocalProcess> LocalProcess::open(int pid, Memory& memory) {
   LocalProcess process;
   process.pid_ = pid;
   process.residency_ = std::make_shared<Residency>(pid);
-  process.proof_address_ = random_bytes_address(pid);
+  process.fingerprint_address_ = random_bytes_address(pid);
   const bool is_same =
-      memory.read(process.proof_address_, process.proof_) && process.is_still_open();
+      memory.read(process.fingerprint_address_, process.fingerprint_) && process.is_still_open();
   return is_same ? std::optional(process) : std::nullopt;
 }
 
 bool LocalProcess::is_still_open() const {
-  decltype(proof_) found{};
-  const ReadRequest request{proof_address_, found};
-  return copy({&request, 1}) == 1 && found == proof_;
+  decltype(fingerprint_) found{};
+  const ReadRequest request{fingerprint_address_, found};
+  return copy({&request, 1}) == 1 && found == fingerprint_;
 }
 
 size_t LocalProcess::read(std::span<const ReadRequest> requests) const {
-  return copy(requests.first(residency_->bring_in(requests)));
+  return copy(requests.first(residency_->page_in(requests)));
 }
 
 size_t LocalProcess::copy(std::span<const ReadRequest> requests) const {

@@ -1,3 +1,4 @@
+// Tracks which bytes of an object have been written.
 #pragma once
 
 #include <algorithm>
@@ -7,23 +8,21 @@
 
 namespace tensorpeek {
 
-/// The bytes of an object that have been written.
-class Coverage {
+class WrittenBytes {
  public:
-  /// Gives whether any of the bytes are new.
+  /// Adds the range, and returns true if any of its bytes had not been written before.
   bool add(const AddressRange& bytes) {
     Address first_new = bytes.begin;
-    for (const AddressRange& old : extents_) {
+    for (const AddressRange& old : ranges_) {
       if (old.contains(first_new)) first_new = old.end;
     }
     if (first_new >= bytes.end) return false;
-    extents_.insert(std::ranges::upper_bound(extents_, bytes.begin, {}, &AddressRange::begin),
-                    bytes);
+    ranges_.insert(std::ranges::upper_bound(ranges_, bytes.begin, {}, &AddressRange::begin), bytes);
     return true;
   }
 
  private:
-  std::vector<AddressRange> extents_;  // by their beginnings
+  std::vector<AddressRange> ranges_;  // sorted by `begin`
 };
 
 }  // namespace tensorpeek

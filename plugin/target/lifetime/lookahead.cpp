@@ -1,4 +1,4 @@
-#include "plugin/target/lifetime/outlook.h"
+#include "plugin/target/lifetime/lookahead.h"
 
 #include <algorithm>
 #include <set>
@@ -8,9 +8,9 @@ namespace {
 
 using Flow = Instruction::Flow;
 
-constexpr size_t farthest_look = 200;
+constexpr size_t max_lookahead = 200;
 
-/// The instruction that runs next, or the call that is in progress.
+/// Returns the instruction that runs next, or the call in progress, or null if it cannot be found.
 const Instruction* current_instruction(const Code& code) {
   constexpr Address direct_call_bytes = 5;
   const Frame::Point& point = code.point();
@@ -29,7 +29,7 @@ bool is_register(const Operand& operand, Register which) {
   return operand.kind == Operand::Kind::in_register && operand.base == which;
 }
 
-/// The instruction after `mov %rsp, %rbp`, if the function starts with that.
+/// Returns the instruction after `mov %rsp, %rbp`, or null if the function does not start that way.
 const Instruction* after_frame_setup(const Code& code) {
   const Instruction* next = code.at(code.entry());
   for (int count = 0; next != nullptr && count < 3; ++count) {
@@ -42,39 +42,40 @@ const Instruction* after_frame_setup(const Code& code) {
 
 }  // namespace
 
-Outlook look_ahead(const Code& code) {
+Lookahead look_ahead(const Code& code) {
   const int here = code.current_line();
-  Outlook outlook{here, here == 0};
+  Lookahead lookahead{here, here == 0};
   std::set<const Instruction*> seen;
   for (std::vector pending{current_instruction(code)}; !pending.empty();) {
     const Instruction* instruction = pending.back();
     pending.pop_back();
-    if (instruction == nullptr || seen.size() == farthest_look) return {0, outlook.may_be_leaving};
+    if (instruction == nullptr || seen.size() == max_lookahead)
+      return {0, lookahead.may_be_leaving};
     if (!seen.insert(instruction).second) continue;
 
     const Flow flow = instruction->flow;
     if (instruction->has_effect() || flow == Flow::leaves_function) {
-      const int line = code.position_of(instruction->address).line;
-      outlook.earliest_line = std::min(outlook.earliest_line, line);
-      outlook.may_be_leaving |= line == here && ends_a_scope(code, *instruction);
+      const int line = code.location_of(instruction->address).line;
+      lookahead.earliest_line = std::min(lookahead.earliest_line, line);
+      lookahead.may_be_leaving |= line == here && ends_a_scope(code, *instruction);
     }
     if (flow == Flow::next || flow == Flow::branch) pending.push_back(code.at(instruction->end));
     if (flow == Flow::jump || flow == Flow::branch)
       pending.push_back(instruction->target == 0 ? nullptr : code.at(instruction->target));
   }
-  return outlook;
+  return lookahead;
 }
 
 bool has_frame_pointer(const Code& code) { return after_frame_setup(code) != nullptr; }
 
 bool is_in_prologue(const Code& code) {
-  const int first_line = code.position_of(code.entry()).line;
+  const int first_line = code.location_of(code.entry()).line;
   if (code.point().inline_depth > 0 || code.point().is_caller) return false;
-  // Each argument arrives in a register of its own, which is stored once.
+  // Each argument arrives in its own register, which the prologue stores once.
   std::set<Register> unsaved{rdi, rsi, rdx, rcx, r8, r9};
   for (const Instruction* next = after_frame_setup(code);
        next != nullptr && next->flow == Flow::next &&
-       code.position_of(next->address).line == first_line;
+       code.location_of(next->address).line == first_line;
        next = code.at(next->end)) {
     const auto& [source, destination] = std::tie(next->source, next->destination);
     const bool is_unsaved =
