@@ -1,66 +1,81 @@
-// GDB as the core sees it. Each method calls its namesake in tensorpeek_host/debugger.py.
+// GDB as the core sees it. Each class does one job, and is defined in the file of that name. None
+// has any state, because GDB's API always refers to the selected inferior, thread and frame.
 #pragma once
 
-#include "plugin/gdb/python.h"
-#include "plugin/target/debugger.h"
+#include "plugin/commands/session.h"
 
 namespace tensorpeek {
 
-/// From the tuples that tensorpeek_host/values.py makes.
-TypePtr to_type(const Py& host, const Py& description);
-Value to_value(const Py& host, const Py& description);
-
-class GdbDebugger : public Memory,
-                    public Symbols,
-                    public Frames,
-                    public Control,
-                    public Console,
-                    DeviceDebugger {
+class GdbMemory : public Memory {
  public:
-  explicit GdbDebugger(const Py& host) : host_(host) {}
+  bool read(Address address, std::span<std::byte> into) override;
+  bool write(Address address, std::span<const std::byte> bytes) override;
+  std::optional<Region> region_at(Address address) override;
+  std::vector<Region> regions() override;
+  std::optional<CoreFile> core_file() override;
+  DeviceDebugger* device_debugger() override;
+};
 
-  const Debugger jobs{*this, *this, *this, *this, *this};
-
-  ProcessInfo process() override;
-  Result<Value> evaluate(const std::string& expression, bool may_call) override;
-  Symbol symbol_at(Address address) override;
+class GdbSymbols : public Symbols {
+ public:
   TypePtr find_type(const std::string& name) override;
   std::vector<Address> find_symbol(const std::string& name, const std::string& library) override;
-  bool has_library(const std::string& library) override {
-    return host_.call("has_library", library).truth();
-  }
-  bool read(Address address, std::span<std::byte> into) override {
-    return host_.call("read", address, Py::writable(into)).truth();
-  }
-  std::optional<Region> region_at(Address address) override;
-  int terminal_width() override { return static_cast<int>(host_.call("terminal_width").number()); }
+  Symbol symbol_at(Address address) override;
+  std::vector<std::string> loaded_files() override;
+};
+
+class GdbFrames : public Frames {
+ public:
+  std::unique_ptr<Frame> frame() override;
+  /// This is defined in expressions.cpp.
+  Result<Value> evaluate(const std::string& expression, bool may_call) override;
+  std::vector<std::string> files_on_stack() override;
+};
+
+class GdbControl : public Control {
+ public:
+  ProcessInfo process() override;
+  Result<uint64_t> call(Address function, std::span<const uint64_t> arguments,
+                        std::chrono::seconds timeout) override;
+  /// This is defined in breakpoints.cpp.
+  Result<Breakpoint> add_breakpoint(const std::string& location, const std::string& test) override;
+};
+
+class GdbConsole : public Console {
+ public:
+  int terminal_width() override;
   bool has_terminal() override;
   void announce(std::string_view text) override;
   bool is_interrupted() override;
-  std::unique_ptr<Frame> frame() override;
-  std::vector<Region> writable_regions() override;
-  Result<Breakpoint> add_breakpoint(const std::string& location, const std::string& test) override;
-  DeviceDebugger* device_debugger() override {
-    return host_.call("is_cuda_gdb").truth() ? this : nullptr;
-  }
-  bool is_inside(const std::string& library) override {
-    return host_.call("is_inside", library).truth();
-  }
-  bool write(Address address, std::span<const std::byte> bytes) override {
-    return host_.call("write", address, bytes).truth();
-  }
-  Result<uint64_t> call(Address function, std::span<const uint64_t> arguments,
-                        std::chrono::seconds timeout) override;
-
- private:
-  bool has_devices() override { return host_.call("has_devices").truth(); }
-  bool is_in_kernel() override { return host_.call("is_in_kernel").truth(); }
-  bool has_unfinished_kernel() override { return host_.call("has_unfinished_kernel").truth(); }
-  bool read_device(Address address, std::span<std::byte> into) override {
-    return host_.call("read_device", address, Py::writable(into)).truth();
-  }
-
-  Py host_;
 };
+
+/// Returns null unless this GDB is cuda-gdb.
+DeviceDebugger* cuda_gdb();
+
+/// All that the plugin keeps in GDB.
+struct GdbState {
+  Session session;
+
+  // GDB's events advance these counters, which tell when a cache has expired.
+  uint64_t launches = 0, library_changes = 0, stops = 0, resumes = 0;
+  /// This is the length of the value history when the program last resumed.
+  int64_t history_at_resume = 0;
+
+  GdbMemory memory;
+  GdbSymbols symbols;
+  GdbFrames frames;
+  GdbControl control;
+  GdbConsole console;
+  Debugger jobs{memory, symbols, frames, control, console};
+};
+
+inline GdbState& gdb_state() {
+  // The state is leaked, because it holds Python objects and Python shuts down before static
+  // destructors run.
+  static auto& state = *new GdbState;
+  return state;
+}
+
+inline Request gdb_request() { return {gdb_state().session, gdb_state().jobs}; }
 
 }  // namespace tensorpeek

@@ -1,4 +1,4 @@
-// The core as a Python module; tensorpeek_host/core.pyi gives the signatures.
+// Exposes the core as a Python module. tensorpeek_host/core.pyi gives the signatures.
 
 #include <array>
 #include <functional>
@@ -7,158 +7,198 @@
 #include "plugin/commands/command.h"
 #include "plugin/gdb/gdb_debugger.h"
 #include "plugin/gdb/native_stack.h"
-#include "plugin/target/os/system.h"
+#include "plugin/gdb/observer.h"
+#include "plugin/gdb/saved.h"
+#include "plugin/gdb/types.h"
+#include "plugin/gdb/values.h"
 
 namespace tensorpeek {
 namespace {
 
-struct GdbState {
-  Py host = Py::none();
-  Py error_type = Py::borrow(PyExc_RuntimeError);
-  Session session;
-};
-
-GdbState& state() {
-  // Never destroyed: Python is gone by the time that statics are.
-  static auto& only = *new GdbState;
-  return only;
-}
-
-/// The arguments of one call from Python, and the debugger for its length.
-struct Call {
-  Py arguments;
-  GdbDebugger debugger{state().host};
-
-  Request request() const { return {state().session, debugger.jobs}; }
-  Value value() const { return to_value(state().host, arguments[0]); }
-};
-
-Result<Py> start(Call& call) {
-  state().host = call.arguments[0];
-  state().error_type = call.arguments[1];
+Result<Py> on_launch(const Py& /*arguments*/) {
+  ++gdb_state().launches;
   return Py::none();
 }
 
-Result<Py> libraries(Call& /*call*/) {
-  return Py::list(state().session.registry().libraries(), std::mem_fn(&Library::name));
+/// Maps a type's name and identity to the name of its library, or to an empty string.
+std::map<std::pair<uint64_t, std::string>, std::string>& library_by_type() {
+  static std::map<std::pair<uint64_t, std::string>, std::string> libraries;
+  return libraries;
 }
 
-Result<Py> library(Call& call) {
-  const Library* found =
-      state().session.registry().library_of(*to_type(state().host, call.arguments[0]));
-  return found == nullptr ? Py::none() : Py::of(found->name);
+Result<Py> on_new_library(const Py& /*arguments*/) {
+  ++gdb_state().library_changes;
+  library_by_type().clear();
+  return Py::none();
 }
 
-Result<Py> show(Call& call) {
-  return Py::of(call.request().display(call.value(),
-                                       call.arguments[1].truth() ? Form::full : Form::one_line));
+Result<Py> on_stop(const Py& /*arguments*/) {
+  ++gdb_state().stops;
+  ++gdb_state().resumes;
+  return Py::none();
 }
 
-Result<Py> open(Call& call) { return Py::of(call.request().open_tree(call.value())); }
-
-Result<Py> count(Call& call) {
-  return Py::of(call.request().child_count(call.arguments[0].number()));
+Result<Py> on_resume(const Py& /*arguments*/) {
+  ++gdb_state().resumes;
+  gdb_state().history_at_resume = history_length();
+  return Py::none();
 }
 
-Result<Py> child(Call& call) {
-  const Child found =
-      TRY(call.request().child_at(call.arguments[0].number(), call.arguments[1].number()));
+Result<Py> stops(const Py& /*arguments*/) { return Py::of(gdb_state().stops); }
+
+Result<Py> resumes(const Py& /*arguments*/) { return Py::of(gdb_state().resumes); }
+
+Result<Py> version(const Py& /*arguments*/) { return Py::of(gdb_version()); }
+
+Result<Py> quiet_command(const Py& arguments) { return Py::of(output_of(arguments[0].text())); }
+
+Result<Py> libraries(const Py& /*arguments*/) {
+  return Py::list(gdb_state().session.registry().libraries(), std::mem_fn(&Library::name));
+}
+
+Result<Py> library(const Py& arguments) {
+  const Py type = arguments[0];
+  const Py bare = type.call("strip_typedefs");
+  if (code_of(bare) != TypeCode::structure || is_listing_variables()) return Py::none();
+  const std::pair key(bare.first_member(), name_of_type(type));
+  auto known = library_by_type().find(key);
+  if (known == library_by_type().end()) {
+    const Library* found = gdb_state().session.registry().library_of(*to_type(type));
+    known = library_by_type().emplace(key, found == nullptr ? "" : found->name).first;
+  }
+  return known->second.empty() ? Py::none() : Py::of(known->second);
+}
+
+Result<Py> same_object(const Py& arguments) {
+  return Py::of(is_same_object(arguments[0], arguments[1]));
+}
+
+Result<Py> show(const Py& arguments) {
+  const Py shown = arguments[0];
+  const Form form = arguments[1].truth() ? Form::full : Form::one_line;
+  const Value value = to_value(shown, is_a_copy(shown));
+  const std::string text = gdb_request().display(value, form);
+  if (!would_misquote_history(value.address, text)) return Py::of(text);
+  return Py::of(gdb_request().display(to_value(shown, true), form));
+}
+
+Result<Py> open(const Py& arguments) {
+  const Value value = to_value(arguments[0], is_a_copy(arguments[0]));
+  return Py::of(gdb_request().open_tree(value));
+}
+
+Result<Py> count(const Py& arguments) {
+  return Py::of(gdb_request().child_count(arguments[0].number()));
+}
+
+Result<Py> child(const Py& arguments) {
+  const Child found = TRY(gdb_request().child_at(arguments[0].number(), arguments[1].number()));
   if (const auto* element = std::get_if<NativeElement>(&found.content))
     return Py::tuple(found.name, element->address, element->c_type);
   const auto* id = std::get_if<NodeId>(&found.content);
   return Py::tuple(found.name, id == nullptr ? 0 : *id, std::string_view());
 }
 
-Result<Py> text(Call& call) { return Py::of(call.request().node_text(call.arguments[0].number())); }
+Result<Py> text(const Py& arguments) {
+  return Py::of(gdb_request().node_text(arguments[0].number()));
+}
 
-Result<Py> type_hash(Call& call) { return Py::of(call.arguments[0].first_member()); }
-
-Result<Py> stop_reason(Call& call) {
-  const auto reason = call.request().reason_to_stop(call.arguments[0].text());
+Result<Py> stop_reason(const Py& arguments) {
+  ++gdb_state().resumes;  // GDB sends no event when it resumes from a hit whose condition is false.
+  const auto reason = gdb_request().reason_to_stop(arguments[0].text());
   return reason ? Py::of(*reason) : Py::none();
 }
 
-Result<Py> native_callers(Call& /*call*/) { return Py::list(calling_functions(), std::identity()); }
+Result<Py> native_callers(const Py& /*arguments*/) {
+  return Py::list(calling_functions(), std::identity());
+}
 
-Result<Py> native_texts(Call& /*call*/) { return Py::list(texts_of_callers(), std::identity()); }
-
-Result<Py> arguments(Call& /*call*/) { return Py::list(own_arguments(), std::identity()); }
-
-Result<Py> amx(Call& /*call*/) { return Py::of(uint64_t{has_amx()}); }
-
-Result<Py> commands(Call& /*call*/) {
+Result<Py> commands(const Py& /*arguments*/) {
   return Py::tuple(std::string_view(tensor_command_summary),
                    Py::list(all_commands(), [](const Command* command) {
                      return Py::tuple(command->name,
                                       fmt::format("{}\n{}", command->summary, command->details()),
-                                      uint64_t{command->operands == Command::Operands::file});
+                                      command->operands == Command::Operands::file);
                    }));
 }
 
-Result<Py> run(Call& call) {
-  const Reply reply = TRY(call.request().run(call.arguments[0].text(), call.arguments[1].text()));
-  return Py::tuple(reply.text, uint64_t{reply.changes_types});
+Result<Py> run(const Py& arguments) {
+  const Reply reply = TRY(gdb_request().run(arguments[0].text(), arguments[1].text()));
+  if (reply.changes_types) library_by_type().clear();
+  return Py::of(reply.text);
 }
 
-Result<Py> complete(Call& call) {
-  const auto words = complete_command(call.arguments[0].text(), call.arguments[1].text());
+Result<Py> complete(const Py& arguments) {
+  const auto words = complete_command(arguments[0].text(), arguments[1].text());
   return words ? Py::list(*words, std::identity()) : Py::none();
 }
 
-Result<Py> options(Call& /*call*/) {
+Result<Py> options(const Py& /*arguments*/) {
   return Py::list(all_options(), [](const Option& option) {
-    const Options& current = state().session.options;
+    const Options& current = gdb_state().session.options;
     const std::string value = option.show(current);
     return Py::tuple(option.name, fmt::format("{}.\nTakes {}.", option.purpose, option.accepted()),
                      value, (current.*option.field).has_value() ? value : "default");
   });
 }
 
-template <Result<Py> (*Function)(Call&)>
+Result<Py> observe(const Py& arguments) {
+  run_observed(arguments[0], arguments[1].text(), arguments[2].text());
+  return Py::none();
+}
+
+Result<Py> type_parts(const Py& arguments) { return parts_of_type(arguments[0]); }
+
+/// Wraps a function so that no C++ exception reaches Python, and an error becomes a gdb.GdbError.
+template <Result<Py> (*Function)(const Py&)>
 PyMethodDef method(const char* name) {
-  const PyCFunction entry = [](PyObject* /*module*/, PyObject* arguments) {
-    const auto result = guarded([&] {
-      Call call{Py::borrow(arguments)};
-      return Function(call);
-    });
+  static PyObject* const error_type = gdb().attr("GdbError").new_reference();
+  const PyCFunction entry = [](PyObject* /*module*/, PyObject* arguments) -> PyObject* {
+    const auto result = guarded([&] { return Function(Py::borrow(arguments)); });
     if (result) return result->new_reference();
-    if (PyErr_Occurred() == nullptr) {
-      PyObject* type = state().error_type.new_reference();
-      PyErr_Format(type, "%s", result.error().message.c_str());
-      Py_DecRef(type);
-    }
-    return static_cast<PyObject*>(nullptr);
+    if (PyErr_Occurred() == nullptr) PyErr_Format(error_type, "%s", result.error().message.c_str());
+    return nullptr;
   };
   return {name, entry, METH_VARARGS, nullptr};
 }
 
-}  // namespace
-
-extern "C" [[gnu::visibility("default")]] PyObject* PyInit_core() {
+PyObject* create_module() {
   static std::array methods = {
-      method<start>("start"),
+      method<on_launch>("on_launch"),
+      method<on_new_library>("on_new_library"),
+      method<on_stop>("on_stop"),
+      method<on_resume>("on_resume"),
+      method<stops>("stops"),
+      method<resumes>("resumes"),
+      method<version>("gdb_version"),
+      method<quiet_command>("output_of"),
       method<libraries>("libraries"),
       method<library>("library"),
-
+      method<same_object>("is_same_object"),
       method<show>("show"),
       method<open>("open_tree"),
       method<count>("child_count"),
       method<child>("child_at"),
       method<text>("node_text"),
+      method<stop_reason>("reason_to_stop"),
+      method<native_callers>("native_callers"),
       method<commands>("commands"),
       method<run>("run"),
       method<complete>("complete"),
       method<options>("options"),
-      method<type_hash>("type_hash"),
-      method<stop_reason>("reason_to_stop"),
-      method<native_callers>("native_callers"),
-      method<native_texts>("native_texts"),
-      method<arguments>("own_arguments"),
-      method<amx>("has_amx"),
+      method<observe>("run_observed"),
+      method<type_parts>("parts_of_type"),
       PyMethodDef{},
   };
   static PyModuleDef definition{PyModuleDef_HEAD_INIT, "core", nullptr, -1, methods.data()};
   return PyModule_Create(&definition);
+}
+
+}  // namespace
+
+extern "C" [[gnu::visibility("default")]] PyObject* PyInit_core() {
+  // Outside GDB, the import of `gdb` fails and leaves its exception for Python to report.
+  return guarded([]() -> Result<PyObject*> { return create_module(); }).value_or(nullptr);
 }
 
 }  // namespace tensorpeek

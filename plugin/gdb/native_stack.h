@@ -1,4 +1,4 @@
-// GDB's own call stack, which tells what GDB does not: why it has called a printer.
+// Inspects GDB's own call stack, because GDB does not say why it has called a printer.
 #pragma once
 
 #include <cstdint>
@@ -7,10 +7,11 @@
 
 namespace tensorpeek {
 
-/// The addresses of the nearest functions, innermost first.
+/// Returns the addresses of the nearest functions, innermost first.
 std::vector<uint64_t> calling_functions();
 
-/// The strings that the nearest frames point to. The command that GDB is running is among them.
+/// Returns the strings that the nearest frames point to. The command that GDB is running is among
+/// them.
 std::vector<std::string> texts_of_callers();
 
 }  // namespace tensorpeek

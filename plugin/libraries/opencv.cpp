@@ -110,7 +110,7 @@ bool has_opencv_5(const Program& program) {
   struct Known : std::optional<bool> {};
   std::optional<bool>& known = program.until_next_stop().get<Known>();
   if (!known) {
-    known = program.symbols().has_library("libopencv_core.so.5") ||
+    known = program.has_library("libopencv_core.so.5") ||
             program.symbols().find_type("cv::MatShape") != nullptr;
   }
   return *known;

@@ -8,7 +8,8 @@
 
 namespace tensorpeek {
 
-/// A function by its mangled name, or null if this LLDB lacks it. A member takes `this` first.
+/// Finds a function by its mangled name, or returns null if this LLDB lacks it. A method takes
+/// `this` first.
 template <class Signature>
 Signature* lldb_function(const char* name) {
   return reinterpret_cast<Signature*>(dlsym(RTLD_DEFAULT, name));
@@ -17,8 +18,8 @@ Signature* lldb_function(const char* name) {
 /// LLDB gives null for an empty string.
 inline std::string_view text_of(const char* text) { return text == nullptr ? "" : text; }
 
-/// The name, without its directory, of the file of a line, a declaration or a module.
-std::string_view file_of(const auto& place) { return text_of(place.GetFileSpec().GetFilename()); }
+/// Returns the file name, without its directory, of a line, a declaration or a module.
+std::string_view file_of(const auto& owner) { return text_of(owner.GetFileSpec().GetFilename()); }
 
 std::string path_of(const auto& file) {
   return std::string(text_of(file.GetDirectory())).append("/").append(text_of(file.GetFilename()));

@@ -32,7 +32,7 @@ bool should_stop(lldb::SBThread thread, std::string_view test) {
   // At a prompt, LLDB 21 and 22 unwind the thread while it steps off the breakpoint. If that has to
   // read the stack, it interrupts the step and the breakpoint is lost, so fill their cache now.
   thread.GetFrameAtIndex(1);
-  if (reason) debugger.announce(*reason + '\n');
+  if (reason) debugger.jobs.console.announce(*reason + '\n');
   return reason.has_value();
 }
 
@@ -41,7 +41,7 @@ bool native_callback(void* test, lldb::SBProcess& /*process*/, lldb::SBThread& t
   return should_stop(thread, static_cast<const char*>(test));
 }
 
-/// As a Python literal.
+/// Quotes the text as a Python bytes literal.
 std::string bytes_literal(std::string_view text) {
   std::string literal = "b'";
   for (const char c : text)
@@ -61,11 +61,12 @@ std::vector<std::string> lines_of(lldb::SBBreakpoint& breakpoint) {
 
 }  // namespace
 
-Result<Breakpoint> LldbDebugger::add_breakpoint(const std::string& location,
-                                                const std::string& test) {
+Result<Breakpoint> LldbControl::add_breakpoint(const std::string& location,
+                                               const std::string& test) {
   if (!target_.IsValid()) return fail("there is no program");
   const uint32_t before = target_.GetNumBreakpoints();
-  run_quietly(debugger_, "_regexp-break " + location);
+  lldb::SBDebugger debugger = target_.GetDebugger();
+  run_quietly(debugger, "_regexp-break " + location);
   if (target_.GetNumBreakpoints() == before) return fail("LLDB does not take it for a location");
   lldb::SBBreakpoint breakpoint = target_.GetBreakpointAtIndex(before);
   if (is_python_ready()) {
@@ -77,7 +78,8 @@ Result<Breakpoint> LldbDebugger::add_breakpoint(const std::string& location,
   }
   breakpoint.AddName("tensor");
   if (breakpoint.GetNumLocations() == 0)
-    announce("No code that is loaded has this location, so the breakpoint is pending.\n");
+    LldbConsole(debugger).announce(
+        "No code that is loaded has this location, so the breakpoint is pending.\n");
   return Breakpoint{breakpoint.GetID(), lines_of(breakpoint)};
 }
 

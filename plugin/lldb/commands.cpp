@@ -26,14 +26,14 @@ LldbDebugger in_frame_or_selected(lldb::SBDebugger& debugger, const lldb::SBFram
 /// written to the terminal as it is added.
 void add_output(lldb::SBDebugger& debugger, const std::string& text,
                 lldb::SBCommandReturnObject& result) {
-  constexpr size_t long_text = 1 << 20, piece = 1 << 16;
+  constexpr size_t long_text = 1 << 20, chunk = 1 << 16;
   if (text.size() < long_text || !writes_to_terminal(debugger))
     return result.AppendMessage(text.c_str());
   result.SetImmediateOutputFile(debugger.GetOutputFile());
-  LldbDebugger host(debugger.GetDummyTarget(), {});
+  LldbConsole console(debugger);
   size_t start = 0;
-  for (; start < text.size() && !host.is_interrupted(); start += piece)
-    result.Printf("%s", text.substr(start, piece).c_str());
+  for (; start < text.size() && !console.is_interrupted(); start += chunk)
+    result.Printf("%s", text.substr(start, chunk).c_str());
   result.Printf("\n%s", start < text.size() ? "interrupted\n" : "");
 }
 
@@ -87,28 +87,20 @@ void offer_option_names(lldb::SBDebugger& debugger) {
   }
 }
 
-std::string group_help() {
-  std::string listing;
-  for (const Command* command : all_commands())
-    listing += fmt::format("  {:10}{}\n", command->name, command->summary);
-  return listing + "\nFor more on one of them: help tensor COMMAND";
-}
-
 const char* completion_of(const Command& command) {
   if (command.operands == Command::Operands::options) return "breakpoint-name";
   return command.operands == Command::Operands::file ? "disk-file" : "variable-path";
 }
 
 void add_python_group(lldb::SBDebugger& debugger) {
-  run_quietly(debugger, fmt::format("command container add -h {} _tensor tensor",
+  run_quietly(debugger, fmt::format("command container add -h {} tensor",
                                     single_quoted(tensor_command_summary)));
   bool completes = false;  // from LLDB 17
   for (const Command* command : all_commands()) {
     const auto add = [&](std::string_view flags) {
       return run_quietly(
-          debugger,
-          fmt::format("command script add -c tensorpeek_lldb.Command_{0} {1} _tensor tensor {0}",
-                      command->name, flags));
+          debugger, fmt::format("command script add -c tensorpeek_lldb.Command_{0} {1} tensor {0}",
+                                command->name, flags));
     };
     completes = add(fmt::format("-C {}", completion_of(*command)));
     if (!completes) add("");
@@ -116,33 +108,45 @@ void add_python_group(lldb::SBDebugger& debugger) {
   if (completes) offer_option_names(debugger);
 }
 
-void add_native_group(lldb::SBCommand& parent) {
-  lldb::SBCommand group = parent.AddMultiwordCommand("tensor", tensor_command_summary);
+void add_native_group(lldb::SBDebugger& debugger) {
+  lldb::SBCommand group =
+      debugger.GetCommandInterpreter().AddMultiwordCommand("tensor", tensor_command_summary);
   for (const Command* command : all_commands()) {
-    auto* runner = new NativeCommand(command->name);  // LLDB owns it
-    group
-        .AddCommand(std::string(command->name).c_str(), runner,
-                    std::string(command->summary).c_str())
-        .SetHelpLong(command->details().c_str());
+    auto* runner = new NativeCommand(command->name);  // LLDB owns it.
+    const std::string name(command->name);
+    const std::string syntax = fmt::format("tensor {} {}", name, command->syntax);
+    // LLDB prints the syntax itself, so the first line of the details would repeat it.
+    const std::string details = command->details();
+    group.AddCommand(name.c_str(), runner, std::string(command->summary).c_str(), syntax.c_str())
+        .SetHelpLong(details.substr(details.find('\n') + 1).c_str());
   }
+}
+
+/// lldb-dap's console evaluates a line as an expression unless its first word is a known command,
+/// and some versions do not count a user's command groups. A plain command of the same name makes
+/// the word known, and never runs, because LLDB prefers the group. An alias would also work, but
+/// `help` would then call `tensor` an abbreviation.
+void make_known_to_dap(lldb::SBDebugger& debugger) {
+  static const auto is_known = lldb_function<bool(lldb::SBCommandInterpreter*, const char*)>(
+      "_ZN4lldb20SBCommandInterpreter17UserCommandExistsEPKc");
+  lldb::SBCommandInterpreter interpreter = debugger.GetCommandInterpreter();
+  if (is_known == nullptr || is_known(&interpreter, "tensor")) return;
+  // Only the adapter has a command of its own name.
+  if (run_quietly(debugger, "help lldb-dap") || run_quietly(debugger, "help lldb-vscode"))
+    interpreter.AddCommand("tensor", new lldb::SBCommandPluginInterface, tensor_command_summary);
 }
 
 }  // namespace
 
 bool is_python_ready() { return python_ready; }
 
-// lldb-dap's console knows an alias for a command, but takes a group for an expression. An alias
-// cannot have the name of a group at the top level, so ours is made inside a temporary one.
 void add_commands(lldb::SBDebugger& debugger, bool with_python) {
-  lldb::SBCommand parent = debugger.GetCommandInterpreter().AddMultiwordCommand("_tensor", "");
   if (with_python) {
     add_python_group(debugger);
   } else {
-    add_native_group(parent);
+    add_native_group(debugger);
   }
-  run_quietly(debugger, fmt::format("command alias -H {} -- tensor _tensor tensor",
-                                    single_quoted(group_help())));
-  run_quietly(debugger, "command container delete _tensor");
+  make_known_to_dap(debugger);
 }
 
 #pragma GCC visibility push(default)

@@ -10,15 +10,15 @@
 
 namespace tensorpeek {
 
-/// Starts noting what `p`, `v` and their like ask for.
+/// Starts recording the expressions that `p`, `v` and similar commands are given.
 void watch_print_commands(lldb::SBDebugger& debugger);
 
 struct Context {
   Form form = Form::one_line;
-  std::string expression;  // that the value is the result of, if known
+  std::string expression;  // the expression that gave the value, if known
 };
 
-/// Nothing if the summary was only called to measure the stack, and should write nothing.
+/// Returns nothing if the summary was called only to measure the stack, and should stay empty.
 std::optional<Context> context_of(lldb::SBValue& value, const LldbState& state);
 
 }  // namespace tensorpeek

@@ -32,7 +32,7 @@ std::string complaint(lldb::SBValue& failed) {
   std::string_view text = text_of(error_of_value.GetCString());
   if (const size_t error = text.find("error: "); error != std::string_view::npos)
     text.remove_prefix(error + 7);
-  // The compiler gives a place, and repeats the expression under its message.
+  // The compiler gives a source location, and repeats the expression under its message.
   if (text.starts_with('<')) {
     text = text.substr(0, text.find('\n'));
     text.remove_prefix(std::min(text.find(": ") + 2, text.size()));

@@ -1,4 +1,4 @@
-// LLDB's compiler of expressions.
+// Evaluates expressions with LLDB's compiler.
 #pragma once
 
 #include <lldb/API/SBExpressionOptions.h>
@@ -13,20 +13,20 @@
 
 namespace tensorpeek {
 
-/// Leaves no `$1` behind, corrects nothing, and runs no other thread.
+/// These options leave no `$1` behind, apply no fix-its, and run no other thread.
 lldb::SBExpressionOptions quiet_options(bool may_run_code);
 
-/// In the frame, if there is one.
+/// Evaluates in the frame if it is valid, and otherwise in the target.
 lldb::SBValue evaluate_in(lldb::SBTarget target, lldb::SBFrame frame, const std::string& expression,
                           const lldb::SBExpressionOptions& options);
 
-/// The complaint itself, out of the compiler's diagnostics: `error: <expr 1>:1:1: use of ...`.
+/// Extracts the message from the compiler's diagnostics: `error: <expr 1>:1:1: use of ...`.
 std::string complaint(lldb::SBValue& failed);
 
 bool is_core(lldb::SBProcess process);
 
-/// The object that an expression names, if the target is a core file. There, the expression's own
-/// result is a copy with no address, which has zeros for what the file has lost.
+/// Finds the object that an expression names, if the target is a core file. There, the expression's
+/// own result is a copy with no address, which has zeros for what the file has lost.
 std::optional<lldb::SBValue> find_in_core(lldb::SBTarget target, const lldb::SBFrame& frame,
                                           std::string_view expression);
 

@@ -113,8 +113,9 @@ void add_patterns(lldb::SBDebugger& debugger, bool with_children) {
 }  // namespace
 
 void add_formatters(lldb::SBDebugger& debugger, bool with_children) {
-  // LLDB puts each category that is enabled second, and `default` starts as the first. This takes
-  // its place for good, so that ours win over printers that are loaded before or after.
+  // LLDB puts each category that is enabled second, and `default` starts as the first. This
+  // category replaces it as the first, so that ours win over printers that are loaded before or
+  // after.
   lldb::SBTypeCategory first = enabled_category(debugger, "tensorpeek");
   if (lldb::SBTypeCategory usual = debugger.GetDefaultCategory(); usual.GetEnabled()) {
     usual.SetEnabled(false);

@@ -8,7 +8,8 @@
 namespace tensorpeek {
 
 std::map<lldb::user_id_t, LldbState>& all_states() {
-  // Never destroyed: its types belong to LLDB, which is gone by the time that statics are.
+  // The map is leaked, because it holds LLDB's types and LLDB shuts down before static destructors
+  // run.
   static auto& states = *new std::map<lldb::user_id_t, LldbState>;
   return states;
 }

@@ -20,12 +20,12 @@ struct LldbState {
   Session session;
   bool started = false;
 
-  // What the latest print command named, and at which stop.
+  // These are the expressions that the latest print command named, and the stop at which it ran.
   std::vector<std::string> asked;
   uint32_t asked_at = 0;
 };
 
-/// Only inside `entered`.
+/// These may be called only inside `entered`.
 LldbState& state_of(lldb::SBDebugger debugger);
 LldbState& state_of(lldb::SBValue& value);
 /// LLDB's formatters belong to the whole process, so they must match the types of every session.
@@ -33,8 +33,8 @@ std::map<lldb::user_id_t, LldbState>& all_states();
 
 std::recursive_timed_mutex& plugin_mutex();
 
-/// Wraps each way in from LLDB, which calls from several threads. The wait has an end because the
-/// thread that is inside may need a lock of LLDB's that this one holds.
+/// Wraps each entry point, because LLDB calls from several threads. The wait times out to avoid a
+/// deadlock: the thread that holds our lock may need one of LLDB's that this thread holds.
 template <class Work>
 std::invoke_result_t<Work> entered(const Work& work) noexcept {
   const std::unique_lock lock(plugin_mutex(), std::chrono::seconds(2));
@@ -54,7 +54,7 @@ auto entered_for(lldb::SBValue& value, const Work& work) noexcept {
 /// Runs one of LLDB's commands, and drops its output.
 bool run_quietly(lldb::SBDebugger& debugger, const std::string& command);
 
-/// As one word of a command.
+/// Quotes the text as one word of an LLDB command.
 std::string single_quoted(std::string_view text);
 
 }  // namespace tensorpeek

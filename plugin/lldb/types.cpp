@@ -17,7 +17,7 @@ Kind kind_of(lldb::SBType& type) {
   if (is(lldb::eTypeIsReference)) return Kind::reference;
   if (is(lldb::eTypeIsPointer)) return Kind::pointer;
   if (is(lldb::eTypeIsArray)) return Kind::array;
-  if (is(lldb::eTypeIsVector)) {  // one of three elements has the size of four
+  if (is(lldb::eTypeIsVector)) {  // A vector of three elements has the size of four.
     const uint64_t count =
         type.GetByteSize() / std::max<uint64_t>(type.GetVectorElementType().GetByteSize(), 1);
     const std::string_view name = text_of(type.GetName());
@@ -101,7 +101,7 @@ class LldbType : public Type {
     return static_cast<int64_t>(member.GetOffsetInBytes());
   }
 
-  // Its offset depends on the object.
+  // A virtual base's offset depends on the object.
   bool is_virtual_base(lldb::SBTypeMember& base) const {
     for (uint32_t i = 0; i < type_.GetNumberOfVirtualBaseClasses(); ++i) {
       if (text_of(type_.GetVirtualBaseClassAtIndex(i).GetName()) == text_of(base.GetName()))

@@ -6,8 +6,8 @@
 
 namespace tensorpeek {
 
-/// Without typedefs and qualifiers. Unless `trusts_bounds`, the arrays that it is or leads to by
-/// pointers have no size.
+/// Translates a type, dropping typedefs and qualifiers. Unless `trusts_bounds` is set, the type and
+/// its pointees have no size if they are arrays.
 TypePtr to_type(lldb::SBType type, bool trusts_bounds = true);
 
 }  // namespace tensorpeek

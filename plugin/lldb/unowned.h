@@ -6,8 +6,8 @@
 
 namespace tensorpeek {
 
-/// Stands for a value while something else keeps it alive. If this LLDB offers no way to do that,
-/// it is the address of `value`, which the caller must then keep.
+/// Returns a non-owning handle to the value. If this LLDB offers no way to make one,
+/// the handle is the address of `value`, which the caller must then keep.
 void* unowned_handle(lldb::SBValue& value);
 
 lldb::SBValue value_of_handle(void* handle);

@@ -1,4 +1,4 @@
-// LLDB's values, as the core's.
+// Translates LLDB's values into the core's.
 #pragma once
 
 #include <lldb/API/SBFrame.h>
@@ -12,18 +12,18 @@
 
 namespace tensorpeek {
 
-/// `path` is how the user reached it; if empty, LLDB is asked.
+/// `path` is the expression that reached the value. If it is empty, LLDB is asked for it.
 Value to_value(lldb::SBValue value, std::string_view path = {});
 
-/// The value as the program has it, with no formatter and no dynamic type.
+/// Returns the value as the program has it, with no formatter and no dynamic type.
 lldb::SBValue raw_value(lldb::SBValue value);
 
-/// The same, but with its dynamic type where only that can be a tensor.
+/// Returns the raw value, but with its dynamic type if only that type can be a tensor.
 lldb::SBValue shown_value(lldb::SBValue value);
 
 std::string expression_path(lldb::SBValue& value);
 
-/// Its own frame, or the selected one for the result of an expression.
+/// Returns the value's own frame, or the selected one for the result of an expression.
 lldb::SBFrame frame_of(lldb::SBValue& value);
 
 }  // namespace tensorpeek

@@ -30,12 +30,12 @@ bool is_of_frame(lldb::SBValue& value) {
   return kind == lldb::eValueTypeVariableLocal || kind == lldb::eValueTypeVariableArgument;
 }
 
-/// What `image lookup` says of the variables at the frame's pc. The latest answer is kept.
+/// Returns what `image lookup` says of the variables at the frame's pc. The last answer is cached.
 const std::string& variable_listing(lldb::SBValue& variable) {
   static std::pair<uint32_t, Address> known_for;
   static std::string listing;
   lldb::SBTarget target = variable.GetTarget();
-  const Frame::Point point = LldbDebugger(target, variable.GetFrame()).frame()->point();
+  const Frame::Point point = LldbFrames(target, variable.GetFrame()).frame()->point();
   const std::pair now(variable.GetProcess().GetUniqueID(), point.pc - (point.is_caller ? 1 : 0));
   if (std::exchange(known_for, now) == now) return listing;
   lldb::SBCommandReturnObject result;
@@ -45,8 +45,8 @@ const std::string& variable_listing(lldb::SBValue& variable) {
   return listing = text_of(result.GetOutput());
 }
 
-/// The operations of the variable's DWARF location, such as `DW_OP_fbreg -24`. LLDB gives them only
-/// as text. There are none if it cannot be told from another variable.
+/// Returns the operations of the variable's DWARF location, such as `DW_OP_fbreg -24`, which LLDB
+/// gives only as text. The result is empty if the variable is ambiguous.
 std::vector<std::string_view> location_of(lldb::SBValue& variable) {
   const std::string_view listing = variable_listing(variable);
   const std::string start = fmt::format(", name = \"{}\", ", text_of(variable.GetName()));
@@ -67,8 +67,8 @@ std::vector<std::string_view> location_of(lldb::SBValue& variable) {
   return operations;
 }
 
-/// Whether the source gives each bound of the array as a constant. Nothing if it does not give them
-/// all.
+/// Whether the source gives each bound of the array as a constant. Returns nothing if the source
+/// does not show every bound.
 std::optional<bool> has_constant_bounds(lldb::SBValue& variable, lldb::SBType array,
                                         const Statement& statement) {
   size_t axes = 0;
@@ -111,7 +111,7 @@ bool is_misplaced(lldb::SBValue& variable) {
       !text_of(variable.GetLocation()).starts_with("0x")) {
     return false;
   }
-  // The wrong rules do not find the caller either.
+  // The wrong unwind rules also fail to find the caller.
   lldb::SBFrame caller = frame;
   while (caller.IsInlined()) caller = frame.GetThread().GetFrameAtIndex(caller.GetFrameID() + 1);
   return !frame.GetThread().GetFrameAtIndex(caller.GetFrameID() + 1).GetModule().IsValid();
@@ -148,8 +148,8 @@ bool has_true_bounds(lldb::SBValue& variable) {
   const auto is_constant =
       statement ? has_constant_bounds(variable, type, *statement) : std::optional(false);
   if (is_constant == true) return true;
-  if (is_array) {  // one of variable length is reached through a pointer, and has no place in the
-                   // frame
+  if (is_array) {
+    // A variable-length array is reached through a pointer, so it has no offset in the frame.
     const auto location = location_of(variable);
     return variable.GetLoadAddress() == LLDB_INVALID_ADDRESS ||
            (location.size() == 1 && location[0].starts_with("DW_OP_fbreg"));

@@ -1,5 +1,4 @@
-// Where LLDB gives a variable a place, bytes or bounds that are not the program's, and does not
-// say.
+// Detects the cases in which LLDB silently gives a variable the wrong address, bytes or bounds.
 #pragma once
 
 #include <lldb/API/SBValue.h>
@@ -10,13 +9,13 @@
 
 namespace tensorpeek {
 
-/// The argument or local variable that the value is part of, or that `path` starts from.
+/// Finds the argument or local variable that the value is part of, or that `path` starts from.
 lldb::SBValue root_variable(lldb::SBValue& value, std::string_view path);
 
 Declaration declaration_of(lldb::SBValue& variable);
 
 /// Where g++ has moved a function's cold code away, LLDB may unwind it by the rules for that part.
-/// It then looks for the variables in the wrong place.
+/// It then looks for the variables at the wrong addresses.
 bool is_misplaced(lldb::SBValue& variable);
 
 /// LLDB puts zeros where a variable that is held in pieces has lost one.

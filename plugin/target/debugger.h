@@ -28,6 +28,8 @@ struct ProcessInfo {
   uint64_t stop = 0;       // changes at each stop that the user sees
   uint64_t resumes = 0;    // changes whenever any of the program executes, in a function call too
   int pointer_bytes = 8;
+
+  bool operator==(const ProcessInfo&) const = default;
 };
 
 /// A mapping in the program's address space.
@@ -36,6 +38,22 @@ struct Region : AddressRange {
   /// addresses reserved with no access, as a GPU's are, and in mappings that a core file left out.
   bool has_contents = true;
   std::string file;
+  bool is_writable = false;
+};
+
+/// The layout of a core file, and of the files that the debugger reads where it has gaps.
+struct CoreFile {
+  struct Segment : AddressRange {
+    uint64_t file_offset;
+  };
+  struct Section : AddressRange {
+    std::string name;
+  };
+
+  std::string path;
+  std::vector<Segment> dumped;  // the segments that the headers say are in the file
+  std::vector<AddressRange> mapped_files;
+  std::vector<Section> sections;  // of the executable and its libraries
 };
 
 /// What cuda-gdb offers, and other debuggers do not.
@@ -61,8 +79,10 @@ class Memory {
   virtual bool write(Address address, std::span<const std::byte> bytes) = 0;
   /// Returns nothing if the address is not mapped, or the debugger cannot tell.
   virtual std::optional<Region> region_at(Address address) = 0;
-  /// The regions that may hold the program's heaps and stacks.
-  virtual std::vector<Region> writable_regions() = 0;
+  /// Returns the whole memory map, or nothing if the debugger cannot list it.
+  virtual std::vector<Region> regions() = 0;
+  /// A host returns this if its debugger fills the gaps of a core file from other files, silently.
+  virtual std::optional<CoreFile> core_file() { return std::nullopt; }
   virtual DeviceDebugger* device_debugger() { return nullptr; }
 };
 
@@ -71,7 +91,11 @@ struct Symbol {
   std::string file;  // the name of its library, without the directory
 };
 
-/// In each method, `library` is the start of a file's name, such as `libc.so`.
+/// Whether the name of the file at `path` starts with `library`, such as `libc.so`.
+inline bool is_library(std::string_view path, std::string_view library) {
+  return path.substr(path.rfind('/') + 1).starts_with(library);
+}
+
 class Symbols {
  public:
   virtual ~Symbols() = default;
@@ -80,11 +104,12 @@ class Symbols {
   virtual TypePtr find_type(const std::string& name) = 0;
   /// Whether the debugger may have given this template the arguments of another of the same name.
   virtual bool may_confuse(const Type& /*type*/) { return false; }
-  /// The addresses at which a linker symbol is defined.
+  /// Returns the addresses of a linker symbol in the files that `is_library` accepts.
   virtual std::vector<Address> find_symbol(const std::string& name, const std::string& library) = 0;
   /// The function or static variable that holds the address. What is not known is left empty.
   virtual Symbol symbol_at(Address address) = 0;
-  virtual bool has_library(const std::string& library) = 0;
+  /// Returns the names or paths of the executable and the libraries that are loaded.
+  virtual std::vector<std::string> loaded_files() = 0;
 };
 
 /// The stack of the selected thread.
@@ -96,14 +121,19 @@ class Frames {
   virtual std::unique_ptr<Frame> frame() = 0;
   /// Evaluates in that frame. The kind of an error may be `would_run_code` or `abandoned_call`.
   virtual Result<Value> evaluate(const std::string& expression, bool may_call) = 0;
-  /// Whether the thread has a frame in a file whose name starts with `library`.
-  virtual bool is_inside(const std::string& library) = 0;
+  /// Returns the name or path of the library that each frame of the thread is in.
+  virtual std::vector<std::string> files_on_stack() = 0;
 };
 
 struct Breakpoint {
   int number;
   std::vector<std::string> lines;  // `FILE:LINE` of each location, as far as they are known
 };
+
+/// The error for an evaluation or a call that failed. An abandoned call began and did not return.
+inline Failure call_failure(std::string_view reason, bool is_abandoned) {
+  return fail(is_abandoned ? Error::Kind::abandoned_call : Error::Kind::other, "{}", reason);
+}
 
 /// Running and stopping the program.
 class Control {

@@ -1,5 +1,5 @@
-// What a host tells of a stack frame. A debugger shows each variable in scope as if it had a value,
-// so plugin/lifetime decides from these facts which of them do.
+// The facts that a host supplies about a stack frame. A debugger shows every variable in scope as
+// if it had a value, so lifetime/ uses these facts to decide which of them do.
 #pragma once
 
 #include <memory>
@@ -24,10 +24,10 @@ struct Declaration {
 /// One function of the chain that is inlined at an address.
 struct InlineLevel {
   std::string function;
-  /// The entry of the outermost function. For the others, any address that tells apart two copies
-  /// of one function.
+  /// For the outermost function this is its entry point. For an inlined one, it is any address
+  /// that distinguishes this copy from the others.
   Address start;
-  // Where this function is: for all but the innermost, that is the call of the next.
+  // These give the current source line. In all but the innermost function, it calls the next one.
   std::string file;
   int line;
 };
@@ -41,7 +41,7 @@ struct AssemblyLine {
 
 class Frame {
  public:
-  /// What stays the same whenever the program is at this point.
+  /// A position in the code. Verdicts about variables are cached for each one.
   struct Point {
     Address pc;
     /// Whether a call is in progress, so that `pc` is the address that it returns to.
@@ -63,20 +63,20 @@ class Frame {
   virtual Point point() = 0;
   virtual Build build() = 0;
   virtual Address stack_pointer() = 0;
-  /// From the stack pointer up to what it was before the call of this function.
+  /// Returns the frame's addresses, from the stack pointer up to the canonical frame address.
   virtual AddressRange stack() = 0;
-  /// Null for the outermost frame.
+  /// Returns null for the outermost frame.
   virtual std::unique_ptr<Frame> caller() = 0;
 
-  /// Those of outer scopes come first.
+  /// Returns the variables in scope, with those of outer scopes first.
   virtual std::vector<Declaration> declarations() = 0;
   virtual std::optional<Value> value_of(size_t declaration) = 0;
 
-  /// The outermost comes first. It is empty where there is no debug information.
+  /// Returns the outermost function first, and nothing where there is no debug information.
   virtual std::vector<InlineLevel> levels_at(Address address) = 0;
-  /// A few instructions, or none if the memory cannot be read.
+  /// Returns a few instructions, or none if the memory cannot be read.
   virtual std::vector<AssemblyLine> disassemble_from(Address address) = 0;
-  /// All of the function that is not inlined, or at least the part of it that holds the pc.
+  /// Returns the whole enclosing non-inlined function, or at least the range that holds the pc.
   virtual std::vector<AssemblyLine> disassemble_function() = 0;
 };
 

@@ -11,6 +11,11 @@ namespace tensorpeek {
 namespace {
 
 struct InternedTypes : std::multimap<std::pair<uint64_t, std::string>, TypePtr> {};
+struct LoadedFiles : std::optional<std::vector<std::string>> {};
+
+bool includes_library(const std::vector<std::string>& files, std::string_view library) {
+  return std::ranges::any_of(files, [&](const auto& file) { return is_library(file, library); });
+}
 
 /// A debugger's message may have several lines, and may quote the program's names.
 std::string on_one_line(std::string_view message) {
@@ -77,6 +82,16 @@ TypePtr Program::intern(const TypePtr& type) const {
   constexpr int most_alike = 8;
   if (std::distance(first, last) == most_alike) types.erase(first);
   return types.emplace(std::pair(type->identity_hash(), type->name()), type)->second;
+}
+
+bool Program::has_library(std::string_view library) const {
+  auto& files = until_library_change().get<LoadedFiles>();
+  if (!files) files.emplace(symbols().loaded_files());
+  return includes_library(*files, library);
+}
+
+bool Program::is_inside(std::string_view library) const {
+  return includes_library(frames().files_on_stack(), library);
 }
 
 Result<void> Program::read(Address address, std::span<std::byte> into) const {

@@ -41,8 +41,13 @@ class Program {
   /// Our own calls change nothing that is cached, so they do not count as resuming the program.
   Result<uint64_t> call(Address function, std::span<const uint64_t> arguments,
                         std::chrono::seconds timeout) const;
-  /// Returns one Type for all that the debugger takes for the same, so that it is explored once.
+  /// Returns one shared Type for all equal types, so that its members are loaded only once.
   TypePtr intern(const TypePtr& type) const;
+
+  /// `library` is the start of a file's name, such as `libc.so`.
+  bool has_library(std::string_view library) const;
+  /// Whether any frame of the selected thread is in that library.
+  bool is_inside(std::string_view library) const;
 
   Result<void> read(Address address, std::span<std::byte> into) const;
   template <class T>

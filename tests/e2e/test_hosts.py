@@ -78,6 +78,19 @@ def test_a_mistyped_command(any_debugger):
         assert "Example: tensor print" in console("help tensor print")
 
 
+@pytest.mark.only("lldb")
+@pytest.mark.parametrize("language", ["python", "none"])
+def test_lldb_help_is_that_of_a_command_group(any_debugger, language):
+    with Console(any_debugger, None, "--script-language", language) as console:
+        group, command = console("help tensor"), console("help tensor print")
+    assert "abbreviation" not in group + command
+    listing = group.partition("supported:\n\n")[2].partition("\n\n")[0].splitlines()
+    assert any(re.match(" +print +-- Print a tensor", line) for line in listing)
+    assert all(re.match(r" +\w+ +-- | {18}\S", line) for line in listing), group
+    assert command.count("tensor print T [--OPTION VALUE]...") == 1
+    assert "<none>" not in command
+
+
 def test_loading_twice(any_debugger):
     with Console(any_debugger, buffers()) as console:
         console.run_to("main").tensor("set precision 2")

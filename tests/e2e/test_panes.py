@@ -73,6 +73,7 @@ def test_full_form_in_the_console_does_not_leak_into_the_pane(pane, client):
     if pane.is_lldb and client[0].version >= 18:  # before, a bare expression is sent as a watch is
         assert X_FULL in pane.watch("x", "repl").value
         assert X_FULL in pane.watch("tensor print x", "repl").value
+        assert "abbreviation" not in pane.command("help tensor")
         assert X_FULL in pane.watch("layer.weight", "repl").value
         assert f"weight = {X}" in pane.watch("layer", "repl").value
 

@@ -4,13 +4,11 @@ A recording is a list of entries: a tag, then numbers, and strings that start wi
 Types are numbered in the order of their entries.
 """
 
-import contextlib
-from unittest import mock
-
 import gdb
-from tensorpeek_host import core, datatypes, debugger, timeline
+from tensorpeek_host import core
 
 PAGE = 4096
+POINTER, REFERENCE, ARRAY, RECORD = 5, 6, 7, 9  # These are values of the core's Type::Kind.
 
 
 class Recording:
@@ -26,10 +24,7 @@ class Recording:
         kind, name, size, *_ = info
         if (name, size) in self.classes:
             return self.classes[name, size]
-        if (
-            kind not in (datatypes.POINTER, datatypes.REFERENCE, datatypes.ARRAY)
-            and "{...}" not in name
-        ):
+        if kind not in (POINTER, REFERENCE, ARRAY) and "{...}" not in name:
             self.classes[name, size] = self.count
         self.write("type", kind, name, size)
         self.unexplored.append((self.count, info))
@@ -37,64 +32,55 @@ class Recording:
         return self.count - 1
 
     def explore_types(self):
-        """All that can be reached, as damaged memory takes a reader to other members."""
+        """Records every reachable type, because damaged memory takes a reader to other members."""
         while self.unexplored:
-            number, (kind, name, _, type_, _) = self.unexplored.pop()
-            if kind in (datatypes.POINTER, datatypes.REFERENCE, datatypes.ARRAY):
-                self.write("target", number, self.number_of(datatypes.target(type_)))
-            if kind != datatypes.RECORD:
+            number, (kind, _, _, type_) = self.unexplored.pop()
+            if kind not in (POINTER, REFERENCE, ARRAY, RECORD):
                 continue
-            for member, offset, info in datatypes.fields(type_):
+            target, fields, arguments = core.parts_of_type(type_)
+            if target:
+                self.write("target", number, self.number_of(target))
+            for member, offset, info in fields:
                 self.write("field", number, member, offset, self.number_of(info))
-            for index in range(2 if "<" in name else 0):  # no reader asks for a later one
-                if info := datatypes.template_argument(type_, index):
+            for index, info in enumerate(arguments):
+                if info:
                     self.write("argument", number, index, self.number_of(info))
 
-    def evaluate(self, value, expression, _may_call):
-        if value and isinstance(value[0], tuple):
-            info, address, held, origin, _ = value
-            held = [0] if held is None else [1, held]
-            self.write("value", expression, self.number_of(info), address, origin, *held)
+    # core.run_observed calls the next four methods.
 
-    def find_type(self, info, name):
-        if info:
-            self.write("named", name, self.number_of(info))
+    def evaluate(self, expression, info, address, origin, held):
+        held = [0] if held is None else [1, held]
+        self.write("value", expression, self.number_of(info), address, origin, *held)
 
-    def find_symbol(self, addresses, name, _library):
-        for address in addresses:
-            self.write("symbol", name, address)
+    def find_type(self, name, info):
+        self.write("named", name, self.number_of(info))
 
-    def read(self, was_read, address, into):
-        pages = range(address - address % PAGE, address + len(into), PAGE) if was_read else []
-        for page in sorted(set(pages) - self.pages):
+    def find_symbol(self, name, address):
+        self.write("symbol", name, address)
+
+    def read(self, address, size):
+        for page in sorted(set(range(address - address % PAGE, address + size, PAGE)) - self.pages):
             self.pages.add(page)
             self.write("page", page, bytes(gdb.selected_inferior().read_memory(page, PAGE)))
 
-    def overhear(self, name):
-        """Passes each answer of the host's function to our method of that name."""
-        function = getattr(debugger, name)
 
-        def overheard(*arguments):
-            answer = function(*arguments)
-            getattr(self, name)(answer, *arguments)
-            return answer
-
-        return mock.patch.object(debugger, name, overheard)
+def variables_in(block):
+    outer = [] if block.function else variables_in(block.superblock)
+    own = [symbol for symbol in block if symbol.is_argument or symbol.is_variable]
+    own.sort(key=lambda symbol: (not symbol.is_argument, symbol.line))
+    return outer + [symbol.print_name for symbol in own]
 
 
 def record(path, operands):
-    with open(path, "wb") as file, contextlib.ExitStack() as patches:
+    try:
+        variables = variables_in(gdb.selected_frame().block())
+    except RuntimeError:  # There is no debug information.
+        variables = []
+    with open(path, "wb") as file:
         recording = Recording(file)
-        for name in ["evaluate", "find_type", "find_symbol", "read"]:
-            patches.enter_context(recording.overhear(name))
-        # Of a new core file, nothing is remembered and nothing is read behind GDB's back.
-        new_core = (timeline.CORE, 0, 0, 0, 0, 0, 0, 8)
-        patches.enter_context(mock.patch.object(debugger, "process", lambda: new_core))
         core.run("reset", "")
-        variables = [name for name, *_ in debugger.selected_frame()[0].declarations()]
         for operand in dict.fromkeys(variables + operands):
             recording.write("operand", operand)
             for command in ["print", "info"]:
-                with contextlib.suppress(gdb.GdbError):
-                    core.run(command, operand)
+                core.run_observed(recording, command, operand)
         recording.explore_types()

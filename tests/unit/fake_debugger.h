@@ -83,7 +83,7 @@ class FakeDebugger : public Memory, public Symbols, public Frames, public Contro
                                    const std::string& /*library*/) override {
     return symbols.contains(name) ? std::vector{symbols.at(name)} : std::vector<Address>();
   }
-  bool has_library(const std::string& /*library*/) override { return false; }
+  std::vector<std::string> loaded_files() override { return {}; }
   bool read(Address address, std::span<std::byte> into) override {
     ++reads;
     bytes_read += into.size();
@@ -102,12 +102,12 @@ class FakeDebugger : public Memory, public Symbols, public Frames, public Contro
   bool is_interrupted() override { return false; }
   std::unique_ptr<Frame> frame() override { return nullptr; }
   Symbol symbol_at(Address /*address*/) override { return {}; }
-  std::vector<Region> writable_regions() override { return {}; }
+  std::vector<Region> regions() override { return {}; }
   Result<Breakpoint> add_breakpoint(const std::string& /*location*/,
                                     const std::string& /*test*/) override {
     return fail("there is no program");
   }
-  bool is_inside(const std::string& /*library*/) override { return false; }
+  std::vector<std::string> files_on_stack() override { return {}; }
   bool write(Address /*address*/, std::span<const std::byte> /*bytes*/) override {
     throw std::logic_error("looking must not write");
   }

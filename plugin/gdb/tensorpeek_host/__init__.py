@@ -1,9 +1,16 @@
-"""The GDB host. It translates between GDB's Python API and the C++ core, and decides nothing."""
+"""The parts of the GDB host that GDB accepts only from Python: commands, printers and events."""
 
 import gdb
 
-from . import commands, core, debugger, printers
+from . import breakpoints, commands, core, printers
 
-core.start(debugger, gdb.GdbError)
+gdb.events.clear_objfiles.connect(core.on_launch)
+gdb.events.exited.connect(core.on_launch)
+gdb.events.new_objfile.connect(core.on_new_library)
+gdb.events.stop.connect(core.on_stop)
+gdb.events.cont.connect(core.on_resume)
+gdb.events.inferior_call.connect(core.on_resume)  # GDB 14 to 17 send no `cont` for a call.
+
+breakpoints.register()
 printers.register()
 commands.register()

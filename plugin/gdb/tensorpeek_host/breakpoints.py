@@ -1,17 +1,12 @@
-"""Ordinary breakpoints, whose condition calls a function that asks the core.
-
-As the test is in the condition, GDB lists it and saves it.
-"""
+"""The function that the condition of a `tensor break` breakpoint calls; see breakpoints.cpp."""
 
 from __future__ import annotations
 
-import contextlib
 import re
 
 import gdb
 
-from . import core, timeline
-from .report import report
+from . import core
 
 _FUNCTION = "_tensor_find"
 _CALL = re.compile(rf"""\${_FUNCTION}\((?:"(?:[^"\\]|\\.)*"|'(?:[^']|'')*')\)""")
@@ -20,7 +15,7 @@ _calls: dict[int, str] = {}  # by the number of the breakpoint
 
 
 def _text_of(string: gdb.Value) -> str:
-    if string.type.code == gdb.TYPE_CODE_STRING:  # Fortran's, which has no terminator
+    if string.type.code == gdb.TYPE_CODE_STRING:  # A Fortran string has no terminator.
         string = string.cast(gdb.lookup_type("character").array(string.type.sizeof - 1))
     return string.string()
 
@@ -29,7 +24,6 @@ class _Find(gdb.Function):
     """Whether 'tensor find' finds anything, as in $_tensor_find("loss nan")."""
 
     def invoke(self, test: gdb.Value) -> bool:  # type: ignore[override]
-        timeline.moment += 1  # GDB sends no event when it runs on from a hit
         try:
             reason = core.reason_to_stop(_text_of(test))
         except KeyboardInterrupt:
@@ -40,7 +34,7 @@ class _Find(gdb.Function):
 
 
 def _keep_test(changed: gdb.Breakpoint) -> None:
-    """The user's own condition adds to the test. Removing the condition removes both."""
+    """Combines a condition that the user sets with the test. Removing the condition removes both."""
     if changed.number not in _calls and not changed.condition:
         return
     if call := _CALL.search(changed.condition or ""):
@@ -50,26 +44,13 @@ def _keep_test(changed: gdb.Breakpoint) -> None:
     elif changed.number in _calls:
         call_text = _calls[changed.number]
         both = ".and." if call_text.endswith("')") else "&&"
-        # The user's part may be one that GDB was told to take although it cannot check it.
-        report(f"condition -force {changed.number} ({changed.condition}) {both} {call_text}")
+        # The user may have forced a condition that GDB cannot check, so this one is forced too.
+        core.output_of(
+            f"condition -force {changed.number} ({changed.condition}) {both} {call_text}"
+        )
 
 
-def add_breakpoint(location: str, test: str) -> tuple[int, list[str]] | str:
-    try:
-        breakpoint_ = gdb.Breakpoint(location)
-    except (gdb.error, RuntimeError) as error:
-        return str(error).rstrip(".")
-    places = re.findall(r" at (?:.*/)?(.+:\d+)", report(f"info breakpoints {breakpoint_.number}"))
-    # The condition is in the language of the code that the breakpoint is in: C's, or Fortran's.
-    in_c = '"' + test.replace("\\", "\\\\").replace('"', '\\"') + '"'
-    for quoted in (in_c, "'" + test.replace("'", "''") + "'"):
-        with contextlib.suppress(gdb.error):
-            breakpoint_.condition = f"${_FUNCTION}({quoted})"
-            return breakpoint_.number, places
-    breakpoint_.delete()
-    return "GDB takes no condition in the language of that code"
-
-
-_Find(_FUNCTION)
-gdb.events.breakpoint_created.connect(_keep_test)
-gdb.events.breakpoint_modified.connect(_keep_test)
+def register() -> None:
+    _Find(_FUNCTION)
+    gdb.events.breakpoint_created.connect(_keep_test)
+    gdb.events.breakpoint_modified.connect(_keep_test)

@@ -1,20 +1,12 @@
-"""Calling a function of the program so that neither it nor an IDE can tell."""
-
-from __future__ import annotations
+"""Hides a function call from breakpoints and from GDB's DAP server. control.cpp calls this."""
 
 import contextlib
 import os
 import signal
 import sys
 import threading
-from typing import Iterator
 
 import gdb
-
-from . import core, timeline
-from .report import setting
-
-UNWIND_ON_SIGNAL = "unwind-on-signal" if timeline.GDB_VERSION >= 15 else "unwindonsignal"
 
 # When the program resumes, even for a call, GDB's DAP server forgets every variable and frame,
 # and tells the IDE to.
@@ -28,60 +20,27 @@ _DAP_HANDLERS = [
 ]
 
 
-@contextlib.contextmanager
-def _interrupt_after(seconds: int) -> Iterator[None]:
+def evaluate_unnoticed(expression: str) -> int:
+    with contextlib.ExitStack() as undo:
+        for breakpoint_ in gdb.breakpoints():
+            if breakpoint_.enabled:
+                breakpoint_.enabled = False
+                undo.callback(setattr, breakpoint_, "enabled", True)
+        for event, module, name in _DAP_HANDLERS:
+            if handler := getattr(sys.modules.get(f"gdb.dap.{module}"), name, None):
+                getattr(gdb.events, event).disconnect(handler)
+                undo.callback(getattr(gdb.events, event).connect, handler)
+        return int(gdb.parse_and_eval(expression))
+
+
+def evaluate_with_timer(expression: str, seconds: int) -> int:
+    """GDB before 15 has no time limit for a call, so a timer interrupts the program."""
     timer = threading.Timer(seconds, os.kill, (gdb.selected_inferior().pid, signal.SIGINT))
-    # GDB must be the thread that gets its signals.
+    # The timer's thread blocks all signals, because GDB expects them on its own thread.
     mask = signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())
     timer.start()
     signal.pthread_sigmask(signal.SIG_SETMASK, mask)
     try:
-        yield
+        return evaluate_unnoticed(expression)
     finally:
         timer.cancel()
-
-
-def _prepare(undo: contextlib.ExitStack, seconds: int) -> None:
-    undo.enter_context(setting("scheduler-locking", "on"))
-    undo.enter_context(setting(UNWIND_ON_SIGNAL, "on"))
-    if timeline.GDB_VERSION >= 15:
-        undo.enter_context(setting("unwind-on-timeout", "on"))
-        undo.enter_context(setting("direct-call-timeout", str(seconds)))
-    else:
-        undo.enter_context(_interrupt_after(seconds))
-    for breakpoint_ in gdb.breakpoints():
-        if breakpoint_.enabled:
-            breakpoint_.enabled = False
-            undo.callback(setattr, breakpoint_, "enabled", True)
-    for event, module, name in _DAP_HANDLERS:
-        if handler := getattr(sys.modules.get(f"gdb.dap.{module}"), name, None):
-            getattr(gdb.events, event).disconnect(handler)
-            undo.callback(getattr(gdb.events, event).connect, handler)
-
-
-def _obstacle() -> str | None:
-    if timeline.GDB_VERSION >= 15:
-        return None
-    connection = gdb.selected_inferior().connection
-    if connection is None or connection.type != "native":
-        return "GDB before 15 cannot limit the time of a call on a remote target: use a newer GDB"
-    if timeline.GDB_VERSION < 14 and core.has_amx():
-        return "GDB before 14 cannot restore the registers of a processor with AMX: use a newer GDB"
-    return None
-
-
-def call(function: int, arguments: list[int], seconds: int) -> tuple[int | str, bool]:
-    """The result or an error, and whether the function began and did not return."""
-    if obstacle := _obstacle():
-        return obstacle, False
-    parameters = ", ".join("unsigned long" for _ in arguments)
-    words = ", ".join(f"{argument:#x}UL" for argument in arguments)
-    moment = timeline.moment
-    try:
-        with contextlib.ExitStack() as undo:
-            _prepare(undo, seconds)
-            return int(
-                gdb.parse_and_eval(f"((unsigned long (*)({parameters})) {function:#x})({words})")
-            ), False
-    except gdb.error as error:
-        return str(error).partition("\n")[0], timeline.moment != moment

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import gdb
 
-from . import core, printers, terminal
+from . import core
+
+_CHUNK = 1 << 16  # GDB notices Ctrl-C only between writes.
 
 
 class _Setting(gdb.Parameter):
@@ -13,7 +15,7 @@ class _Setting(gdb.Parameter):
         self.__doc__ = help_text
         self.set_doc = f"Set the {name} of tensors."
         self.show_doc = f"Show the {name} of tensors."
-        # A string, so that the core reads the value as it does for `tensor set`.
+        # The setting is a string, so that the core parses it as it does for `tensor set`.
         super().__init__(f"print {name}", gdb.COMMAND_DATA, gdb.PARAM_STRING_NOESCAPE)
 
     def get_set_string(self) -> str:
@@ -29,29 +31,41 @@ _settings: dict[str, _Setting] = {}
 
 
 def _update_settings() -> None:
-    """`with` saves and restores GDB's own copy of a value."""
+    """Keeps GDB's own copy of each value current, because `with` saves and restores that copy."""
     for name, _, _, stored in core.options():
         _settings[name].value = stored
 
 
+def _show_lines(text: str) -> None:
+    # GDB's pager counts bytes as columns, so it would count each line of a picture as several.
+    width = None if text.isascii() else gdb.parameter("width")
+    try:
+        if width:
+            gdb.execute("set width 0")
+        for start in range(0, len(text), _CHUNK):
+            gdb.write(text[start : start + _CHUNK])
+        gdb.write("\n")
+    finally:
+        if width:
+            gdb.execute(f"set width {width}")
+
+
 def _run(command: str, line: str) -> None:
     try:
-        text, changes_types = core.run(command, line)
+        text = core.run(command, line)
     except KeyboardInterrupt:
         raise gdb.GdbError("interrupted") from None
     finally:
         _update_settings()
-    if changes_types:
-        printers.forget_types()
     try:
         if text:
-            terminal.show_lines(text)
+            _show_lines(text)
     except KeyboardInterrupt:
         raise gdb.GdbError("\ninterrupted") from None
 
 
 class _Command(gdb.Command):
-    def __init__(self, name: str, help_text: str, takes_file: int) -> None:
+    def __init__(self, name: str, help_text: str, takes_file: bool) -> None:
         self._name = name
         self._operand = gdb.COMPLETE_FILENAME if takes_file else gdb.COMPLETE_EXPRESSION
         self.__doc__ = help_text

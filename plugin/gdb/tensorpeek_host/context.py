@@ -1,4 +1,4 @@
-"""Whether a value is shown by itself, or as one of many. GDB does not say.
+"""Works out whether a value is shown by itself or as one of many, which GDB does not say.
 
 `print` adds its value to the history just before it prints it. For `display` and a watchpoint, the
 native stack tells. Neither is documented, so the tests run on each version.
@@ -12,8 +12,6 @@ import functools
 import gdb
 
 from . import core
-from .contents import REFERENCE_CODES, address_of
-from .report import report
 
 _history_seen = gdb.history_count()
 _running = False  # `finish` also adds to the history, before the stop is announced
@@ -40,26 +38,20 @@ gdb.events.cont.connect(_on_resume)
 gdb.events.inferior_call.connect(_on_call)
 
 
-def _identity(value: gdb.Value) -> tuple[gdb.Type, int | None]:
-    if value.type.strip_typedefs().code in REFERENCE_CODES:
-        value = value.referenced_value()
-    return value.type.strip_typedefs().unqualified(), address_of(value)
-
-
 # While `_top_level_call` measures, this holds the native stacks that a printer was called from.
 measured_stacks: list[list[int]] | None = None
 
 
 @functools.lru_cache
 def _top_level_call(sample: int) -> tuple[int, int] | None:
-    """The function that GDB calls printers from, and its caller for a value that stands alone.
+    """Finds the function that GDB calls printers from, and its caller for a top-level value.
 
     They are found by having GDB print a sample both ways, and comparing the stacks.
     """
     global measured_stacks
     stacks = measured_stacks = []
     try:
-        report(f"output (void *) {sample:#x}")
+        core.output_of(f"output (void *) {sample:#x}")
         str(gdb.Value(sample).cast(gdb.lookup_type("void").pointer()))
     finally:
         measured_stacks = None
@@ -69,11 +61,11 @@ def _top_level_call(sample: int) -> tuple[int, int] | None:
 
 
 def is_asked_for(value: gdb.Value, sample: int) -> bool:
-    """`sample` is an address whose printer adds to `measured_stacks`."""
+    """Whether the value is shown by itself. Printing the address `sample` must measure the stack."""
     global _history_seen
     seen, _history_seen = _history_seen, gdb.history_count()
     with contextlib.suppress(gdb.error):
-        if seen != _history_seen and _identity(gdb.history(0)) == _identity(value):
+        if seen != _history_seen and core.is_same_object(gdb.history(0), value):
             return not _running
     stack = core.native_callers()
     call = _top_level_call(sample)

@@ -11,24 +11,24 @@ from typing import Callable, Iterator, Tuple, Union
 
 import gdb
 
-from . import timeline
+from . import core
 
-Place = Tuple[Union[int, str], ...]  # a tensor's address, then the names that lead to a row
+Location = Tuple[Union[int, str], ...]  # a tensor's address, then the names that lead to a row
 
-row_places: dict[int, Place] = {}
-gdb.events.stop.connect(lambda _event: row_places.clear())
+row_locations: dict[int, Location] = {}
+gdb.events.stop.connect(lambda _event: row_locations.clear())
 
-# For each place: a moment, the names listed before it, and those listed by now. GDB does not say
-# when an IDE is done with a place, so those that have gone longest without a listing are dropped.
-_MOST_PLACES = 1000
-_listed: dict[Place, tuple[int, list[str], list[str]]] = {}
+# Each entry holds a resume count, the names listed before that resume, and those listed since. GDB
+# does not say when an IDE is done with a location, so the least recently listed ones are dropped.
+_MOST_LOCATIONS = 1000
+_listed: dict[Location, tuple[int, list[str], list[str]]] = {}
 
 
 def without_renaming(
-    place: Place, children: Iterator[tuple[str, gdb.Value]], is_update: Callable[[], bool]
+    location: Location, children: Iterator[tuple[str, gdb.Value]], is_update: Callable[[], bool]
 ) -> Iterator[tuple[str, gdb.Value]]:
-    moment, before, now = _listed.get(place, (-1, [], []))
-    if moment != timeline.moment:
+    resumes, before, now = _listed.get(location, (-1, [], []))
+    if resumes != core.resumes():
         before = now
     names: list[str] = []
     for name, value in children:
@@ -36,7 +36,7 @@ def without_renaming(
             break
         yield name, value
         names.append(name)
-    _listed.pop(place, None)
-    _listed[place] = timeline.moment, before, names
-    if len(_listed) > _MOST_PLACES:
+    _listed.pop(location, None)
+    _listed[location] = core.resumes(), before, names
+    if len(_listed) > _MOST_LOCATIONS:
         del _listed[next(iter(_listed))]

@@ -8,20 +8,19 @@ from typing import TYPE_CHECKING, Callable, Iterator, Tuple
 import gdb
 import gdb.printing
 
-from . import context, core, mi, saved, timeline
-from .contents import REFERENCE_CODES
-from .datatypes import name_of, type_info
-from .values import ValueInfo, value_info
+from . import context, core, mi
 
 Child = Tuple[str, gdb.Value]
 
-# A row has no type in the program. It travels as a `void *` that no program could use.
+_REFERENCE_CODES = (gdb.TYPE_CODE_REF, gdb.TYPE_CODE_RVALUE_REF)
+
+# A row has no type in the program, so it is represented by a `void *` that no program could use.
 _ROW_TAG = 0x7E50 << 48
 _TEXT_ONLY = 1 << 47
 _ID_MASK = _TEXT_ONLY - 1
 
 # Before 14, MI shows `{...}` for any value with children, so a first child carries the text.
-_SUMMARY_CHILDREN = 1 if timeline.GDB_VERSION < 14 else 0
+_SUMMARY_CHILDREN = 1 if core.gdb_version() < 14 else 0
 
 _Base = object if TYPE_CHECKING else getattr(gdb, "ValuePrinter", object)
 
@@ -41,7 +40,7 @@ class _Printer(_Base):  # type: ignore[misc,valid-type]
     def _node(self) -> int:
         raise NotImplementedError
 
-    def _place(self) -> mi.Place:
+    def _location(self) -> mi.Location:
         raise NotImplementedError
 
     def _member(self, name: str) -> gdb.Value:
@@ -73,7 +72,9 @@ class _Printer(_Base):  # type: ignore[misc,valid-type]
         hints = -1 if self._has_listed else self._hints
         self._has_listed = True
         children = map(self.child, range(self.num_children()))
-        return mi.without_renaming(self._place(), children, is_update=lambda: self._hints == hints)
+        return mi.without_renaming(
+            self._location(), children, is_update=lambda: self._hints == hints
+        )
 
     def num_children(self) -> int:
         count = core.child_count(self._node())
@@ -87,7 +88,7 @@ class _Printer(_Base):  # type: ignore[misc,valid-type]
             return name, gdb.Value(number).cast(gdb.lookup_type(c_type).pointer()).dereference()
         if not number:
             return name, self._member(name)
-        mi.row_places[number] = (*self._place(), name)
+        mi.row_locations[number] = (*self._location(), name)
         return name, _row(number)
 
 
@@ -96,18 +97,15 @@ class _TensorPrinter(_Printer):
         self._value = value
         self._tree = (-1, 0)  # a stop, and the root node for it
 
-    def _info(self) -> ValueInfo:
-        return value_info(self._value, saved.is_a_copy(self._value))
-
     def _node(self) -> int:
-        if self._tree[0] != timeline.stop:
+        if self._tree[0] != core.stops():
             try:
-                self._tree = timeline.stop, core.open_tree(self._info())
+                self._tree = core.stops(), core.open_tree(self._value)
             except gdb.error:
-                return 0  # which has no children; the text gives the reason
+                return 0  # Node 0 has no children, and the text gives the reason.
         return self._tree[1]
 
-    def _place(self) -> mi.Place:
+    def _location(self) -> mi.Location:
         return (int(self._value.address or 0),)
 
     def _member(self, name: str) -> gdb.Value:
@@ -116,10 +114,7 @@ class _TensorPrinter(_Printer):
     def to_string(self) -> str:
         full = self._note_caller(False) and context.is_asked_for(self._value, _ROW_TAG)
         try:
-            info = self._info()
-            text = core.show(info, full)
-            if saved.would_misquote_history(info[1], text):
-                text = core.show(value_info(self._value, is_saved=True), full)
+            text = core.show(self._value, full)
         except gdb.error as error:
             return f"<{error}>"
         if self._value.type.strip_typedefs().code != gdb.TYPE_CODE_PTR:
@@ -134,8 +129,8 @@ class _RowPrinter(_Printer):
     def _node(self) -> int:
         return self._word & _ID_MASK
 
-    def _place(self) -> mi.Place:
-        return mi.row_places.get(self._node(), ())
+    def _location(self) -> mi.Location:
+        return mi.row_locations.get(self._node(), ())
 
     def num_children(self) -> int:
         return 0 if self._word & _TEXT_ONLY else super().num_children()
@@ -147,37 +142,24 @@ class _RowPrinter(_Printer):
         return core.node_text(self._node())
 
 
-_library_of_type: dict[tuple[str | None, int], str | None] = {}
-
-
-def forget_types(_event: object = None) -> None:
-    _library_of_type.clear()
-
-
 class _Lookup(gdb.printing.PrettyPrinter):
-    """Has a subprinter for each library, for `disable pretty-printer global tensorpeek;LIBRARY`."""
+    """This has a subprinter for each library, for `disable pretty-printer global tensorpeek;LIBRARY`."""
 
     def __init__(self) -> None:
         self._libraries = {name: gdb.printing.SubPrettyPrinter(name) for name in core.libraries()}
         super().__init__("tensorpeek", list(self._libraries.values()))
 
     def _shows(self, type_: gdb.Type) -> bool:
-        bare = type_.strip_typedefs()
-        if bare.code != gdb.TYPE_CODE_STRUCT or saved.is_listing:
-            return False
-        key = name_of(type_), core.type_hash(bare)
-        if key not in _library_of_type:
-            _library_of_type[key] = core.library(type_info(type_))
-        library = _library_of_type[key]
+        library = core.library(type_)
         return library is not None and self._libraries[library].enabled
 
     def __call__(self, value: gdb.Value) -> _Printer | None:
-        # GDB asks about every value that it prints, so the others leave at once.
+        # GDB asks about every value that it prints, so this must reject other types quickly.
         outer = value.type.strip_typedefs()
         code = outer.code
         if code == gdb.TYPE_CODE_PTR:
             return self._for_pointer(value, outer.target())
-        if code == gdb.TYPE_CODE_STRUCT or code in REFERENCE_CODES:
+        if code == gdb.TYPE_CODE_STRUCT or code in _REFERENCE_CODES:
             type_ = value.type if code == gdb.TYPE_CODE_STRUCT else outer.target()
             return _TensorPrinter(value) if self._shows(type_) else None
         return None
@@ -210,4 +192,3 @@ def register() -> None:
     put_first()
     for event in (gdb.events.new_objfile, gdb.events.stop, gdb.events.before_prompt):
         event.connect(put_first)
-    gdb.events.new_objfile.connect(forget_types)

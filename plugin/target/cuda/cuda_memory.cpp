@@ -90,7 +90,7 @@ Result<ReadReport> read_in_cuda_gdb(DeviceDebugger& debugger,
 
 bool has_cuda_driver(const Program& program) {
   auto& loaded = program.until_resume().get<DriverPresence>().loaded;
-  if (!loaded) loaded = program.symbols().has_library(cuda_driver_library);
+  if (!loaded) loaded = program.has_library(cuda_driver_library);
   return *loaded;
 }
 
@@ -113,7 +113,7 @@ Result<ReadReport> read_cuda_memory(const Program& program, const DeviceBuffer& 
   if (access == DeviceAccess::forbidden) return fail("device_reads is never");
   if (access == DeviceAccess::not_asked) return fail("print or expand it to copy them");
   // PyTorch for ROCm calls its devices `cuda` too.
-  if (!has_cuda_driver(program) && program.symbols().has_library("libamdhip64.so"))
+  if (!has_cuda_driver(program) && program.has_library("libamdhip64.so"))
     return fail("the program uses ROCm, whose memory tensorpeek does not read");
   if (auto* debugger = program.memory().device_debugger())
     return read_in_cuda_gdb(*debugger, requests);

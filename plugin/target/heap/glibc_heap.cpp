@@ -90,7 +90,7 @@ const Libc& libc_of(const Program& program) {
   if (std::exchange(libc.is_known, true)) return libc;
   Symbols& symbols = program.symbols();
   const auto anchor =
-      symbols.find_symbol("_IO_2_1_stdin_", symbols.has_library("libc.so") ? "libc.so" : "");
+      symbols.find_symbol("_IO_2_1_stdin_", program.has_library("libc.so") ? "libc.so" : "");
   if (anchor.empty()) return libc;
   libc.variables = {anchor.front() - (8 << 10), anchor.front() + (40 << 10)};
 

@@ -14,8 +14,6 @@ struct RouteChecked {
   bool done = false;
 };
 
-struct KnownRegions : std::vector<Region> {};
-
 const std::optional<LocalProcess>& local_process(const Program& program) {
   auto& [tried, process] = program.until_exit().get<DirectRoute>();
   if (std::exchange(program.until_resume().get<RouteChecked>().done, true)) return process;
@@ -35,23 +33,17 @@ std::vector<ReadRequest> split_by_page(const ReadRequest& request) {
   return pages;
 }
 
-// A debugger reads some memory that has no contents as zeros, so zeros are checked against the map.
-bool is_false_zeros(const Program& program, const ReadRequest& page) {
-  if (std::ranges::any_of(page.into, [](std::byte byte) { return byte != std::byte{}; }))
-    return false;
-  const auto region = region_at(program, page.address);
-  return region && !region->has_contents;
-}
-
 bool read_through_debugger(const Program& program, const ReadRequest& request) {
-  if (request.into.empty()) return true;  // GDB 14 and later take that for a mistake
-  return program.memory().read(request.address, request.into) &&
+  if (request.into.empty()) return true;  // GDB 14 and later reject an empty read.
+  return !is_lost(program, {request.address, request.address + request.into.size()}) &&
+         program.memory().read(request.address, request.into) &&
          std::ranges::none_of(split_by_page(request), [&](const ReadRequest& page) {
            return is_false_zeros(program, page);
          });
 }
 
-/// `read_leading` gives how many of the requests, from the first, it has read whole.
+/// `read_leading` returns how many leading requests it has read in full. A request that fails is
+/// retried page by page.
 std::vector<Hole> read_around_holes(std::span<const ReadRequest> requests,
                                     const auto& read_leading) {
   const auto read_each = [&](std::span<const ReadRequest> rest, const auto& on_failure) {
@@ -82,16 +74,6 @@ std::vector<Hole> HostMemory::read(std::span<const ReadRequest> requests) const 
     };
     return std::ranges::find_if_not(rest, is_read) - rest.begin();
   });
-}
-
-std::optional<Region> region_at(const Program& program, Address address) {
-  auto& known = program.until_resume().get<KnownRegions>();
-  for (const Region& region : known) {
-    if (region.contains(address)) return region;
-  }
-  auto region = program.memory().region_at(address);
-  if (region) known.push_back(*region);
-  return region;
 }
 
 }  // namespace tensorpeek

@@ -3,6 +3,7 @@
 #include <span>
 #include <vector>
 
+#include "plugin/target/memory/memory_map.h"
 #include "plugin/target/os/system.h"
 #include "plugin/target/program.h"
 
@@ -17,15 +18,12 @@ class HostMemory {
   /// make one.
   bool is_direct() const { return process_.has_value(); }
 
-  /// Gives the pages that it could not read.
+  /// Returns the pages that it could not read.
   std::vector<Hole> read(std::span<const ReadRequest> requests) const;
 
  private:
   Program program_;
   std::optional<LocalProcess> process_;
 };
-
-/// The debugger's answer, remembered while it holds.
-std::optional<Region> region_at(const Program& program, Address address);
 
 }  // namespace tensorpeek

@@ -22,7 +22,7 @@ bool LineCache::read(Address address, std::span<std::byte> into) {
     return skip < lines.bytes.size() && into.size() <= lines.bytes.size() - skip;
   });
   if (found == fetched_.end()) {
-    // Members mostly follow the first that is read.
+    // The line starts near the address, as later reads are mostly of the members that follow.
     const Address lead = address % 64;
     const Address to_page_end = page_size - ((address - lead) % page_size);
     Lines lines{address - lead,

@@ -6,8 +6,8 @@
 
 namespace tensorpeek {
 
-/// While one lives, the program's small reads fetch whole lines of memory, once each, so that the
-/// members of an object take one trip to a remote target. Nothing may run or write meanwhile.
+/// While a LineCache exists, small reads fetch and keep whole lines of memory, so that an object's
+/// members cost one round trip to a remote target. The program must not run or change meanwhile.
 class LineCache {
  public:
   explicit LineCache(const Program& program);
@@ -15,7 +15,7 @@ class LineCache {
   LineCache(const LineCache&) = delete;
   LineCache& operator=(const LineCache&) = delete;
 
-  /// False if the read is large, or its lines cannot be read whole.
+  /// Returns false if the read is large, or its lines cannot be read whole.
   bool read(Address address, std::span<std::byte> into);
 
  private:

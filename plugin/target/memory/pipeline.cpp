@@ -18,7 +18,7 @@ class Pipeline {
       : steps_(steps), load_(load), use_(use) {}
 
   void run(Worker worker) {
-    for (int64_t step = 0; goes_on(worker) && (step = next_step_++) < steps_; ++turn_) {
+    for (int64_t step = 0; should_continue(worker) && (step = next_step_++) < steps_; ++turn_) {
       try {
         const Result<void> loaded = load_(worker, step);
         await_turn(step);
@@ -38,15 +38,15 @@ class Pipeline {
 
  private:
   // Many long waits mean that the cores are busy, or that loading is not where the time goes.
-  bool goes_on(Worker worker) const {
+  bool should_continue(Worker worker) const {
     return !ended_ && (worker == main_worker || long_waits_ < 3 + (turn_ / 256));
   }
 
-  // A turn usually comes sooner than a sleeping thread could be woken.
+  // This spins first, as a turn usually comes sooner than a sleeping thread could be woken.
   void await_turn(int64_t step) {
     using namespace std::chrono;
-    const auto patience = steady_clock::now() + 1ms;
-    while (steady_clock::now() < patience) {
+    const auto spin_until = steady_clock::now() + 1ms;
+    while (steady_clock::now() < spin_until) {
       if (turn_ == step) return;
     }
     ++long_waits_;
@@ -57,7 +57,7 @@ class Pipeline {
   const Stage &load_, &use_;
   std::atomic<int64_t> next_step_ = 0, turn_ = 0, long_waits_ = 0;
   std::atomic<bool> ended_ = false;
-  // Only for the worker whose turn it is.
+  // Only the worker whose turn it is may touch these.
   Result<void> outcome_;
   std::exception_ptr exception_;
 };

@@ -7,8 +7,8 @@
 
 namespace tensorpeek {
 
-/// A thread that takes no signal, as a debugger expects them on its own. It is not joinable if the
-/// system refuses another thread.
+/// Starts a thread with all signals blocked, because a debugger expects them on its own threads.
+/// The result is not joinable if the system refuses another thread.
 template <class Work>
 std::thread start_quiet_thread(Work work) {
   sigset_t all;

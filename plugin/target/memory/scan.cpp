@@ -13,12 +13,11 @@
 namespace tensorpeek {
 namespace {
 
-constexpr int64_t largest_heap = int64_t{1} << 40;
 constexpr Address word_size = sizeof(uint64_t);
-constexpr Address block_size = Address{2}
-                               << 20;  // so that the workers are in different page tables
+// Blocks of this size keep the two workers in different page tables.
+constexpr Address block_size = Address{2} << 20;
 
-/// What need not be searched.
+/// The address ranges that the search can skip.
 class Gaps {
  public:
   void add(const AddressRange& gap) {
@@ -75,7 +74,7 @@ class Searcher {
     return found;
   }
 
-  /// Enough to pay for starting a thread, and few enough to notice Ctrl-C.
+  /// A batch is large enough to pay for starting a thread, and small enough to notice Ctrl-C.
   size_t batch_size() const { return memory_.is_direct() ? 128 : 4; }
   int64_t unreadable() const { return unreadable_; }
 
@@ -92,13 +91,9 @@ int64_t size_of(const Region& region) { return static_cast<int64_t>(region.size(
 
 Result<int64_t> scan_memory(const Program& program, std::span<const uint64_t> wanted,
                             const CandidateVisitor& on_candidate) {
-  std::vector<Region> regions = program.memory().writable_regions();
-  // Reading a device's mapping could have effects, and no heap is in one.
-  std::erase_if(regions, [](const Region& region) { return region.file.starts_with("/dev/"); });
-  // A sanitizer reserves terabytes for its shadow, and reading them would fill the page tables.
-  std::erase_if(regions, [](const Region& region) { return size_of(region) >= largest_heap; });
+  std::vector<Region> regions = searchable_regions(program);
   if (regions.empty()) return fail("the debugger cannot list the program's memory");
-  // What is found in the small ones often rules out most of the large.
+  // Matches in the small regions often let the search skip most of the large ones.
   std::ranges::sort(regions, {}, size_of);
   int64_t total = 0;
   for (const Region& region : regions) total += size_of(region);

@@ -9,10 +9,12 @@
 
 namespace tensorpeek {
 
-/// Is told where a word may be, and must check. Gives memory that need not be searched, if any.
+/// Called with each candidate address. The callback must verify the match, and may return a range
+/// for the search to skip.
 using CandidateVisitor = std::function<AddressRange(Address)>;
 
-/// Gives the number of bytes that could not be read. Shows progress, and fails at Ctrl-C.
+/// Returns the number of bytes that could not be read. The search shows its progress, and fails if
+/// the user presses Ctrl-C.
 Result<int64_t> scan_memory(const Program& program, std::span<const uint64_t> wanted,
                             const CandidateVisitor& on_candidate);
 

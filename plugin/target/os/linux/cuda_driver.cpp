@@ -84,7 +84,7 @@ Result<Functions> resolve_functions(const Program& program) {
 }
 
 Result<void> resolve_streams(const Program& program, const LibraryStreams& streams, Functions& f) {
-  if (f.current_stream != nullptr || !program.symbols().has_library(streams.file)) return {};
+  if (f.current_stream != nullptr || !program.has_library(streams.file)) return {};
   if (resolve(program, f.stream_handle, streams.handle_symbol, streams.file) &&
       resolve(program, f.current_stream, streams.current_stream_symbol, streams.file)) {
     return {};
@@ -250,7 +250,7 @@ Result<Placement> copy_with_driver(const Program& program, std::span<const ReadR
   auto& installation = program.until_exit().get<Installation>();
   if (!installation.disabled.empty()) return fail("{}", installation.disabled);
 
-  if (program.frames().is_inside(cuda_driver_library)) {
+  if (program.is_inside(cuda_driver_library)) {
     return fail(
         "this thread is stopped inside the CUDA driver, where a call could deadlock: step out of "
         "it first");

@@ -1,4 +1,4 @@
-// The user's end of a long command: Ctrl-C, and output that does not wait for the result.
+// LLDB's terminal: its width, Ctrl-C, and output that is shown while a command is working.
 
 #include <lldb/API/SBCommandInterpreter.h>
 #include <lldb/API/SBFile.h>
@@ -11,7 +11,7 @@
 
 namespace tensorpeek {
 
-bool LldbDebugger::is_interrupted() {
+bool LldbConsole::is_interrupted() {
   // An IDE's cancel button sets this one, which came with LLDB 17.
   static const auto requested =
       lldb_function<bool(lldb::SBDebugger*)>("_ZN4lldb10SBDebugger18InterruptRequestedEv");
@@ -19,7 +19,7 @@ bool LldbDebugger::is_interrupted() {
          (requested != nullptr && requested(&debugger_));
 }
 
-void LldbDebugger::announce(std::string_view text) {
+void LldbConsole::announce(std::string_view text) {
   lldb::SBFile output = debugger_.GetOutputFile();
   size_t written = 0;
   output.Write(reinterpret_cast<const uint8_t*>(text.data()), text.size(), &written);
@@ -31,8 +31,10 @@ bool writes_to_terminal(lldb::SBDebugger& debugger) {
   return output != nullptr && isatty(fileno(output)) != 0;
 }
 
-bool LldbDebugger::has_terminal() {
+bool LldbConsole::has_terminal() {
   return debugger_.GetUseColor() && writes_to_terminal(debugger_);
 }
+
+int LldbConsole::terminal_width() { return static_cast<int>(debugger_.GetTerminalWidth()); }
 
 }  // namespace tensorpeek

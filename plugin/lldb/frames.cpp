@@ -1,4 +1,4 @@
-// The facts that the core asks of a frame.
+// Describes LLDB's stack frames, and evaluates expressions in them.
 
 #include <lldb/API/SBBlock.h>
 #include <lldb/API/SBDeclaration.h>
@@ -14,6 +14,8 @@
 
 #include <algorithm>
 
+#include "plugin/expressions/syntax.h"
+#include "plugin/lldb/expressions.h"
 #include "plugin/lldb/lldb_debugger.h"
 #include "plugin/lldb/values.h"
 #include "plugin/lldb/variables.h"
@@ -21,7 +23,7 @@
 namespace tensorpeek {
 namespace {
 
-/// The inlined function that the block is in, past any that the block itself is.
+/// Returns the inlined function that encloses the block, not counting the block itself.
 lldb::SBBlock outer_inlined_block(lldb::SBBlock& block) {
   return block.GetParent().GetContainingInlinedBlock();
 }
@@ -41,7 +43,7 @@ class LldbFrame : public Frame {
   Point point() override { return point_; }
 
   Build build() override {
-    // LLDB reads the variables of no other language than C's relatives.
+    // LLDB reads variables only in languages of the C family.
     return {path_of(frame_.GetModule().GetFileSpec()), true,
             text_of(target_.GetTriple()).starts_with("x86_64"),
             frame_.GetFunction().GetIsOptimized(),
@@ -68,21 +70,21 @@ class LldbFrame : public Frame {
   }
 
   std::vector<InlineLevel> levels_at(Address address) override {
-    lldb::SBAddress place = target_.ResolveLoadAddress(address);
-    lldb::SBFunction function = place.GetFunction();
+    lldb::SBAddress resolved = target_.ResolveLoadAddress(address);
+    lldb::SBFunction function = resolved.GetFunction();
     if (!function.IsValid()) return {};
-    std::string file(file_of(place.GetLineEntry()));
-    int line = static_cast<int>(place.GetLineEntry().GetLine());
+    std::string file(file_of(resolved.GetLineEntry()));
+    int line = static_cast<int>(resolved.GetLineEntry().GetLine());
     std::vector<InlineLevel> levels;
-    for (lldb::SBBlock block = place.GetBlock().GetContainingInlinedBlock(); block.IsValid();
+    for (lldb::SBBlock block = resolved.GetBlock().GetContainingInlinedBlock(); block.IsValid();
          block = outer_inlined_block(block)) {
       levels.push_back({std::string(text_of(block.GetInlinedName())),
                         block.GetRangeStartAddress(0).GetLoadAddress(target_), file, line});
       file = text_of(block.GetInlinedCallSiteFile().GetFilename());
       line = static_cast<int>(block.GetInlinedCallSiteLine());
     }
-    // LLDB may take a function's cold part for its start. A symbol is of one part alone.
-    lldb::SBSymbol symbol = place.GetSymbol();
+    // LLDB may report a function's cold part as its start, whereas a symbol covers only one part.
+    lldb::SBSymbol symbol = resolved.GetSymbol();
     const bool is_hot =
         symbol.IsValid() && text_of(symbol.GetName()).find(".cold") == std::string_view::npos;
     levels.push_back(
@@ -147,8 +149,46 @@ class LldbFrame : public Frame {
 
 }  // namespace
 
-std::unique_ptr<Frame> LldbDebugger::frame() {
+std::unique_ptr<Frame> LldbFrames::frame() {
   return frame_.IsValid() ? std::make_unique<LldbFrame>(target_, frame_) : nullptr;
+}
+
+Result<Value> LldbFrames::evaluate(const std::string& expression, bool may_call) {
+  // Names and members need no compiler. Anything else does, because a variable path has rules of
+  // its own: for example, it treats a map's key as a position.
+  const Path path = parse_path(expression);
+  const bool is_path = expression.find_first_of("[(*&") == std::string::npos &&
+                       postfix_length(path.head) == path.head.size();
+  lldb::SBValue value =
+      is_path ? frame_.GetValueForVariablePath(expression.c_str(), lldb::eNoDynamicValues)
+              : lldb::SBValue();
+  value.SetPreferSyntheticValue(false);  // LLDB 22's printer can crash on a g++ unique_ptr
+  if (value.IsValid()) return to_value(value, expression);
+
+  if (!target_.IsValid()) return fail("there is no program");
+  if (const auto original = find_in_core(target_, frame_, expression))
+    return to_value(*original, expression);
+
+  value = evaluate_in(target_, frame_, expression, quiet_options(may_call));
+  if (!value.IsValid() || value.GetError().Fail()) {
+    const std::string reason = complaint(value);
+    const bool refused = !may_call && reason.find("Interpreter") != std::string::npos;
+    if (!refused)
+      return call_failure(reason, reason.find("xecution was interrupted") != std::string::npos);
+    // Only compiled code can reach a static member by its name.
+    const lldb::SBValueList statics = target_.FindGlobalVariables(expression.c_str(), 2);
+    if (statics.GetSize() != 1) return fail(Error::Kind::would_run_code, "");
+    value = statics.GetValueAtIndex(0);
+  }
+  return to_value(value, expression);
+}
+
+std::vector<std::string> LldbFrames::files_on_stack() {
+  lldb::SBThread thread = frame_.GetThread();
+  std::vector<std::string> files;
+  for (lldb::SBFrame frame; (frame = thread.GetFrameAtIndex(files.size())).IsValid();)
+    files.emplace_back(file_of(frame.GetModule()));
+  return files;
 }
 
 }  // namespace tensorpeek
