@@ -2,6 +2,7 @@
 set(layers
   formatter/base
   formatter/array
+  formatter/algebra
   formatter/styles
   formatter/pictures
   formatter/files

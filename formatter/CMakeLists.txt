@@ -5,6 +5,10 @@ target_link_libraries(tensorpeek_base PUBLIC tl::expected
 target_link_libraries(tensorpeek_base PRIVATE nlohmann_json::nlohmann_json)
 
 add_layer(array hot)
+add_layer(algebra hot)
+target_include_directories(tensorpeek_algebra SYSTEM PRIVATE
+  $<TARGET_PROPERTY:Eigen3::Eigen,INTERFACE_INCLUDE_DIRECTORIES>)
+target_compile_options(tensorpeek_algebra PRIVATE -Wno-maybe-uninitialized -Wno-unknown-warning-option)
 add_layer(styles hot)
 add_layer(pictures hot)
 

@@ -61,7 +61,7 @@ has_packaged_libtorch() {
 need_build_packages() {
   choose_llvm
   export LLDB=${LLDB:-lldb${llvm:+-$llvm}}
-  need_packages g++ cmake ninja-build binutils libfmt-dev libexpected-dev python3-dev python3-venv \
+  need_packages g++ cmake ninja-build binutils libeigen3-dev libfmt-dev libexpected-dev python3-dev python3-venv \
     "lldb${llvm:+-$llvm}" "liblldb${llvm:+-$llvm}-dev" libstb-dev nlohmann-json3-dev \
     libtomlplusplus-dev "$@"
 }

@@ -113,6 +113,12 @@ const DType* dtype_of(Kind kind, int64_t bytes) {
   return found == dtypes.end() ? nullptr : found;
 }
 
+const DType& part_dtype(const DType& whole) {
+  if (whole.kind != DType::Kind::complex) return whole;
+  return whole.name == "bcomplex32" ? dtype("bfloat16")
+                                    : *dtype_of(DType::Kind::real, whole.block_bytes / 2);
+}
+
 Result<const DType*> parse_dtype(std::string_view text) {
   const std::string typed = keyword(text);
   std::string_view name = typed;

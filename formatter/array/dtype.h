@@ -52,4 +52,7 @@ const DType* dtype_of(DType::Kind kind, int64_t bytes);
 /// Parses a dtype as people type it, such as `bf16`, `float` or `torch.Float64`.
 Result<const DType*> parse_dtype(std::string_view text);
 
+/// Returns the dtype of the parts of a complex dtype, and any other dtype as it is.
+const DType& part_dtype(const DType& whole);
+
 }  // namespace tensorpeek

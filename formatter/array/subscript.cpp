@@ -1,28 +1,10 @@
 #include "formatter/array/subscript.h"
 
 #include <algorithm>
-#include <array>
 #include <limits>
-
-#include "formatter/base/text.h"
 
 namespace tensorpeek {
 namespace {
-
-Result<Slice> parse_slice(std::string_view text, const IndexEvaluator& evaluate) {
-  const auto parts = split_unnested(text, ":");
-  if (parts.size() > 3) {
-    return fail("'{}' is not a slice: expected start:stop:step, found {} colons", text,
-                parts.size() - 1);
-  }
-  std::array<std::optional<int64_t>, 3> bounds;
-  for (size_t i = 0; i < parts.size(); ++i) {
-    if (!parts[i].empty() && parts[i] != "None") bounds[i] = TRY(evaluate(parts[i]));
-  }
-  if (bounds[2] == 0)
-    return fail("the step of '{}' is 0: expected a positive or negative step", text);
-  return Slice{bounds[0], bounds[1], bounds[2]};
-}
 
 // Offsets of an empty tensor are not validated, and are never used, so they may wrap.
 int64_t advance(int64_t offset, int64_t steps, int64_t stride) {
@@ -57,30 +39,6 @@ size_t count_of(const Subscript& subscript) {
 }
 
 }  // namespace
-
-Result<Subscript> parse_subscript(std::string_view text, const IndexEvaluator& evaluate) {
-  auto entries = split_unnested(text, ",");
-  if (entries.size() > 1 && entries.back().empty()) entries.pop_back();
-  Subscript subscript;
-  for (const std::string_view entry : entries) {
-    if (entry.empty()) {
-      return fail("[{}] has an empty place: expected an index, a slice, '...' or None", text);
-    }
-    if (entry == "...") {
-      subscript.emplace_back(Ellipsis{});
-    } else if (entry == "None") {
-      subscript.emplace_back(NewAxis{});
-    } else if (find_unnested(entry, ":") != std::string_view::npos) {
-      subscript.emplace_back(TRY(parse_slice(entry, evaluate)));
-    } else {
-      subscript.emplace_back(TRY(evaluate(entry)));
-    }
-  }
-  if (const size_t ellipses = count_of<Ellipsis>(subscript); ellipses > 1) {
-    return fail("[{}] has '...' {} times: expected it once at most", text, ellipses);
-  }
-  return subscript;
-}
 
 Result<Layout> apply_subscript(const Layout& layout, const Subscript& subscript,
                                std::string_view dtype_name) {

@@ -1,7 +1,6 @@
-// These functions parse and apply NumPy's basic subscripts, such as `0, ::2, -1, ..., None`.
+// These functions apply NumPy's basic subscripts, such as `0, ::2, -1, ..., None`.
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <string_view>
 #include <variant>
@@ -18,12 +17,6 @@ struct Slice {
 struct Ellipsis {};
 struct NewAxis {};
 using Subscript = std::vector<std::variant<int64_t, Slice, Ellipsis, NewAxis>>;
-
-/// Evaluates an index, which may be an expression such as `i + 1`.
-using IndexEvaluator = std::function<Result<int64_t>(std::string_view)>;
-
-/// Parses the text between the brackets.
-Result<Subscript> parse_subscript(std::string_view text, const IndexEvaluator& evaluate);
 
 /// Returns the view that the subscript selects. `dtype_name` is used only in error messages.
 Result<Layout> apply_subscript(const Layout& layout, const Subscript& subscript,

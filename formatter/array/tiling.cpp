@@ -11,13 +11,6 @@ int64_t offset_at(const Layout& layout, int64_t flat_index) {
   return offset;
 }
 
-std::string index_text(const Shape& shape, int64_t flat_index) {
-  Shape index(shape.size());
-  for (size_t axis = shape.size(); axis-- > 0; flat_index /= shape[axis])
-    index[axis] = flat_index % shape[axis];
-  return bracketed(index);
-}
-
 Layout with_axes(const Layout& layout, std::span<const size_t> axes) {
   Layout result{.offset = layout.offset};
   for (const size_t axis : axes) {

@@ -11,9 +11,6 @@ namespace tensorpeek {
 /// Returns the storage offset of the element with this flat index.
 int64_t offset_at(const Layout& layout, int64_t flat_index);
 
-/// Formats a flat index as a subscript, such as `[1, 2]`.
-std::string index_text(const Shape& shape, int64_t flat_index);
-
 /// Returns a layout that has only these axes, in this order.
 Layout with_axes(const Layout& layout, std::span<const size_t> axes);
 

@@ -24,7 +24,7 @@ Result<double> tolerance_flag(const Arguments& arguments, std::string_view name,
 Record mismatch_record(const Comparison::Mismatch& mismatch, const Descriptor& actual,
                        const Descriptor& expected) {
   Record record;
-  record.add("at", index_datum(actual.layout.shape, mismatch.flat_index));
+  record.add("at", unravel(actual.layout.shape, mismatch.flat_index));
   record.words(" is ").add("value", Datum::number(scalar_text(mismatch.actual, *actual.dtype)));
   record.words(", expected ")
       .add("expected", Datum::number(scalar_text(mismatch.expected, *expected.dtype)));

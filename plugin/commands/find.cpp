@@ -34,7 +34,7 @@ Record Findings::record() const {
   matches.reserve(search.first.size());
   for (const auto& [flat_index, value] : search.first) {
     matches.push_back(Record()
-                          .add("at", index_datum(header.shape, flat_index))
+                          .add("at", unravel(header.shape, flat_index))
                           .words(": ")
                           .add("value", Datum::number(scalar_text(value, *header.dtype))));
   }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <ranges>
 
+#include "formatter/array/tiling.h"
+
 namespace tensorpeek {
 namespace {
 
@@ -10,14 +12,40 @@ using Entry = StoredElements::Entry;
 
 constexpr int first_zeros = 100;
 
-/// The stored elements that a contiguous view has, with its flat indices as their offsets.
-Result<StoredElements> stored_in_view(const ReadContext& context, const Descriptor& view) {
-  StoredElements stored = TRY(view.source->stored_elements(context));
-  const int64_t count = element_count(view.layout.shape);
-  for (Entry& entry : stored.entries) entry.offset -= view.layout.offset;
-  for (int64_t& offset : stored.unreadable) offset -= view.layout.offset;
-  std::erase_if(stored.entries,
-                [&](const Entry& entry) { return entry.offset < 0 || entry.offset >= count; });
+/// Whether each step along an axis passes over all of the faster axes, as in a slice or a
+/// transpose.
+bool has_nested_axes(const Layout& view) {
+  int64_t reached = 0;
+  const std::vector<size_t> axes = storage_order(view);
+  for (const size_t axis : axes | std::views::reverse) {
+    if (view.strides[axis] <= reached) return false;
+    reached += (view.shape[axis] - 1) * view.strides[axis];
+  }
+  return true;
+}
+
+/// The stored elements that a view has, with its flat indices as their offsets.
+Result<StoredElements> stored_in_view(const ReadContext& context, const Descriptor& tensor) {
+  const Layout& view = tensor.layout;
+  const std::vector<size_t> axes = storage_order(view);
+  const Shape flat_strides = Layout::row_major(view.shape).strides;
+  const auto flat_index_or_minus_1 = [&](int64_t offset) -> int64_t {
+    int64_t rest = offset - view.offset;
+    int64_t flat_index = 0;
+    for (const size_t axis : axes) {
+      if (rest < 0 || rest / view.strides[axis] >= view.shape[axis]) return -1;
+      flat_index += rest / view.strides[axis] * flat_strides[axis];
+      rest %= view.strides[axis];
+    }
+    return rest == 0 ? flat_index : -1;
+  };
+
+  StoredElements stored = TRY(tensor.source->stored_elements(context));
+  for (Entry& entry : stored.entries) entry.offset = flat_index_or_minus_1(entry.offset);
+  for (int64_t& offset : stored.unreadable) offset = flat_index_or_minus_1(offset);
+  std::erase_if(stored.entries, [](const Entry& entry) { return entry.offset < 0; });
+  if (!std::ranges::is_sorted(axes)) std::ranges::sort(stored.entries, {}, &Entry::offset);
+  std::ranges::sort(stored.unreadable);
   return stored;
 }
 
@@ -75,22 +103,25 @@ class CompactSource : public ElementSource {
 
 }  // namespace
 
-bool is_worth_compacting(const Descriptor* tensor) {
-  return tensor->no_values_reason.empty() && tensor->source->is_sparse() &&
-         tensor->layout.is_row_major() && element_count(tensor->layout.shape) > 1'000'000;
+bool is_worth_compacting(const Descriptor& tensor) {
+  return tensor.source->is_sparse() && has_nested_axes(tensor.layout) &&
+         element_count(tensor.layout.shape) > 1'000'000;
 }
 
-Result<Compaction> compact(const ReadContext& context, std::span<const Descriptor* const> tensors) {
+Result<Compaction> compact(const ReadContext& context, std::span<const Descriptor> tensors) {
   const auto indices = std::make_shared<std::vector<int64_t>>();
   Compaction compaction{indices};
-  for (const Descriptor* tensor : tensors) {
-    StoredElements stored = TRY(stored_in_view(context, *tensor));
+  for (const Descriptor& tensor : tensors) {
+    StoredElements stored = TRY(stored_in_view(context, tensor));
     merge_into(*indices, std::views::transform(stored.entries, &Entry::offset));
     compaction.tensors.push_back(
-        {.dtype = tensor->dtype,
+        {.dtype = tensor.dtype,
          .source = std::make_shared<CompactSource>(std::move(stored), indices)});
   }
-  merge_into(*indices, first_missing(*indices, element_count(tensors[0]->layout.shape)));
+  const std::vector<int64_t> zeros =
+      first_missing(*indices, element_count(tensors[0].layout.shape));
+  if (!zeros.empty()) compaction.first_zero = zeros.front();
+  merge_into(*indices, zeros);
   for (Descriptor& tensor : compaction.tensors)
     tensor.layout = Layout::row_major({std::ssize(*indices)});
   return compaction;

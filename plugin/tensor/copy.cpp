@@ -26,7 +26,9 @@ Result<TensorCopy> copy_of(const Program& program, const Descriptor& tensor, Dev
                      .layout = Layout::row_major(tensor.layout.shape),
                      .device = {Device::Kind::cpu},
                      .source = in_debugger(bytes),
-                     .is_bgr = tensor.is_bgr},
+                     .is_bgr = tensor.is_bgr,
+                     .dialect = tensor.dialect,
+                     .orientation = tensor.orientation},
                     std::move(report)};
 }
 

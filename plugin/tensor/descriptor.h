@@ -7,6 +7,7 @@
 #include "formatter/base/record.h"
 #include "plugin/target/program.h"
 #include "plugin/tensor/device.h"
+#include "plugin/tensor/dialect.h"
 
 namespace tensorpeek {
 
@@ -27,6 +28,9 @@ struct Descriptor {
 
   /// Whether the library keeps the channels of an image in the order blue, green, red.
   bool is_bgr = false;
+  /// This is null where spellings mean what they do in NumPy.
+  const Dialect* dialect = nullptr;
+  Orientation orientation = Orientation::none;
   /// More lines for `tensor info`.
   Record details;
   /// This is set if the tensor has a gradient.

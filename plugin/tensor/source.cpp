@@ -35,6 +35,12 @@ std::unique_ptr<TileReader> ElementSource::tile_reader(const ReadContext& contex
   return decoding_tile_reader(context, tensor);
 }
 
+std::unique_ptr<ChunkReader> ElementSource::combiner(const Descriptor& /*tensor*/,
+                                                     const std::vector<ChunkReader*>& /*inputs*/,
+                                                     Result<void>& /*outcome*/) const {
+  throw std::logic_error("only an elementwise source combines chunks");
+}
+
 Result<StoredElements> ElementSource::stored_elements(const ReadContext& /*context*/) const {
   throw std::logic_error("only a sparse source lists its elements");
 }

@@ -8,6 +8,7 @@
 
 namespace tensorpeek {
 
+class ChunkReader;
 class Storage;
 class TileReader;
 
@@ -71,6 +72,17 @@ class ElementSource {
   /// The default reader decodes each tile with `read`. A source overrides it to be quicker.
   virtual std::unique_ptr<TileReader> tile_reader(const ReadContext& context,
                                                   const Descriptor& tensor) const;
+
+  /// If each element depends only on the same element of some other tensors, this returns those as
+  /// views of the tensor's shape. A walk then reads them instead, and calls `combiner`.
+  virtual std::optional<std::vector<Descriptor>> elementwise_inputs(
+      const Descriptor& /*tensor*/) const {
+    return std::nullopt;
+  }
+  /// The reader puts its first error in `outcome`.
+  virtual std::unique_ptr<ChunkReader> combiner(const Descriptor& tensor,
+                                                const std::vector<ChunkReader*>& inputs,
+                                                Result<void>& outcome) const;
 
   /// The bytes that the layout's offsets point into, or null if the elements are computed.
   virtual const Storage* storage() const { return nullptr; }

@@ -11,6 +11,12 @@ namespace {
 
 template <size_t Size>
 void gather_sized(const std::byte* from, int64_t stride, int64_t count, std::byte* to) {
+  if (stride == 0) {  // A constant stride lets the compiler vectorise the loop.
+    std::array<std::byte, Size> element;
+    std::memcpy(element.data(), from, Size);
+    for (int64_t i = 0; i < count; ++i) std::memcpy(to + (i * Size), element.data(), Size);
+    return;
+  }
   if (stride == 1) {
     std::memcpy(to, from, count * Size);
     return;

@@ -5,12 +5,22 @@
 
 namespace tensorpeek {
 
+/// Hands out chunks of the current tile. An index is a flat index within the tile.
+class ChunkReader {
+ public:
+  virtual ~ChunkReader() = default;
+
+  /// Both give at most a chunk of elements, which last until the next call. The bytes are of the
+  /// tensor's `tile_dtype`.
+  virtual std::span<const std::byte> bytes(int64_t index, int count) = 0;
+  virtual Numbers numbers(int64_t index, int count) = 0;
+};
+
 /// Holds one tile of a tensor at a time, as an array in row-major order of the tensor's
-/// `tile_dtype`. An index here is a flat index within the tile.
-class TileReader {
+/// `tile_dtype`.
+class TileReader : public ChunkReader {
  public:
   TileReader(ReadContext context, const Descriptor& tensor);
-  virtual ~TileReader() = default;
 
   /// The most elements that a tile of about this many bytes should have.
   virtual int64_t capacity(int64_t budget) const = 0;
@@ -24,12 +34,11 @@ class TileReader {
   /// This need be asked only if the report has holes.
   virtual bool is_readable(int64_t index) const = 0;
 
-  std::span<const std::byte> bytes(int64_t index, int count) const {
+  std::span<const std::byte> bytes(int64_t index, int count) final {
     return std::span(elements_).subspan(index * dtype_.block_bytes,
                                         size_t(count) * dtype_.block_bytes);
   }
-  /// Gives at most a chunk of elements, which last until the next call.
-  Numbers numbers(int64_t index, int count) { return widen_(bytes(index, count)); }
+  Numbers numbers(int64_t index, int count) final { return widen_(bytes(index, count)); }
 
  protected:
   /// Puts the tile's elements at the start of `elements`, which it may enlarge.

@@ -2,21 +2,21 @@
 #pragma once
 
 #include "formatter/array/kernels/flat_indices.h"
-#include "plugin/tensor/tile_reader.h"
+#include "plugin/tensor/fusion.h"
 
 namespace tensorpeek {
 
-using TileReaders = std::vector<std::unique_ptr<TileReader>>;
-
 /// Up to `chunk_size` elements of each tensor, all of them readable.
 struct Chunk {
-  const TileReaders& readers;
+  const Readers& readers;
   FlatIndices indices;
   int count;
 
-  std::span<const std::byte> bytes() const { return readers[0]->bytes(indices.first, count); }
+  std::span<const std::byte> bytes() const {
+    return readers.results[0]->bytes(indices.first, count);
+  }
   Numbers numbers(size_t tensor = 0) const {
-    return readers[tensor]->numbers(indices.first, count);
+    return readers.results[tensor]->numbers(indices.first, count);
   }
 };
 
@@ -36,10 +36,12 @@ struct Walk {
   DeviceAccess access;
   Order order;
   Holes holes = Holes::fail;
+  /// If this is set, a chunk's `indices` are offsets in it, and the walk leaves nothing out.
+  std::optional<Layout> labels;
 };
 
 struct WalkReport {
-  /// The header of the first tensor, with what reading it has shown.
+  /// The header of the first tensor, with what the reads have shown.
   Header header;
   /// Each visited element recurs at these distances in flat index.
   Layout repeats;

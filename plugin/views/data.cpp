@@ -58,13 +58,6 @@ Record unsynced_record(bool is_unsynced) {
   return record;
 }
 
-Datum index_datum(const Shape& shape, int64_t flat_index) {
-  std::vector<int64_t> index(shape.size());
-  for (size_t axis = shape.size(); axis-- > 0; flat_index /= shape[axis])
-    index[axis] = flat_index % shape[axis];
-  return index;
-}
-
 void append_json(std::string& out, const Sample& sample) {
   size_t next = 0;
   if (sample.elements.empty()) {

@@ -3,6 +3,7 @@
 
 #include "formatter/array/header.h"
 #include "formatter/array/selection.h"
+#include "formatter/array/views.h"
 #include "formatter/base/record.h"
 
 namespace tensorpeek {
@@ -21,9 +22,6 @@ Record widening_record(const DType& own, const DType& copy);
 
 /// A last line for a command that shows no header, if the GPU may have had work queued.
 Record unsynced_record(bool is_unsynced);
-
-/// The index of the element that has this flat index, shown as `[1, 2]`.
-Datum index_datum(const Shape& shape, int64_t flat_index);
 
 /// Appends nested lists of the exact values. An elision is `"..."`, and an unreadable element
 /// `null`.

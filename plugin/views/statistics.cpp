@@ -18,7 +18,7 @@ Figures figures_of(const TensorStatistics& whole, bool with_indices) {
     return Record()
         .add("value", value)
         .words(" at ")
-        .add("at", index_datum(report.header.shape, found.flat_index));
+        .add("at", unravel(report.header.shape, found.flat_index));
   };
 
   Figures figures{{"min", {}}, {"max", {}}, {"mean", {}}, {"std", {}}};

@@ -62,6 +62,9 @@ SourcePtr in_program(Address base, std::optional<int64_t> size = {}, Ownership o
 SourcePtr in_debugger(std::shared_ptr<const Bytes> bytes, Address base = 0,
                       std::optional<int64_t> size = {});
 
+/// The same for bytes that were computed. Their reads report `unsynced` if their operands did.
+SourcePtr computed_storage(std::shared_ptr<const Bytes> bytes, bool unsynced);
+
 /// Any thread may call this function.
 using FileRead = std::function<Result<void>(int64_t offset, std::span<std::byte> into)>;
 SourcePtr in_file(FileRead read);

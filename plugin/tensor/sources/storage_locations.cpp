@@ -43,8 +43,9 @@ class ProgramStorage : public Storage {
 
 class DebuggerStorage : public Storage {
  public:
-  DebuggerStorage(std::shared_ptr<const Bytes> bytes, Address base, std::optional<int64_t> size)
-      : Storage(base, size), bytes_(std::move(bytes)) {}
+  DebuggerStorage(std::shared_ptr<const Bytes> bytes, Address base, std::optional<int64_t> size,
+                  bool unsynced)
+      : Storage(base, size), bytes_(std::move(bytes)), unsynced_(unsynced) {}
 
   bool is_on_cuda(const Program& program) const override { return is_in_kernel(program); }
   bool is_direct(const ReadContext& /*context*/, const Descriptor& /*tensor*/) const override {
@@ -59,11 +60,12 @@ class DebuggerStorage : public Storage {
                     bytes_->size());
       std::memcpy(into.data(), bytes_->data() + address, into.size());
     }
-    return ReadReport{};
+    return ReadReport{.unsynced = unsynced_};
   }
 
  private:
   std::shared_ptr<const Bytes> bytes_;
+  bool unsynced_;
 };
 
 class FileStorage : public Storage {
@@ -92,7 +94,11 @@ SourcePtr in_program(Address base, std::optional<int64_t> size, Ownership owners
 
 SourcePtr in_debugger(std::shared_ptr<const Bytes> bytes, Address base,
                       std::optional<int64_t> size) {
-  return std::make_shared<DebuggerStorage>(std::move(bytes), base, size);
+  return std::make_shared<DebuggerStorage>(std::move(bytes), base, size, false);
+}
+
+SourcePtr computed_storage(std::shared_ptr<const Bytes> bytes, bool unsynced) {
+  return std::make_shared<DebuggerStorage>(std::move(bytes), 0, std::nullopt, unsynced);
 }
 
 SourcePtr in_file(FileRead read) { return std::make_shared<FileStorage>(std::move(read)); }
