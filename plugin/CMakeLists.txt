@@ -15,10 +15,8 @@ add_layer(libraries cold)
 # toml++ is used as headers alone. The package's own CMake target would link its shared library.
 find_path(TOMLPLUSPLUS_INCLUDE_DIR toml++/toml.h REQUIRED)
 target_include_directories(tensorpeek_libraries SYSTEM PRIVATE ${TOMLPLUSPLUS_INCLUDE_DIR})
-# This file configures toml++ with macros, and the next one has the loops that decode ggml's blocks.
+# This file configures toml++ with macros.
 set_source_files_properties(libraries/defined/definition_file.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-set_source_files_properties(libraries/ggml/types.cpp PROPERTIES
-  COMPILE_OPTIONS "${hot_options}" SKIP_PRECOMPILE_HEADERS ON)
 
 add_layer(expressions cold)
 add_layer(views cold)

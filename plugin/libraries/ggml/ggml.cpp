@@ -4,9 +4,9 @@
 
 #include <array>
 
+#include "formatter/array/ggml_dtypes.h"
 #include "formatter/base/text.h"
 #include "plugin/libraries/ggml/buffer.h"
-#include "plugin/libraries/ggml/types.h"
 #include "plugin/libraries/library.h"
 #include "plugin/tensor/sources/storage.h"
 

@@ -1,7 +1,7 @@
 // A quantised block holds small integers, and the float16 factors that turn them into its values.
 // Each product of a factor and integers is exact in a float32, so only the last addition rounds.
 
-#include "plugin/libraries/ggml/types.h"
+#include "formatter/array/ggml_dtypes.h"
 
 #include <algorithm>
 #include <array>
