@@ -63,7 +63,7 @@ need_build_packages() {
   export LLDB=${LLDB:-lldb${llvm:+-$llvm}}
   need_packages g++ cmake ninja-build binutils libeigen3-dev libfmt-dev libexpected-dev python3-dev python3-venv \
     "lldb${llvm:+-$llvm}" "liblldb${llvm:+-$llvm}-dev" libstb-dev nlohmann-json3-dev \
-    libtomlplusplus-dev "$@"
+    libtomlplusplus-dev zlib1g-dev "$@"
 }
 
 # need_requirements NAME...: installs each tests/requirements-NAME.txt in $venv.

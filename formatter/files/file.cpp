@@ -9,6 +9,8 @@
 #include <cstring>
 #include <utility>
 
+#include "formatter/files/budget.h"
+
 namespace tensorpeek {
 namespace {
 
@@ -54,15 +56,58 @@ Result<InputFile> InputFile::open(const std::string& name) {
   return input;
 }
 
+InputFile InputFile::in_memory(std::string name, std::string bytes) {
+  InputFile input;
+  input.name_ = std::move(name);
+  input.size_ = std::ssize(bytes);
+  input.memory_ = std::make_shared<const std::string>(std::move(bytes));
+  return input;
+}
+
+Result<void> InputFile::check_has(uint64_t offset, uint64_t size) const {
+  const auto end = static_cast<uint64_t>(size_);
+  if (offset <= end && size <= end - offset) return {};
+  return fail("{} is truncated: it ends after {} bytes; copy or save it again", name_, size_);
+}
+
 Result<void> InputFile::read(int64_t offset, std::span<std::byte> into) const {
+  TRY(check_has(offset, into.size()));
+  if (memory_) {
+    memory_->copy(reinterpret_cast<char*>(into.data()), into.size(), base_ + offset);
+    return {};
+  }
   while (!into.empty()) {
-    const ssize_t count = pread(fileno(file_.get()), into.data(), into.size(), offset);
+    const ssize_t count = pread(fileno(file_.get()), into.data(), into.size(), base_ + offset);
     if (count < 0) return cannot("read", name_);
-    if (count == 0) return fail("{} is truncated: it ends after {} bytes", name_, size_);
+    if (count == 0) return fail("{} became shorter while it was read: try again", name_);
     into = into.subspan(count);
     offset += count;
   }
   return {};
+}
+
+Result<std::string> InputFile::text(int64_t offset, int64_t size) const {
+  TRY(check_has(offset, size));
+  TRY(check_room_to_read(name_, size));
+  std::string text(size, 0);
+  TRY(read(offset, std::as_writable_bytes(std::span(text))));
+  return text;
+}
+
+Result<std::string> InputFile::start(int64_t size) const { return text(0, std::min(size, size_)); }
+
+Result<InputFile> InputFile::part(uint64_t offset, uint64_t size) const {
+  TRY(check_has(offset, size));
+  InputFile part = *this;
+  part.base_ += static_cast<int64_t>(offset);
+  part.size_ = static_cast<int64_t>(size);
+  return part;
+}
+
+InputFile InputFile::named(std::string name) const {
+  InputFile renamed = *this;
+  renamed.name_ = std::move(name);
+  return renamed;
 }
 
 Result<OutputFile> OutputFile::create(const std::string& name, bool may_replace) {

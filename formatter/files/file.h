@@ -16,18 +16,32 @@ struct CloseFile {
 };
 using FileHandle = std::unique_ptr<std::FILE, CloseFile>;
 
+/// The bytes of a file, or of a part of one. Copies share them, and any thread may read.
 class InputFile {
  public:
   static Result<InputFile> open(const std::string& name);
+  static InputFile in_memory(std::string name, std::string bytes);
 
   const std::string& name() const { return name_; }
   int64_t size() const { return size_; }
   Result<void> read(int64_t offset, std::span<std::byte> into) const;
+  /// The caller limits `size`, which is allocated.
+  Result<std::string> text(int64_t offset, int64_t size) const;
+  /// Returns the first `size` bytes, or all of a shorter file.
+  Result<std::string> start(int64_t size) const;
+  /// The offset and the size may be any numbers that the file states.
+  Result<InputFile> part(uint64_t offset, uint64_t size) const;
+  /// Returns the same bytes, with another name in errors.
+  InputFile named(std::string name) const;
+  /// Fails as truncated unless the file has all of these bytes.
+  Result<void> check_has(uint64_t offset, uint64_t size) const;
 
  private:
   std::string name_;
+  /// One of these two holds the bytes.
   std::shared_ptr<std::FILE> file_;
-  int64_t size_ = 0;
+  std::shared_ptr<const std::string> memory_;
+  int64_t base_ = 0, size_ = 0;
 };
 
 /// Writes to a temporary file and renames it on `commit`, so that a failure leaves no partial file.

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "formatter/base/text.h"
+#include "formatter/files/zip.h"
 
 namespace tensorpeek {
 namespace {
@@ -62,28 +63,11 @@ Result<const DType*> parse_descr(std::string_view descr, const std::string& name
       name, printable(descr.substr(0, 80)));
 }
 
-Result<std::string> read_text(const InputFile& file, int64_t offset, int64_t size) {
-  std::string text(size, 0);
-  TRY(file.read(offset, std::as_writable_bytes(std::span(text))));
-  return text;
-}
-
-Result<void> check_magic(const InputFile& file) {
-  const std::string start = TRY(read_text(file, 0, std::min<int64_t>(file.size(), magic.size())));
-  if (magic.starts_with(start)) return {};
-  std::string found = fmt::format("'{}'", printable(start));
-  if (start.starts_with("PK")) found = "a zip archive, as from numpy.savez or torch.save";
-  if (start.starts_with('\x80')) found = "a pickle";
-  return fail("{} is not a .npy file: expected \\x93NUMPY, found {}; write it with numpy.save",
-              file.name(), found);
-}
-
-}  // namespace
-
-Result<NpyFile> NpyFile::open(const std::string& name) {
-  const InputFile file = TRY(InputFile::open(name));
-  TRY(check_magic(file));
-  const auto version = static_cast<uint8_t>(TRY(read_text(file, magic.size(), 2))[0]);
+Result<FileTensor> read_npy(const InputFile& file) {
+  const std::string& name = file.name();
+  if (!magic.starts_with(TRY(file.start(magic.size()))))
+    return wrong_format(file, "a .npy file", "\\x93NUMPY", "write it with numpy.save");
+  const auto version = static_cast<uint8_t>(TRY(file.text(magic.size(), 2))[0]);
   if (version < 1 || version > 3)
     return fail("{} has version {} of the .npy format: expected 1 to 3", name, version);
   const int64_t length_bytes = version == 1 ? 2 : 4;
@@ -92,7 +76,7 @@ Result<NpyFile> NpyFile::open(const std::string& name) {
   if (length > longest_header)
     return fail("{} has a header of {} bytes: expected at most {}", name, length, longest_header);
 
-  const std::string header = TRY(read_text(file, 8 + length_bytes, length));
+  const std::string header = TRY(file.text(8 + length_bytes, length));
   const std::string_view descr = dict_value(header, "descr");
   const std::string_view fortran = dict_value(header, "fortran_order");
   const auto shape = parse_shape(dict_value(header, "shape"));
@@ -100,23 +84,30 @@ Result<NpyFile> NpyFile::open(const std::string& name) {
     return fail("{} has a corrupt header: expected descr, fortran_order and shape, found {}", name,
                 printable(trim(header).substr(0, 100)));
   }
-  NpyFile npy{file, TRY(parse_descr(descr, name)),
-              fortran == "True" ? Layout::column_major(*shape) : Layout::row_major(*shape),
-              8 + length_bytes + length, descr[1] == '>'};
-  const int64_t needed = element_count({element_count(*shape), npy.dtype->block_bytes});
-  if (needed > file.size() - npy.data_start) {
-    return fail("{} is truncated: {}{} takes {} bytes, found {}", name, npy.dtype->name,
-                bracketed(*shape), needed, file.size() - npy.data_start);
-  }
-  return npy;
+  const DType& dtype = *TRY(parse_descr(descr, name));
+  return stored_tensor(TRY(dense_bytes(file, 8 + length_bytes + length, dtype, *shape)), dtype,
+                       fortran == "True" ? Layout::column_major(*shape) : Layout::row_major(*shape),
+                       descr[1] == '>' ? std::endian::big : std::endian::little);
 }
 
-Result<void> NpyFile::read(int64_t offset, std::span<std::byte> into) const {
-  TRY(file.read(data_start + offset, into));
-  const size_t part = dtype->block_bytes / (dtype->kind == DType::Kind::complex ? 2 : 1);
-  for (size_t at = 0; big_endian && at < into.size(); at += part)
-    std::ranges::reverse(into.subspan(at, part));
-  return {};
+}  // namespace
+
+Result<FileEntries> list_npy(const InputFile& file) {
+  return FileEntries{{{}, [file] { return read_npy(file); }}};
+}
+
+Result<FileEntries> list_npz(const InputFile& file) {
+  if (!TRY(is_zip(file)))
+    return wrong_format(file, "a .npz file", "a zip archive", "write it with numpy.savez");
+  const auto zip = TRY(ZipArchive::open(file));
+  constexpr std::string_view extension = ".npy";
+  EntryList entries(file);
+  for (const std::string_view member : zip->names()) {
+    if (!member.ends_with(extension)) continue;
+    TRY(entries.add({std::string(member.substr(0, member.size() - extension.size()))},
+                    [zip, member] { return zip->member(member).and_then(read_npy); }));
+  }
+  return entries.take();
 }
 
 std::optional<std::string> npy_header(const DType& dtype, const Shape& shape) {

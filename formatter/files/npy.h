@@ -2,24 +2,14 @@
 // version 1, then 4), the header as a Python dict, and the elements.
 #pragma once
 
-#include "formatter/array/dtype.h"
-#include "formatter/array/layout.h"
-#include "formatter/files/file.h"
+#include "formatter/files/reader.h"
 
 namespace tensorpeek {
 
-struct NpyFile {
-  InputFile file;
-  const DType* dtype;
-  Layout layout;
-  int64_t data_start;
-  bool big_endian;
+Result<FileEntries> list_npy(const InputFile& file);
 
-  static Result<NpyFile> open(const std::string& name);
-
-  /// Reads whole elements, in the host's byte order. `offset` counts bytes from the first element.
-  Result<void> read(int64_t offset, std::span<std::byte> into) const;
-};
+/// A .npz file is a zip archive, with a member KEY.npy for each array.
+Result<FileEntries> list_npz(const InputFile& file);
 
 /// Returns the header for elements in row-major order, or nothing if NumPy lacks the dtype.
 std::optional<std::string> npy_header(const DType& dtype, const Shape& shape);

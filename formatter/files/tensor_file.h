@@ -18,7 +18,8 @@ struct FileTensor {
   Layout layout;
   /// The caller must check that the layout stays inside these bytes.
   int64_t storage_bytes;
-  /// Reads whole elements (or blocks) in the host's byte order. Any thread may call it, two at once.
+  /// Reads whole elements (or blocks) in the host's byte order. Any thread may call it, two at
+  /// once.
   std::function<Result<void>(int64_t offset, std::span<std::byte> into)> read;
   /// These are PyTorch's lazy bits, which `read` does not apply.
   bool is_negated = false, is_conjugated = false;

@@ -1,7 +1,7 @@
 #include "plugin/expressions/stored.h"
 
 #include "formatter/base/text.h"
-#include "formatter/files/npy.h"
+#include "formatter/files/tensor_file.h"
 #include "plugin/tensor/sources/storage.h"
 
 namespace tensorpeek {
@@ -26,13 +26,10 @@ Result<Descriptor> find_snapshot(const Program& program, std::string_view name) 
 
 Result<Descriptor> describe_stored(const Program& program, std::string_view name) {
   if (name.starts_with('@')) return find_snapshot(program, name.substr(1));
-  const NpyFile npy = TRY(NpyFile::open(std::string(name)));
-  const auto read = [npy](int64_t offset, std::span<std::byte> into) {
-    return npy.read(offset, into);
-  };
+  const FileTensor npy = TRY(TRY(open_tensor_file(std::string(name))).front().open());
   return validate(
       program,
-      {.library = "file", .dtype = npy.dtype, .layout = npy.layout, .source = in_file(read)});
+      {.library = "file", .dtype = npy.dtype, .layout = npy.layout, .source = in_file(npy.read)});
 }
 
 }  // namespace tensorpeek
