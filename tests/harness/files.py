@@ -1,4 +1,4 @@
-"""The libraries that read what `tensor save` writes."""
+"""The libraries that read what `tensor save` writes, and write what tensorpeek reads."""
 
 import functools
 import importlib
@@ -10,14 +10,16 @@ from . import packages
 
 
 @functools.cache
-def _module(name):
+def library(name):
     sys.path.append(str(packages.pypi("safetensors==0.8.0", "pillow==13.0.0")))
+    if name == "gguf":
+        sys.path.append(str(packages.pypi("gguf==0.19.0", "pyyaml==6.0.5", "tqdm==4.70.2")))
     return importlib.import_module(name)
 
 
 def read_safetensors(path, framework="numpy"):
-    return _module(f"safetensors.{framework}").load_file(path)
+    return library(f"safetensors.{framework}").load_file(path)
 
 
 def read_png(path):
-    return np.asarray(_module("PIL.Image").open(path))
+    return np.asarray(library("PIL.Image").open(path))
