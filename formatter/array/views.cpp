@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "formatter/array/tiling.h"
+
 namespace tensorpeek {
 
 Result<size_t> checked_axis(int64_t axis, size_t rank) {
@@ -89,6 +91,18 @@ std::optional<Layout> compose(const Layout& view, const Layout& base) {
     }
   }
   return result;
+}
+
+bool has_nested_axes(const Layout& layout) {
+  int64_t reached = 0;
+  const std::vector<size_t> axes =
+      element_count(layout.shape) == 0 ? std::vector<size_t>() : storage_order(layout);
+  for (auto axis = axes.rbegin(); axis != axes.rend(); ++axis) {
+    const int64_t distance = std::abs(layout.strides[*axis]);
+    if (distance <= reached) return false;
+    reached += (layout.shape[*axis] - 1) * distance;
+  }
+  return true;
 }
 
 std::vector<int64_t> unravel(const Shape& shape, int64_t flat_index) {

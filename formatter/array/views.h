@@ -27,6 +27,10 @@ void coalesce_together(std::span<Layout> layouts);
 /// offsets of `base` itself. It returns nothing if no strides can express that.
 std::optional<Layout> compose(const Layout& view, const Layout& base);
 
+/// Whether each step along an axis passes over all of the faster axes, as in a slice or a
+/// transpose. No two elements then share an offset.
+bool has_nested_axes(const Layout& layout);
+
 /// Returns the index of the element that has this flat index.
 std::vector<int64_t> unravel(const Shape& shape, int64_t flat_index);
 

@@ -13,10 +13,16 @@ struct Error {
   /// Code that handles an error looks at its kind, and never at its message.
   enum class Kind : uint8_t {
     other,
+    /// It is about a value of the program, which the message does not name yet.
+    about_value,
     /// The message starts with the operand that it is about.
     in_operand,
+    /// The debugger does not know a name, or cannot evaluate an expression.
+    not_evaluated,
     /// The debugger could evaluate the expression only by running code in the program.
     would_run_code,
+    /// The user has pressed Ctrl-C.
+    interrupted,
     /// A function of the program was called, and did not return.
     abandoned_call,
   };
@@ -24,6 +30,8 @@ struct Error {
   /// A sentence for the user: what was expected, what was found and what to do.
   std::string message;
   Kind kind;
+  /// The part of the user's text that is at fault, while that text exists. It may be empty.
+  std::string_view culprit;
 
   // These are out of line, as every use of a Result would otherwise compile them again.
   explicit Error(std::string message, Kind kind = Kind::other);

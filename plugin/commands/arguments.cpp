@@ -24,15 +24,6 @@ std::deque<std::string> split_words(std::string_view line) {
   return words;
 }
 
-std::string unquoted(std::string word) {
-  if (!word.starts_with('"') && !word.starts_with('\'')) return word;
-  const size_t closing = word.rfind(word.front());
-  if (closing == 0) return word;
-  const std::string quoted = word.substr(1, closing - 1);
-  return closing + 1 == word.size() ? quoted
-                                    : fmt::format("({}){}", quoted, word.substr(closing + 1));
-}
-
 std::string take(std::deque<std::string>& words) {
   std::string word = std::move(words.front());
   words.pop_front();
@@ -61,14 +52,25 @@ Result<void> set_flag(Arguments& arguments, const Flag& flag, const std::string&
 
 }  // namespace
 
+std::string unquoted(std::string word) {
+  const bool is_quoted = word.size() > 1 && (word.front() == '"' || word.front() == '\'') &&
+                         word.back() == word.front();
+  return is_quoted ? word.substr(1, word.size() - 2) : word;
+}
+
 std::string Arguments::joined() const { return fmt::to_string(fmt::join(words, " ")); }
 
 Result<std::pair<std::string, std::string>> Arguments::tensor_and(std::string_view last) const {
-  if (words.size() < 2) {
+  // A comma may come between the two, and has then joined them into one word.
+  const std::string line = joined();
+  const std::string_view last_word = split_unnested(line, " ").back();
+  std::string_view expression =
+      trim(std::string_view(line).substr(0, line.size() - last_word.size()));
+  if (expression.ends_with(',')) expression.remove_suffix(1);
+  if (expression.empty())
     return fail("expected a tensor and {}, found {}", last,
-                words.empty() ? "nothing" : fmt::format("only '{}'", words[0]));
-  }
-  return std::pair(fmt::to_string(fmt::join(words.begin(), words.end() - 1, " ")), words.back());
+                words.empty() ? "nothing" : fmt::format("only '{}'", line));
+  return std::pair(std::string(expression), unquoted(std::string(last_word)));
 }
 
 Result<Arguments> parse_arguments(std::string_view line, std::span<const Flag> flags,
@@ -88,7 +90,7 @@ Result<Arguments> parse_arguments(std::string_view line, std::span<const Flag> f
     const bool assigns = equals != std::string::npos && !word.substr(equals).starts_with("==");
     if (!dashed && (option == nullptr || !assigns)) {
       if (arguments.words.empty()) typed.erase(typed.end() - std::ssize(words) - 1);
-      arguments.words.push_back(unquoted(word));
+      arguments.words.push_back(word);
       continue;
     }
 

@@ -15,7 +15,7 @@
 namespace tensorpeek {
 
 struct Arguments : Flags {
-  std::vector<std::string> words;  // without their quotes
+  std::vector<std::string> words;  // as they were typed
 
   /// The other words and the flags, as they were typed.
   std::string line_without_first_word;
@@ -23,9 +23,13 @@ struct Arguments : Flags {
 
   /// All the words as one expression.
   std::string joined() const;
-  /// An expression, and the last word. `last` says in an error what that should be.
+  /// An expression, and the last word without its quotes. `last` says in an error what that should
+  /// be.
   Result<std::pair<std::string, std::string>> tensor_and(std::string_view last) const;
 };
+
+/// Takes off the quotes that keep the spaces in a word.
+std::string unquoted(std::string word);
 
 /// Words end at spaces outside quotes and brackets. Each of `call_options` is also a flag.
 Result<Arguments> parse_arguments(std::string_view line, std::span<const Flag> flags,

@@ -11,27 +11,11 @@ extern const Command break_command;
 
 namespace {
 
-/// What a breakpoint looks for.
-struct Test {
-  std::string expression;
-  Condition condition;
-};
-
-Result<Test> test_in(const Arguments& arguments) {
-  const std::string line = arguments.joined();
-  std::string_view expression = line;
-  const Condition condition = TRY(take_condition(expression));
-  return Test{std::string(expression), condition};
-}
-
-/// Empty if nothing is found.
+/// The text is empty if nothing is found.
 Result<std::string> findings_at(const Invocation& hit) {
-  const auto [expression, condition] = TRY(test_in(hit.arguments));
-  const auto found =
-      resolve_tensor(hit, expression).and_then([&, wanted = condition](const Descriptor& tensor) {
-        return find_elements(hit.program, tensor, wanted, device_access(hit.arguments));
-      });
-  const std::string name = expression + ": ";
+  const Test test = TRY(parse_test(hit.arguments.joined()));
+  const auto found = find_matches(hit, test);
+  const std::string name = test.expression + ": ";
   if (!found)
     return fail("{}{}", found.error().kind == Error::Kind::in_operand ? "" : name,
                 found.error().message);
@@ -56,10 +40,10 @@ Result<Record> add_break(const Invocation& call) {
         "nan', found {}",
         rest.words.empty() ? "nothing" : fmt::format("'{}'", rest.joined()));
   }
-  const std::string location = rest.words.front();
+  const std::string location = unquoted(rest.words.front());
   rest.words.erase(rest.words.begin());
-  const auto [expression, condition] = TRY(test_in(rest));
-  if (expression.empty())
+  const Test test = TRY(parse_test(rest.joined()));
+  if (test.expression.empty())
     return fail("expected a tensor between {} and the condition, found nothing", location);
 
   const auto added =
@@ -71,9 +55,9 @@ Result<Record> add_break(const Invocation& call) {
       .words(" stops at ")
       .add("location", where(*added, location))
       .words(" when an element of ")
-      .add("tensor", expression)
+      .add("tensor", test.expression)
       .words(" is ")
-      .add("condition", condition.text);
+      .add("condition", test.condition_text());
 }
 
 }  // namespace

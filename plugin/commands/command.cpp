@@ -4,20 +4,21 @@
 #include <array>
 
 #include "formatter/base/text.h"
+#include "plugin/expressions/functions.h"
 #include "plugin/expressions/operand.h"
 
 namespace tensorpeek {
 
-extern const Command define_command;
+extern const Command define_command, write_command;
 extern const Command info_command, print_command, reset_command, set_command, show_command;
 extern const Command break_command, diff_command, find_command, list_command, plot_command,
     save_command, snapshot_command, stats_command;
 
 std::span<const Command* const> all_commands() {
   static constexpr std::array commands = {
-      &print_command, &info_command,  &set_command,      &show_command,   &reset_command,
-      &stats_command, &find_command,  &snapshot_command, &diff_command,   &save_command,
-      &plot_command,  &break_command, &list_command,     &define_command,
+      &print_command, &info_command,  &set_command,      &show_command,  &reset_command,
+      &stats_command, &find_command,  &snapshot_command, &diff_command,  &save_command,
+      &plot_command,  &break_command, &list_command,     &write_command, &define_command,
   };
   return commands;
 }
@@ -83,8 +84,18 @@ std::string Command::details() const {
   std::string text = fmt::format("Usage: tensor {} {}\n\n", name, syntax);
   if (operands == Operands::tensors) {
     text +=
-        "T is an expression that gives a tensor, a @snapshot or a .npy file.\n"
-        "It may end in a NumPy subscript.\n\n";
+        "T is an expression on the program's tensors, @snapshots and files, as in\n"
+        "max(abs(out[0] - ref.pt[\"logits\"])). It takes NumPy's operators and subscripts,\n"
+        "and these functions, which are also methods:";
+    size_t column = 80;
+    for (const std::string_view function : function_names()) {
+      if ((column += function.size() + 1) > 76) {
+        text += "\n ";
+        column = function.size() + 2;
+      }
+      text.append(" ").append(function);
+    }
+    text += "\n\n";
   }
   for (const Flag& flag : flags())
     text += fmt::format("  --{} {}\n      {}.\n", flag.name, flag.value, flag.purpose);
@@ -104,18 +115,27 @@ Result<Reply> Request::run(std::string_view command, std::string_view line) cons
   const Invocation call{session, program, TRY(named.parse(line, session.options))};
   const Options options_before = session.options;
   const size_t types_before = session.registry().revision();
+  const size_t memory_before = session.memory_revision;
   const Record record = TRY(named.run(call));
   return Reply{call.arguments.has_flag("json") ? record.json() : record.text(),
-               session.options != options_before, session.registry().revision() != types_before};
+               session.options != options_before || session.memory_revision != memory_before,
+               session.registry().revision() != types_before};
 }
 
-Result<std::vector<Descriptor>> resolve_tensors(const Invocation& call,
-                                                std::span<const std::string> expressions) {
-  return resolve_tensors(call.program, call.arguments, expressions);
+Result<std::vector<Term>> resolve(const Invocation& call,
+                                  std::initializer_list<std::string_view> expressions,
+                                  bool takes_collections) {
+  Evaluator evaluator(call.program, call.arguments, device_access(call.arguments));
+  std::vector<Term> operands;
+  for (const std::string_view expression : expressions)
+    operands.push_back(
+        TRY(evaluator.evaluate(expression, expressions.size() == 1, takes_collections)));
+  TRY(evaluator.check_flags_used());
+  return operands;
 }
 
 Result<Descriptor> resolve_tensor(const Invocation& call, std::string_view expression) {
-  return std::move(TRY(resolve_tensors(call, std::array{std::string(expression)})).front());
+  return *std::move(TRY(resolve(call, {expression})).front().tensor);
 }
 
 DeviceAccess device_access(const Arguments& arguments) {

@@ -8,6 +8,7 @@
 
 #include "plugin/commands/arguments.h"
 #include "plugin/commands/session.h"
+#include "plugin/expressions/evaluator.h"
 #include "plugin/views/data.h"
 
 namespace tensorpeek {
@@ -19,8 +20,11 @@ struct Invocation {
   Arguments arguments;
 };
 
-Result<std::vector<Descriptor>> resolve_tensors(const Invocation& call,
-                                                std::span<const std::string> expressions);
+/// Evaluates a command's operands, and checks that each flag has applied to one of them. An operand
+/// is a tensor, or may also be a collection if `takes_collections`.
+Result<std::vector<Term>> resolve(const Invocation& call,
+                                  std::initializer_list<std::string_view> expressions,
+                                  bool takes_collections = false);
 Result<Descriptor> resolve_tensor(const Invocation& call, std::string_view expression);
 
 /// What `--sync` and the `device_reads` option allow a command.

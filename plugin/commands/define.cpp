@@ -7,7 +7,7 @@ namespace tensorpeek {
 namespace {
 
 Result<Record> define(const Invocation& call) {
-  const std::string file = call.arguments.joined();
+  const std::string file = unquoted(call.arguments.joined());
   if (file.empty()) return fail("expected a file, found nothing: tensor define FILE.toml");
 
   const std::vector<Definition> definitions = TRY(read_definitions(file));

@@ -9,6 +9,7 @@
 #include "plugin/libraries/libtorch/heap.h"
 #include "plugin/libraries/type_erased.h"
 #include "plugin/runtime/containers.h"
+#include "plugin/target/progress.h"
 #include "plugin/tensor/source.h"
 
 namespace tensorpeek {
@@ -36,11 +37,6 @@ bool may_hold_tensor(const Registry& registry, const TypePtr& type, int depth) {
 }
 
 using Rows = std::vector<Datum>;
-
-Record remark_row(const std::string& name, const std::string& remark) {
-  return std::move(
-      Record().add("name", name).add("remark", Datum(remark).shown_as('<' + remark + '>')));
-}
 
 Record row_of(const std::string& name, const Result<Descriptor>& tensor) {
   if (!tensor) return remark_row(name, tensor.error().message);
@@ -191,9 +187,25 @@ Result<Record> list_process(const Program& program) {
       .words(" of the program's memory cannot be read>");
 }
 
+Result<Record> list_collection(const Invocation& call) {
+  const std::string expression = call.arguments.joined();
+  const Term operand = TRY(resolve(call, {expression}, true)).front();
+  Rows rows;
+  if (operand.tensor) rows.push_back(row_of(printable(expression), *operand.tensor));
+  const Collection collection = operand.collection.value_or(Collection());
+  Progress progress(call.program.console(), std::ssize(collection));
+  for (const auto& [name, open] : collection) {
+    TRY(progress.reach(std::ssize(rows)));
+    rows.push_back(row_of(printable(name), open()));
+  }
+  return Record().add(
+      "tensors", Datum::table({"name", "tensor", "device", "size", "library"}, std::move(rows)));
+}
+
 Result<Record> list(const Invocation& call) {
-  if (!call.arguments.words.empty())
-    return fail("expected nothing or --all, found '{}'", call.arguments.joined());
+  if (!call.arguments.words.empty() && call.arguments.has_flag("all"))
+    return fail("--all takes no operand, found '{}'", call.arguments.joined());
+  if (!call.arguments.words.empty()) return list_collection(call);
   if (call.program.info().kind == ProcessInfo::Kind::none)
     return fail("the program is not running");
   TRY(check_pointer_width(call.program));
@@ -204,8 +216,8 @@ Result<Record> list(const Invocation& call) {
 
 extern const Command list_command{
     "list",
-    "[--all]",
-    "List the tensors of the frame, or every libtorch tensor of the process.",
+    "[FILE | COLLECTION | --all]",
+    "List the tensors of the frame, of a file or module, or of the whole process.",
     "tensor list --all",
     Command::Operands::none,
     list,

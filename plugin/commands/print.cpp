@@ -5,8 +5,12 @@ namespace tensorpeek {
 namespace {
 
 Result<Record> print(const Invocation& call) {
-  const Descriptor tensor = TRY(resolve_tensor(call, call.arguments.joined()));
-  return full_form(call.program, tensor, call.arguments.options, device_access(call.arguments));
+  const Term result = TRY(resolve(call, {call.arguments.joined()})).front();
+  const Options& options = call.arguments.options;
+  Record record = full_form(call.program, *result.tensor, options, device_access(call.arguments));
+  if (!result.indices) return record;
+  return record.line(
+      "indices", full_form(call.program, *result.indices, options, device_access(call.arguments)));
 }
 
 }  // namespace

@@ -13,6 +13,8 @@ namespace tensorpeek {
 class Session {
  public:
   Options options;
+  /// Counts the commands that have written to the program.
+  size_t memory_revision = 0;
 
   Registry& registry() { return state_.get<Registry>(); }
 
@@ -30,7 +32,7 @@ struct Reply {
   /// The text has no final line break.
   std::string text;
   /// Whether values now print differently, so that the host must drop the text that it has cached.
-  bool changes_options = false, changes_types = false;
+  bool changes_text = false, changes_types = false;
 };
 
 /// One thing that a host asks of the core. It must not outlive `debugger`.

@@ -14,7 +14,8 @@ namespace {
 Result<std::vector<const Option*>> named_options(const Arguments& arguments) {
   std::vector<const Option*> options;
   options.reserve(all_options().size());
-  for (const std::string& name : arguments.words) options.push_back(TRY(find_option(name)));
+  for (const std::string& name : arguments.words)
+    options.push_back(TRY(find_option(unquoted(name))));
   if (options.empty()) {
     for (const Option& option : all_options()) options.push_back(&option);
   }
@@ -30,7 +31,8 @@ Result<Record> set(const Invocation& call) {
         "expected an option and its value, as in 'tensor set linewidth 120', found nothing");
   Options options = call.session.options;
   for (size_t i = 0; i < words.size(); i += 2) {
-    TRY(TRY(find_option(words[i]))->set(options, i + 1 < words.size() ? words[i + 1] : ""));
+    TRY(TRY(find_option(words[i]))
+            ->set(options, i + 1 < words.size() ? unquoted(std::string(words[i + 1])) : ""));
   }
   call.session.options = options;
   return Record();

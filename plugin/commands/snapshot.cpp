@@ -4,7 +4,7 @@
 #include "formatter/base/table.h"
 #include "formatter/base/text.h"
 #include "plugin/commands/command.h"
-#include "plugin/expressions/stored.h"
+#include "plugin/expressions/snapshots.h"
 #include "plugin/tensor/copy.h"
 
 namespace tensorpeek {

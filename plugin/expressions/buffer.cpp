@@ -1,7 +1,7 @@
 #include "plugin/expressions/buffer.h"
 
 #include "formatter/base/text.h"
-#include "plugin/expressions/expression.h"
+#include "plugin/expressions/evaluator.h"
 #include "plugin/libraries/arrays/nested.h"
 #include "plugin/libraries/arrays/strided_array.h"
 #include "plugin/libraries/element_buffer.h"
@@ -49,9 +49,8 @@ Result<Device> parse_device(std::string_view text) {
 
 std::string first_of(std::string_view name) {
   const std::string plain = fmt::format("{}[0]", name);
-  const Path path = parse_path(plain);
-  const bool binds = !path.steps.empty() && path.steps.back().kind == Step::Kind::subscript;
-  return binds ? plain : fmt::format("({})[0]", name);
+  const auto tree = parse(plain);
+  return tree && tree->kind == Node::Kind::subscript ? plain : fmt::format("({})[0]", name);
 }
 
 /// Advice to give a dtype would misread any other element than a byte: no dtype is a pointer, a

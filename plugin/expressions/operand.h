@@ -1,7 +1,8 @@
-// The `T` of a command.
+// From a value of the program to a tensor, with the flags that say how to read it.
 #pragma once
 
 #include "plugin/expressions/flags.h"
+#include "plugin/target/object.h"
 #include "plugin/tensor/descriptor.h"
 
 namespace tensorpeek {
@@ -9,9 +10,17 @@ namespace tensorpeek {
 /// The flags of every command that takes a tensor.
 std::span<const Flag> tensor_flags();
 
-/// A flag such as `--shape` applies to each operand that it is meant for. One that no operand takes
-/// is an error.
-Result<std::vector<Descriptor>> resolve_tensors(const Program& program, const Flags& arguments,
-                                                std::span<const std::string> expressions);
+/// Whether a subscript on the object is NumPy's, and not C++'s on the way to a tensor.
+bool takes_numpy_subscripts(const Object& object, const Flags& arguments, size_t rank_of_shape);
+
+/// Whether operators and methods treat the object as a tensor.
+bool acts_as_tensor(const Object& object, const Flags& arguments);
+
+/// Whether adding an integer to the object moves it along in memory, as it does in C++.
+bool acts_as_pointer(const Object& object, const Flags& arguments);
+
+/// `name` is the object's expression. Unless `is_alone`, a flag may be meant for another operand.
+Result<Descriptor> describe_operand(const Object& operand, std::string_view name,
+                                    const Flags& arguments, bool is_alone);
 
 }  // namespace tensorpeek

@@ -71,6 +71,8 @@ class ValueTranslator {
     if (!address && has_synthetic_pointer(value_)) return optimized_out();
     if (kind == Kind::boolean || kind == Kind::pointer || type_->is_integer())
       return integer(address.value_or(0));
+    if (kind == Kind::real && (type_->size() == 4 || type_->size() == 8))
+      return real(address.value_or(0));
     if (kind != Kind::array && kind != Kind::record) return address ? at(*address) : held({});
     if (!is_reference_ && (is_saved_ || (kind == Kind::record && is_outdated(value_))))
       return held(bytes_of(value_), Value::Origin::saved);
@@ -93,6 +95,12 @@ class ValueTranslator {
     const auto bytes = std::as_bytes(std::span(&number, 1));
     if (slot_ == 0) slot_ = address;
     return held({bytes.begin(), bytes.end()});
+  }
+
+  Value real(Address address) {
+    if (address != 0 && is_lost_scalar(address, type_->size())) return at(address);
+    if (slot_ == 0) slot_ = address;
+    return held(bytes_of(value_));
   }
 
   /// Handles the pending exception, or raises it again.

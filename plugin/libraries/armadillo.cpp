@@ -10,6 +10,14 @@
 namespace tensorpeek {
 namespace {
 
+const Dialect armadillo_dialect{
+    "Armadillo",
+    Dialect::Product::matrix,
+    {{"t", "adjoint"}, {"st", "t"}, {"i", "inv"}, {"diag", "diagonal"}, {"reshape", ""}}};
+const Dialect cube_dialect{"Armadillo",
+                           Dialect::Product::unknown,
+                           {{"()", "cube_element"}, {"row", ""}, {"col", ""}, {"reshape", ""}}};
+
 /// Reads one integer member for each axis. A cube's slices are its first axis.
 Result<Shape> per_axis(const Object& object, std::string_view slices, std::string_view rows,
                        std::string_view columns) {
@@ -27,7 +35,9 @@ Result<Descriptor> read_dense(const Object& object) {
   const Shape matrix(layout.shape.end() - 2, layout.shape.end());
   layout.strides = Layout::column_major(matrix).strides;
   if (layout.rank() == 3) layout.strides.insert(layout.strides.begin(), element_count(matrix));
-  return stored_in(TRY(object.member("mem")), layout);
+  Descriptor tensor = TRY(stored_in(TRY(object.member("mem")), layout));
+  if (layout.rank() == 3) tensor.dialect = &cube_dialect;
+  return tensor;
 }
 
 /// Describes the block of the parent `view.m` that starts at the index `first`.
@@ -55,6 +65,7 @@ Result<Descriptor> read_diagview(const Object& view) {
   Descriptor tensor = TRY(read_part(
       view, {TRY(view.integer("row_offset")), TRY(view.integer("col_offset"))}, {size, size}));
   tensor.layout = {{size}, {size > 1 ? tensor.layout.strides[1] + 1 : 1}, tensor.layout.offset};
+  tensor.orientation = Orientation::column;
   return tensor;
 }
 
@@ -64,6 +75,7 @@ Result<Descriptor> read_vector(const Object& object) {
   Descriptor tensor = TRY(Read(object));
   const auto [shape, strides, offset] = tensor.layout;
   tensor.layout = {{element_count(shape)}, {strides[Axis]}, offset};
+  tensor.orientation = Axis == 0 ? Orientation::column : Orientation::row;
   return tensor;
 }
 
@@ -85,6 +97,9 @@ extern const Library armadillo{"armadillo",
                                 {"arma::subview_cube", read_subview},
                                 {"arma::diagview", read_diagview},
                                 expression_base("arma::Base", 1),
-                                expression_base("arma::BaseCube", 1)}};
+                                expression_base("arma::BaseCube", 1)},
+                               {},
+                               {},
+                               {&armadillo_dialect, &cube_dialect}};
 
 }  // namespace tensorpeek

@@ -34,6 +34,8 @@ Result<Descriptor> describe(const Object& object) {
 
   Descriptor tensor = TRY(std::move(read));
   tensor.library = found->library->name;
+  if (tensor.dialect == nullptr && !found->library->dialects.empty())
+    tensor.dialect = found->library->dialects.front();
   return validate(program, std::move(tensor));
 }
 
@@ -45,6 +47,7 @@ Result<Descriptor> describe_grad(const Program& program, const Descriptor& tenso
   }
   Descriptor grad = TRY(tensor.grad(program));
   grad.library = tensor.library;
+  grad.dialect = tensor.dialect;
   return validate(program, std::move(grad));
 }
 

@@ -81,6 +81,9 @@ Result<Descriptor> read_with_origin(const Object& view) {
   return tensor;
 }
 
+const Dialect kokkos_dialect{
+    "Kokkos", Dialect::Product::elementwise, {{"rank", "dim"}, {"extent", "size"}}};
+
 }  // namespace
 
 extern const Library kokkos{
@@ -88,6 +91,8 @@ extern const Library kokkos{
     {{"Kokkos::View", read_kokkos_view, check_kokkos_view},
      {"Kokkos::DynRankView", read_dynamic_rank, check_kokkos_view},
      {"Kokkos::Experimental::OffsetView", read_with_origin, check_kokkos_view}},
-    {.complex_families = {"Kokkos::complex"}}};
+    {.complex_families = {"Kokkos::complex"}},
+    {},
+    {&kokkos_dialect}};
 
 }  // namespace tensorpeek

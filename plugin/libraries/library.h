@@ -54,6 +54,8 @@ struct Library {
   std::vector<TensorType> types;
   ElementTypes elements;
   std::vector<Alias> aliases;
+  /// A tensor has the first, unless its reader gives it another.
+  std::vector<const Dialect*> dialects;
 };
 
 std::span<const Library* const> built_in_libraries();

@@ -67,10 +67,16 @@ Result<Descriptor> read_mdspan(const Object& mdspan) {
   return stored_in(members.pointers.front(), layout);
 }
 
+const Dialect mdspan_dialect{
+    "mdspan", Dialect::Product::elementwise, {{"rank", "dim"}, {"extent", "size"}}};
+
 }  // namespace
 
 extern const Library mdspan{
     "mdspan",
-    {{"std::mdspan", read_mdspan, check_mdspan}, {"cuda::std::mdspan", read_mdspan, check_mdspan}}};
+    {{"std::mdspan", read_mdspan, check_mdspan}, {"cuda::std::mdspan", read_mdspan, check_mdspan}},
+    {},
+    {},
+    {&mdspan_dialect}};
 
 }  // namespace tensorpeek

@@ -131,13 +131,24 @@ Result<void> check_matx(const Type& type) {
 }
 
 Result<Descriptor> read_matx(const Object& matx) {
-  return stored_in(TRY(matx.member("val")),
-                   Layout::row_major(TRY(template_constants(matx.type().name(), 1))));
+  Descriptor tensor = TRY(stored_in(
+      TRY(matx.member("val")), Layout::row_major(TRY(template_constants(matx.type().name(), 1)))));
+  if (tensor.layout.rank() == 1) tensor.orientation = Orientation::column;
+  return tensor;
 }
 
 Result<Descriptor> read_scalar(const Object& scalar) {
   return stored_in(TRY(scalar.member("val")), Layout::row_major({4}));
 }
+
+const Dialect opencv_dialect{"OpenCV",
+                             Dialect::Product::matrix,
+                             {{"t", "transpose_rows"},
+                              {"row", "row_matrix"},
+                              {"col", "column_matrix"},
+                              {"mul", "multiply"},
+                              {"reshape", ""},
+                              {"size", ""}}};
 
 }  // namespace
 
@@ -150,6 +161,8 @@ extern const Library opencv{
      {"cv::Scalar_", read_scalar, check_matx},
      {"cv::cuda::GpuMat", read_gpu_mat}},
     {{{"cv::bfloat", "bfloat16"}, {"cv::float16_t", "float16"}, {"cv::hfloat", "float16"}},
-     {"cv::Complex"}}};
+     {"cv::Complex"}},
+    {},
+    {&opencv_dialect}};
 
 }  // namespace tensorpeek

@@ -123,9 +123,18 @@ Result<Descriptor> read_paddle_tensor(const Object& handle) {
   return tensor;
 }
 
+const Dialect paddle_dialect{
+    "Paddle",
+    Dialect::Product::elementwise,
+    {{"std", "sample_std"}, {"var", "sample_var"}, {"norm", "vector_norm"}}};
+
 }  // namespace
 
 extern const Library paddle{
-    "paddle", {{"paddle::Tensor", read_paddle_tensor}, {"phi::DenseTensor", read_dense_tensor}}};
+    "paddle",
+    {{"paddle::Tensor", read_paddle_tensor}, {"phi::DenseTensor", read_dense_tensor}},
+    {},
+    {},
+    {&paddle_dialect}};
 
 }  // namespace tensorpeek

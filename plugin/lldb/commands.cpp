@@ -42,8 +42,7 @@ bool execute(lldb::SBDebugger& debugger, const lldb::SBFrame& frame, std::string
   const auto reply = entered([&] {
     LldbDebugger host = in_frame_or_selected(debugger, frame);
     auto outcome = Request(state_of(debugger).session, host.jobs).run(name, line);
-    if (outcome && (outcome->changes_options || outcome->changes_types))
-      refresh_formatters(debugger);
+    if (outcome && (outcome->changes_text || outcome->changes_types)) refresh_formatters(debugger);
     return outcome;
   });
   if (!reply) {

@@ -156,9 +156,7 @@ std::unique_ptr<Frame> LldbFrames::frame() {
 Result<Value> LldbFrames::evaluate(const std::string& expression, bool may_call) {
   // Names and members need no compiler. Anything else does, because a variable path has rules of
   // its own: for example, it treats a map's key as a position.
-  const Path path = parse_path(expression);
-  const bool is_path = expression.find_first_of("[(*&") == std::string::npos &&
-                       postfix_length(path.head) == path.head.size();
+  const bool is_path = is_member_path(expression);
   lldb::SBValue value =
       is_path ? frame_.GetValueForVariablePath(expression.c_str(), lldb::eNoDynamicValues)
               : lldb::SBValue();

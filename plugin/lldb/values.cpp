@@ -66,6 +66,12 @@ Value locate(lldb::SBValue& value, TypePtr type) {
     return in_memory ? value_at(value, type, address)
                      : held_value(value, type, Value::Origin::program);
 
+  if (type->kind() == Kind::real || type->kind() == Kind::complex) {
+    Value number = held_value(value, type, Value::Origin::program);
+    number.slot = in_memory ? address : 0;
+    return number;
+  }
+
   lldb::SBError error;
   const auto bits = static_cast<uint64_t>(value.GetValueAsSigned(error));
   const bool is_reference = type->kind() == Kind::reference;

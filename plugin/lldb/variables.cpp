@@ -89,7 +89,7 @@ lldb::SBValue root_variable(lldb::SBValue& value, std::string_view path) {
   if (value.GetDeclaration().IsValid()) return is_of_frame(value) ? value : lldb::SBValue();
   if (path.empty() && !is_of_frame(value)) return {};
   const std::string own_path = path.empty() ? expression_path(value) : std::string(path);
-  const std::string name(parse_path(own_path).head);
+  const std::string name(root_name(own_path));
   if (name.empty() || !std::ranges::all_of(name, is_identifier_character)) return {};
   lldb::SBValue variable = frame_of(value).FindVariable(name.c_str(), lldb::eNoDynamicValues);
   return is_of_frame(variable) ? variable : lldb::SBValue();

@@ -9,6 +9,8 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
+#include <map>
 #include <unordered_set>
 
 #include "formatter/base/text.h"
@@ -105,7 +107,12 @@ Result<MapKey> key_from(const Object& object, const Object& map) {
   return TRY(object.integer());
 }
 
-Result<Object> mapped_value(const Object& map, const MapKey& key) {
+namespace {
+
+/// Calls `visit(key, value)` for each entry until it returns true, and gives the number visited.
+Result<size_t> visit_entries(
+    const Object& map, const std::function<Result<void>(const Type&)>& check_key_type,
+    const std::function<bool(const MapKey&, const Result<Object>&)>& visit) {
   const Program& program = map.program();
   const Object root =
       TRY(any_member(map, {"_M_t._M_impl._M_header._M_parent", "_M_h._M_before_begin._M_nxt",
@@ -118,7 +125,7 @@ Result<Object> mapped_value(const Object& map, const MapKey& key) {
   // For an imaginary node at address 0, the address of each member is its offset.
   const Object pair = TRY(pair_in({program, {node_type, 0}}));
   const Value first = TRY(pair.member("first")).value();
-  TRY(check_key(*first.type, key));
+  TRY(check_key_type(*first.type));
   std::vector<int64_t> links;
   for (const std::string_view name : link_names) {
     if (const auto link = node_type->field(name)) links.push_back(link->offset);
@@ -132,11 +139,41 @@ Result<Object> mapped_value(const Object& map, const MapKey& key) {
     if (!seen.insert(node).second) return fail("corrupt map: its nodes form a cycle");
     if (seen.size() > max_nodes) return fail("the map has over {} entries to search", max_nodes);
     if (seen.size() % 1024 == 0 && program.console().is_interrupted()) return fail("interrupted");
-    if (TRY(key_from({program, {first.type, node + first.address}}, map)) == key)
-      return Object(program, {pair.value().type, node + pair.value().address}).member("second");
+    const MapKey key = TRY(key_from({program, {first.type, node + first.address}}, map));
+    if (visit(key,
+              Object(program, {pair.value().type, node + pair.value().address}).member("second")))
+      break;
     for (const int64_t link : links) pending.push_back(TRY(program.read<Address>(node + link)));
   }
-  return fail("the map has no key {} among its {}", key_text(key), seen.size());
+  return seen.size();
+}
+
+}  // namespace
+
+Result<Object> mapped_value(const Object& map, const MapKey& key) {
+  std::optional<Result<Object>> found;
+  const size_t count = TRY(visit_entries(
+      map, [&](const Type& type) { return check_key(type, key); },
+      [&](const MapKey& candidate, const Result<Object>& value) {
+        if (candidate == key) found = value;
+        return found.has_value();
+      }));
+  return found ? *found : fail("the map has no key {} among its {}", key_text(key), count);
+}
+
+Result<std::vector<std::pair<std::string, Object>>> map_entries(const Object& map) {
+  const auto check_type = [](const Type& type) {
+    return check_key(type, is_string(type) ? MapKey("") : MapKey(0));
+  };
+  std::map<MapKey, Result<Object>> sorted;
+  TRY(visit_entries(map, check_type, [&](const MapKey& key, const Result<Object>& value) {
+    sorted.emplace(key, value);
+    return false;
+  }));
+  std::vector<std::pair<std::string, Object>> entries;
+  for (const auto& [key, value] : sorted)
+    entries.emplace_back(key.index() == 0 ? key_text(key) : std::get<std::string>(key), TRY(value));
+  return entries;
 }
 
 }  // namespace tensorpeek

@@ -17,4 +17,7 @@ Result<MapKey> key_from(const Object& object, const Object& map);
 
 Result<Object> mapped_value(const Object& map, const MapKey& key);
 
+/// Returns each key as text, with its value, in the order of the keys.
+Result<std::vector<std::pair<std::string, Object>>> map_entries(const Object& map);
+
 }  // namespace tensorpeek

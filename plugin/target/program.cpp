@@ -54,7 +54,8 @@ Result<Value> Program::evaluate(const std::string& expression, bool may_call) co
     value->variable = expression;
   if (value) return value;
 
-  const auto& [message, kind] = value.error();
+  const std::string& message = value.error().message;
+  const Error::Kind kind = value.error().kind;
   if (kind == Error::Kind::would_run_code) return fail(kind, "it would run code in the program");
   if (kind != Error::Kind::abandoned_call) return fail("{}", on_one_line(message));
   return fail(

@@ -18,7 +18,8 @@ Result<void> Progress::reach(int64_t done) {
   if (now - polled_ < 20ms || done >= total_) return {};
   polled_ = now;
   const auto percent = static_cast<int>(100.0 * done / total_);
-  if (console_.is_interrupted()) return fail("interrupted at {}%", percent);
+  if (console_.is_interrupted())
+    return fail(Error::Kind::interrupted, "interrupted at {}%", percent);
   if (now - start_ < next_report_) return {};
 
   // On a terminal, each report overwrites the last. Elsewhere they pile up, so the interval

@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "formatter/array/tiling.h"
+#include "formatter/array/views.h"
 
 namespace tensorpeek {
 namespace {
@@ -11,18 +12,6 @@ namespace {
 using Entry = StoredElements::Entry;
 
 constexpr int first_zeros = 100;
-
-/// Whether each step along an axis passes over all of the faster axes, as in a slice or a
-/// transpose.
-bool has_nested_axes(const Layout& view) {
-  int64_t reached = 0;
-  const std::vector<size_t> axes = storage_order(view);
-  for (const size_t axis : axes | std::views::reverse) {
-    if (view.strides[axis] <= reached) return false;
-    reached += (view.shape[axis] - 1) * view.strides[axis];
-  }
-  return true;
-}
 
 /// The stored elements that a view has, with its flat indices as their offsets.
 Result<StoredElements> stored_in_view(const ReadContext& context, const Descriptor& tensor) {
@@ -105,6 +94,7 @@ class CompactSource : public ElementSource {
 
 bool is_worth_compacting(const Descriptor& tensor) {
   return tensor.source->is_sparse() && has_nested_axes(tensor.layout) &&
+         std::ranges::none_of(tensor.layout.strides, [](int64_t stride) { return stride < 0; }) &&
          element_count(tensor.layout.shape) > 1'000'000;
 }
 

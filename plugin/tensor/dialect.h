@@ -21,6 +21,8 @@ struct Dialect {
   /// What `*` between two tensors is.
   Product product = Product::elementwise;
   std::vector<Spelling> spellings;
+  /// The dialect that the function `counterpart` changes to.
+  const Dialect* counterpart = nullptr;
 };
 
 /// A vector has one axis, but a library of matrices also knows it as a row or a column.

@@ -44,6 +44,11 @@ Record header_record(const Header& header) {
       .add("marks", marks_datum(header.marks));
 }
 
+Record remark_row(const std::string& name, const std::string& remark) {
+  return std::move(
+      Record().add("name", name).add("remark", Datum(remark).shown_as('<' + remark + '>')));
+}
+
 Record widening_record(const DType& own, const DType& copy) {
   Record record;
   if (copy.name != own.name) record.words(", widened to ").add("widened to", copy.name);

@@ -17,6 +17,9 @@ Datum marks_datum(const Marks& marks);
 /// The fields `dtype`, `shape`, `device` and `marks`. It is shown as the header's line.
 Record header_record(const Header& header);
 
+/// A row of a table that has only a name, and why it has no more.
+Record remark_row(const std::string& name, const std::string& remark);
+
 /// Says so, after a comma, if a copy of a tensor has another dtype than its own.
 Record widening_record(const DType& own, const DType& copy);
 

@@ -54,6 +54,16 @@ Record TensorStatistics::line() const {
   return record;
 }
 
+Record TensorStatistics::cells() const {
+  Record record;
+  for (const auto& [label, value] : figures_of(*this, false)) {
+    // Only some rows have these, so they come last, with their labels.
+    const bool is_remark = label == "unreadable" || label == "complex";
+    record.add(label, is_remark ? Datum(value).shown_as(label + ": " + value.text()) : value);
+  }
+  return record;
+}
+
 Result<TensorStatistics> compute_statistics(const Program& program, const Descriptor& tensor,
                                             DeviceAccess access, int precision) {
   Statistics statistics(statistics_digits(precision));

@@ -15,7 +15,12 @@ struct TensorStatistics {
   Record lines() const;
   /// The short form, which the `stats` option adds to a print.
   Record line() const;
+  /// The same, as the cells of a row under `statistics_headings`.
+  Record cells() const;
 };
+
+inline const std::vector<std::string> statistics_headings = {"min",   "max", "mean", "std",
+                                                             "zeros", "nan", "inf"};
 
 Result<TensorStatistics> compute_statistics(const Program& program, const Descriptor& tensor,
                                             DeviceAccess access, int precision);

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "plugin/expressions/stored.h"
+#include "plugin/expressions/snapshots.h"
 #include "tests/fuzz/recording.h"
 #include "tests/fuzz/target.h"
 

@@ -10,16 +10,16 @@
 
 namespace tensorpeek {
 
-extern const Target calibration, commands, readers, subscripts, types;
+extern const Target calibration, commands, readers, expressions, types;
 extern const Target csv, gguf, npy, npz, pickle, pytorch, safetensors, shard_index;
 
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::array targets = {&subscripts, &types,       &calibration, &commands, &readers,
-                                &csv,        &gguf,        &npy,         &npz,      &pickle,
-                                &pytorch,    &safetensors, &shard_index};
+constexpr std::array targets = {&expressions, &types,       &calibration, &commands, &readers,
+                                &csv,         &gguf,        &npy,         &npz,      &pickle,
+                                &pytorch,     &safetensors, &shard_index};
 const Target* chosen = nullptr;
 
 fs::path emptied(const fs::path& directory) {

@@ -93,7 +93,7 @@ PROPERTY(Kernels, Comparison) {
   RandomChunk actual(any_dtype(), count);
   RandomChunk expected(pick(0, 1) == 0 ? actual.dtype : any_dtype(), count);
   const Tolerance tolerance{0.3183099, 2.7182818};
-  Comparison comparison(tolerance);
+  Comparison comparison(tolerance, {int64_t{1} << 30});
   comparison.add(actual.numbers(), expected.numbers(), {in_order, 0, true});
 
   int64_t mismatches = 0;

@@ -100,6 +100,67 @@ std::tuple<int, WideFloat, WideFloat> tally(std::span<const WideFloat> verdicts)
   return {over, low, high};
 }
 
+/// Returns false, and adds nothing, if the squares may have left the range of a double.
+template <class A, class B>
+bool add_sums_in_doubles(std::span<const A> actuals, std::span<const B> expecteds,
+                         Comparison::Sums& sums) {
+  const auto [distance, actual, expected, product] = vectorised([=] {
+    double dd = 0;
+    double aa = 0;
+    double bb = 0;
+    double ab = 0;
+#pragma omp simd reduction(+ : dd, aa, bb, ab)
+    for (size_t i = 0; i < actuals.size(); ++i) {
+      const bool is_finite = (std::abs(actuals[i]) < std::numeric_limits<A>::infinity()) &
+                             (std::abs(expecteds[i]) < std::numeric_limits<B>::infinity());
+      const double a = is_finite ? actuals[i] : 0;
+      const double b = is_finite ? expecteds[i] : 0;
+      dd += (a - b) * (a - b);
+      aa += a * a;
+      bb += b * b;
+      ab += a * b;
+    }
+    return std::array{dd, aa, bb, ab};
+  });
+  const auto is_safe = [](double squares, auto values) {
+    const auto is_tiny = [=](int i) { return (values[i] != 0) & (std::abs(values[i]) < 1); };
+    return squares < 1e300 &&
+           (squares > 1e-200 || count_passing(0, static_cast<int>(values.size()), is_tiny) == 0);
+  };
+  if (!is_safe(actual, actuals) || !is_safe(expected, expecteds)) return false;
+  sums = {sums.squared_distance + distance, sums.actual_squared + actual,
+          sums.expected_squared + expected, sums.product + product};
+  return true;
+}
+
+void add_sums(const Numbers& actual, const Numbers& expected, Comparison::Sums& sums) {
+  const auto add_quickly = [&]<class A, class B>(std::span<const A> a, std::span<const B> b) {
+    if constexpr (std::is_floating_point_v<A> && std::is_floating_point_v<B>) {
+      return add_sums_in_doubles(a, b, sums);
+    } else if constexpr (std::is_same_v<A, Element> && std::is_same_v<B, Element>) {
+      // The sums of complex numbers are those of their parts.
+      const auto parts = [](auto values) {
+        return std::span(reinterpret_cast<const double*>(values.data()), 2 * values.size());
+      };
+      const auto is_infinite = [=](int i) {
+        return !std::isfinite(a[i].real + a[i].imag + b[i].real + b[i].imag);
+      };
+      return count_passing(0, static_cast<int>(a.size()), is_infinite) == 0 &&
+             add_sums_in_doubles(parts(a), parts(b), sums);
+    }
+    return false;
+  };
+  if (std::visit(add_quickly, actual, expected)) return;
+  for (int i = 0; i < size_of(actual); ++i) {
+    const Scalar a = scalar_at(actual, i);
+    const Scalar b = scalar_at(expected, i);
+    if (!isfinite(a.real + a.imag + b.real + b.imag)) continue;
+    for (const auto& [x, y] : {std::pair(a.real, b.real), std::pair(a.imag, b.imag)})
+      sums = {sums.squared_distance + ((x - y) * (x - y)), sums.actual_squared + (x * x),
+              sums.expected_squared + (y * y), sums.product + (x * y)};
+  }
+}
+
 }  // namespace
 
 Tolerance Tolerance::between(const DType& actual, const DType& expected) {
@@ -116,6 +177,11 @@ void Comparison::add_verdicts(const Numbers& actual, const Numbers& expected,
   largest_tolerated = std::max<WideFloat>(largest_tolerated, -lowest);
   if (count == 0) return;
   mismatches += count;
+  is_mismatch_.resize(size);
+  vectorised([verdicts, out = is_mismatch_.data()] {
+    for (size_t i = 0; i < verdicts.size(); ++i) out[i] = verdicts[i] > 0 ? 1 : 0;
+  });
+  pattern.add(is_mismatch_, flat_indices);
 
   const auto note_in = [&](Mismatch& mismatch) {
     return [&](int i, int64_t flat_index) {
@@ -133,6 +199,7 @@ void Comparison::add_verdicts(const Numbers& actual, const Numbers& expected,
 
 void Comparison::add(const Numbers& actual, const Numbers& expected,
                      const FlatIndices& flat_indices) {
+  add_sums(actual, expected, sums);
   const auto add_quickly = [&]<class A, class B>(std::span<const A> a, std::span<const B> b) {
     constexpr bool both_complex = std::is_same_v<A, Element> && std::is_same_v<B, Element>;
     if constexpr (both_complex || (std::is_floating_point_v<A> && std::is_floating_point_v<B>)) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "formatter/array/kernels/flat_indices.h"
+#include "formatter/array/kernels/mismatch_pattern.h"
 #include "formatter/array/kernels/numbers.h"
 
 namespace tensorpeek {
@@ -29,7 +30,25 @@ class Comparison {
   Mismatch first, worst;
   WideFloat largest_tolerated = 0;
 
-  explicit Comparison(const Tolerance& tolerance) : tolerance_(tolerance) {}
+  /// Sums over the pairs in which both elements are finite.
+  struct Sums {
+    WideFloat squared_distance, actual_squared, expected_squared, product;
+  } sums;
+  MismatchPattern pattern;
+
+  Comparison(const Tolerance& tolerance, const Shape& shape)
+      : pattern(shape), tolerance_(tolerance) {}
+
+  /// The largest distance between two elements. It is infinite where a NaN is a mismatch.
+  WideFloat largest_distance() const { return std::max(largest_tolerated, worst.distance); }
+  /// The squared distance over the squared norm of what is expected.
+  WideFloat nmse() const {
+    return sums.squared_distance == 0 ? 0 : sums.squared_distance / sums.expected_squared;
+  }
+  /// It is NaN if either tensor is all zeros.
+  WideFloat cosine() const {
+    return sums.product / sqrt(sums.actual_squared * sums.expected_squared);
+  }
 
   void add(const Numbers& actual, const Numbers& expected, const FlatIndices& flat_indices);
 
@@ -40,6 +59,7 @@ class Comparison {
 
   Tolerance tolerance_;
   std::vector<double> verdicts_;
+  std::vector<uint8_t> is_mismatch_;
 };
 
 }  // namespace tensorpeek

@@ -13,6 +13,7 @@
 #include <algorithm>
 #include <array>
 
+#include "plugin/libraries/eigen/dialects.h"
 #include "plugin/libraries/eigen/sparse.h"
 #include "plugin/libraries/element_buffer.h"
 #include "plugin/libraries/library.h"
@@ -253,12 +254,25 @@ Result<DecodedExpression> read_expression(const Object& object) {
   return TRY(expression_type_of(object.type()))->read(TRY(object.alive()));
 }
 
+/// A view is of the same kind as the type that it views, which is its first template argument.
+const Dialect* dialect_of(std::string_view type) {
+  const std::string family = family_of(type);
+  if (family == "Eigen::Array" || family == "Eigen::ArrayWrapper") return &eigen_array;
+  if (family == "Eigen::Quaternion") return &eigen_quaternion;
+  if (family.starts_with("Eigen::Tensor")) return &eigen_tensor;
+  const std::string_view viewed = template_argument_of(type, 0);
+  return family == "Eigen::MatrixWrapper" || !viewed.starts_with("Eigen::") ? &eigen_matrix
+                                                                            : dialect_of(viewed);
+}
+
 Result<Descriptor> read_eigen(const Object& object) {
   auto [tensor, unit_axis] = TRY(read_expression(object));
+  tensor.dialect = dialect_of(object.type().name());
   if (unit_axis) {
     const size_t axis = 1 - *unit_axis;
     tensor.layout.shape = {tensor.layout.shape[axis]};
     tensor.layout.strides = {tensor.layout.strides[axis]};
+    tensor.orientation = axis == 0 ? Orientation::column : Orientation::row;
   }
   return tensor;
 }
@@ -277,7 +291,10 @@ std::vector<TensorType> types() {
 
 }  // namespace
 
-extern const Library eigen{
-    "eigen", types(), {{{"Eigen::bfloat16", "bfloat16"}, {"Eigen::half", "float16"}}}};
+extern const Library eigen{"eigen",
+                           types(),
+                           {{{"Eigen::bfloat16", "bfloat16"}, {"Eigen::half", "float16"}}},
+                           {},
+                           {&eigen_matrix, &eigen_array, &eigen_tensor}};
 
 }  // namespace tensorpeek

@@ -168,6 +168,21 @@ Result<Descriptor> read_torch_part(const Program& program, Address address) {
   return read_torch_impl(program, address);
 }
 
+const Dialect torch_dialect{"libtorch",
+                            Dialect::Product::elementwise,
+                            {{"transpose", "swapaxes"},
+                             {"squeeze", "squeeze_if_one"},
+                             {"view", "view_or_reshape"},
+                             {"where", "where_self"},
+                             {"std", "sample_std"},
+                             {"var", "sample_var"},
+                             {"min", "min_with_indices"},
+                             {"max", "max_with_indices"},
+                             {"norm", "vector_norm"},
+                             {"clamp", "clip"},
+                             {"mul", "multiply"},
+                             {"inverse", "inv"}}};
+
 extern const Library libtorch{
     "libtorch",
     {{"at::Tensor", read_torch_tensor},
@@ -188,6 +203,7 @@ extern const Library libtorch{
       {"c10::Float8_e8m0fnu", "float8_e8m0fnu"},
       {"c10::Half", "float16"}},
      {"c10::complex"}},
-    {{"torch::Tensor", "at::Tensor"}}};
+    {{"torch::Tensor", "at::Tensor"}},
+    {&torch_dialect}};
 
 }  // namespace tensorpeek

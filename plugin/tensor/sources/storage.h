@@ -67,7 +67,7 @@ SourcePtr computed_storage(std::shared_ptr<const Bytes> bytes, bool unsynced);
 
 /// Any thread may call this function.
 using FileRead = std::function<Result<void>(int64_t offset, std::span<std::byte> into)>;
-SourcePtr in_file(FileRead read);
+SourcePtr in_file(FileRead read, int64_t size);
 
 /// The program's address of the element at `offset`, if the program has it stored just as it is
 /// shown.

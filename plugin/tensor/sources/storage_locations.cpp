@@ -70,7 +70,7 @@ class DebuggerStorage : public Storage {
 
 class FileStorage : public Storage {
  public:
-  explicit FileStorage(FileRead read) : Storage(0, std::nullopt), read_(std::move(read)) {}
+  FileStorage(FileRead read, int64_t size) : Storage(0, size), read_(std::move(read)) {}
 
   bool is_direct(const ReadContext& /*context*/, const Descriptor& /*tensor*/) const override {
     return true;
@@ -101,6 +101,8 @@ SourcePtr computed_storage(std::shared_ptr<const Bytes> bytes, bool unsynced) {
   return std::make_shared<DebuggerStorage>(std::move(bytes), 0, std::nullopt, unsynced);
 }
 
-SourcePtr in_file(FileRead read) { return std::make_shared<FileStorage>(std::move(read)); }
+SourcePtr in_file(FileRead read, int64_t size) {
+  return std::make_shared<FileStorage>(std::move(read), size);
+}
 
 }  // namespace tensorpeek

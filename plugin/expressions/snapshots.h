@@ -1,4 +1,4 @@
-// Operands that are not in the program: snapshots and .npy files.
+// The copies that `tensor snapshot` keeps.
 #pragma once
 
 #include <map>
@@ -15,10 +15,5 @@ inline Snapshots& snapshots_of(const Program& program) {
 }
 
 Result<Descriptor> find_snapshot(const Program& program, std::string_view name);
-
-/// The length of the `@name` or `path.npy` that the expression starts with, or 0.
-size_t stored_name_length(std::string_view expression);
-
-Result<Descriptor> describe_stored(const Program& program, std::string_view name);
 
 }  // namespace tensorpeek

@@ -1,0 +1,69 @@
+#include "plugin/expressions/files.h"
+
+#include <fmt/ranges.h>
+
+#include "formatter/base/text.h"
+#include "formatter/files/file.h"
+#include "formatter/files/tensor_file.h"
+#include "plugin/expressions/evaluator.h"
+#include "plugin/tensor/sources/lazy.h"
+#include "plugin/tensor/sources/storage.h"
+
+namespace tensorpeek {
+namespace {
+
+bool describes_raw_bytes(const Flags& arguments) {
+  return arguments.has_flag("shape") && arguments.has_flag("dtype");
+}
+
+Result<Descriptor> describe_file_tensor(const Program& program, const FileTensor& stored) {
+  Descriptor tensor{.library = "file",
+                    .dtype = stored.dtype,
+                    .layout = stored.layout,
+                    .device = {Device::Kind::cpu},
+                    .source = in_file(stored.read, stored.storage_bytes)};
+  change_signs(tensor, stored.is_negated, stored.is_conjugated);
+  return validate(program, std::move(tensor));
+}
+
+Result<Collection> open_raw_file(const Program& program, const std::string& name,
+                                 const Flags& arguments) {
+  const InputFile file = TRY(InputFile::open(name));
+  FileTensor stored{
+      TRY(parse_dtype(*arguments.flag("dtype"))),
+      Layout::row_major(TRY(evaluate_integers(program, *arguments.flag("shape")))), file.size(),
+      [file](int64_t offset, std::span<std::byte> into) { return file.read(offset, into); }};
+  if (const auto strides = arguments.flag("strides"))
+    stored.layout.strides = TRY(evaluate_integers(program, *strides));
+  return Collection{{"", [program, stored] { return describe_file_tensor(program, stored); }}};
+}
+
+}  // namespace
+
+FileTest file_test(const Flags& arguments) {
+  return [takes_any = describes_raw_bytes(arguments)](std::string_view name) {
+    if (!takes_any && !is_tensor_file_name(name)) return false;
+    return InputFile::open(std::string(name)).has_value() && name.find('.') != npos;
+  };
+}
+
+Result<Collection> open_file(const Program& program, const std::string& name,
+                             const Flags& arguments) {
+  const auto entries =
+      is_tensor_file_name(name) ? open_tensor_file(name) : fail("it has no known extension");
+  // Both PyTorch's checkpoints and dumps of memory are called `.bin`.
+  const bool may_be_raw = !is_tensor_file_name(name) || keyword(name).ends_with(".bin");
+  if (!entries && may_be_raw && describes_raw_bytes(arguments))
+    return open_raw_file(program, name, arguments);
+
+  Collection collection;
+  for (const FileEntry& entry : TRY(entries)) {
+    collection.push_back({fmt::to_string(fmt::join(entry.path, ".")),
+                          [program, open = entry.open]() -> Result<Descriptor> {
+                            return describe_file_tensor(program, TRY(open()));
+                          }});
+  }
+  return collection;
+}
+
+}  // namespace tensorpeek

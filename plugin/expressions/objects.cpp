@@ -1,0 +1,120 @@
+#include "plugin/expressions/objects.h"
+
+#include <algorithm>
+
+#include "formatter/base/text.h"
+#include "plugin/expressions/syntax.h"
+#include "plugin/libraries/registry.h"
+#include "plugin/libraries/type_erased.h"
+#include "plugin/runtime/containers.h"
+#include "plugin/runtime/maps.h"
+#include "plugin/runtime/pointer_like.h"
+
+namespace tensorpeek {
+namespace {
+
+class PointerTo : public Type {
+ public:
+  explicit PointerTo(TypePtr target)
+      : Type(Kind::pointer, target->name() + " *", sizeof(Address)), pointee_(std::move(target)) {}
+
+ private:
+  TypePtr load_target() const override { return pointee_; }
+
+  TypePtr pointee_;
+};
+
+bool is_anonymous(const Field& field) {
+  const std::string& name = field.type->name();
+  return field.type->is_union() || name.ends_with('}') || name.ends_with(')');
+}
+
+/// Returns the part of the object in which C++ would find the member, if it is an ordinary one. An
+/// inherited member may be hidden by a static member or a bit field, or be in two bases.
+std::optional<Object> owner_of(const Object& object, std::string_view name) {
+  const Type& type = object.type();
+  if (std::ranges::count(type.fields(), name, &Field::name) > 0) return object;
+  std::vector<Object> bases;
+  for (const Field& field : type.fields()) {
+    if (!field.name.empty() || !field.type->field(name)) continue;
+    bases.push_back(object.part(field.offset, field.type));
+    if (is_anonymous(field)) return owner_of(bases.back(), name);
+  }
+  return bases.size() == 1 && !type.declares(name) ? owner_of(bases[0], name) : std::nullopt;
+}
+
+}  // namespace
+
+std::optional<std::string> cast_of_address(const Object& object) {
+  if (!object.address()) return std::nullopt;
+  std::string text = fmt::format("(*({} *){:#x})", object.type().name(), object.value().address);
+  if (object.type().kind() != Type::Kind::record) return text;
+  const TypePtr named = object.program().symbols().find_type(object.type().name());
+  const auto is_alike = [](const Field& a, const Field& b) {
+    return a.name == b.name && a.offset == b.offset && a.type->name() == b.type->name();
+  };
+  const bool is_another = named && named->size() > 0 &&
+                          !std::ranges::equal(named->fields(), object.type().fields(), is_alike);
+  return is_another ? std::nullopt : std::optional(text);
+}
+
+Result<Object> member_of(const Object& object, std::string_view name, std::string_view path,
+                         bool is_plain) {
+  const TypePtr type = object.program().intern(object.value().type);
+  if (const auto owner = owner_of(object.part(0, type), name)) return owner->member(name);
+  auto own = object.part(0, type).member(name);
+  if (type->family().starts_with("std::")) return own;
+  TRY(object.alive());
+  if (own) own = fail("{} has more than one member {}", printable(type->family()), name);
+
+  if (const auto cast = cast_of_address(object)) {
+    auto found = ask_debugger(object.program(), fmt::format("{}.{}", *cast, name));
+    if (!found && found.error().kind == Error::Kind::would_run_code)  // LLDB, for a static member
+      found = ask_debugger(object.program(), fmt::format("{}::{}", type->name(), name));
+    if (found) return found;
+  }
+  // Not every type has a name that the debugger can parse, but it may take a path with no operator.
+  const std::string_view before = path.substr(0, path.find_last_of(".-"));
+  if (is_plain && before.find_first_of("[(*-") == npos) {
+    if (auto found = ask_debugger(object.program(), path)) return found;
+  }
+  return own;
+}
+
+Result<Object> ask_debugger(const Program& program, std::string_view expression) {
+  return Object(program, TRY(program.evaluate(std::string(expression), has_call(expression))));
+}
+
+Result<Object> look_inside(const Object& object) {
+  // The reader of an optional tensor needs no members, which the debug information may lack.
+  const bool has_reader =
+      is_optional(object.type()) && registry_of(object.program()).is_tensor(object.value().type);
+  return has_reader && !has_optional_members(object) ? object.alive() : pointee(object);
+}
+
+Result<Object> opened(Object object) {
+  const Registry& registry = registry_of(object.program());
+  for (int depth = 0; depth < 8; ++depth) {
+    const Type& type = object.type();
+    const TypePtr owned = owns_one_object(type) ? type.template_argument(0) : nullptr;
+    const bool opens = owned ? registry.knows(owned) || is_sequence(*owned) || is_map(*owned) ||
+                                   is_type_erased(*owned) || is_optional(*owned)
+                             : is_optional(type) && !registry.is_tensor(object.value().type);
+    if (!opens) break;
+    object = TRY(look_inside(object));
+  }
+  return object;
+}
+
+Result<Object> address_of(const Object& object) {
+  return Object(object.program(), scalar_value(std::make_shared<PointerTo>(object.value().type),
+                                               TRY(object.address())));
+}
+
+Object integer_object(const Program& program, int64_t value) {
+  Value made = scalar_value(std::make_shared<Type>(Type::Kind::signed_integer, "long", 8), value);
+  made.origin = Value::Origin::checked;
+  return {program, made};
+}
+
+}  // namespace tensorpeek

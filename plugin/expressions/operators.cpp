@@ -1,0 +1,170 @@
+// The evaluator's operators.
+
+#include <algorithm>
+
+#include "formatter/array/rounding.h"
+#include "formatter/base/text.h"
+#include "plugin/expressions/evaluator.h"
+#include "plugin/expressions/functions.h"
+#include "plugin/expressions/operand.h"
+#include "plugin/libraries/element_types.h"
+#include "plugin/tensor/math/elementwise.h"
+#include "plugin/tensor/math/matrices.h"
+
+namespace tensorpeek {
+namespace {
+
+struct BinaryOperator {
+  std::string_view symbol;
+  Operation operation;
+  bool swaps = false;
+};
+
+constexpr auto binary_operators = std::to_array<BinaryOperator>({
+    {"+", Operation::add},
+    {"-", Operation::subtract},
+    {"*", Operation::multiply},
+    {"/", Operation::divide},
+    {"**", Operation::power},
+    {"@", Operation::multiply},
+    {"&", Operation::bit_and},
+    {"|", Operation::bit_or},
+    {"&&", Operation::bit_and},
+    {"||", Operation::bit_or},
+    {"==", Operation::equal},
+    {"!=", Operation::unequal},
+    {"<", Operation::less},
+    {"<=", Operation::less_equal},
+    {">", Operation::less, true},
+    {">=", Operation::less_equal, true},
+});
+
+const BinaryOperator* binary_operator(const Node& node) {
+  const auto* found = std::ranges::find(binary_operators, node.symbol, &BinaryOperator::symbol);
+  return node.kind != Node::Kind::binary || found == binary_operators.end() ? nullptr : found;
+}
+
+bool compares(const Node& node) {
+  const BinaryOperator* known = binary_operator(node);
+  return known != nullptr && known->operation >= Operation::equal;
+}
+
+bool is_literal(const Node& node) {
+  return node.bare().kind == Node::Kind::number ||
+         (node.bare().kind == Node::Kind::unary && is_literal(node.bare().children[0]));
+}
+
+/// As in NumPy, a literal is rounded to the dtype that it is compared with, so `x == 0.1` finds a
+/// float32 0.1. A number outside that dtype's range is left as it is.
+Result<Descriptor> rounded_for(const ReadContext& context, const Descriptor& literal,
+                               const DType& other) {
+  if (!other.is_floating() || literal.dtype->kind == DType::Kind::complex) return literal;
+  const double rounded =
+      rounded_to(other, TRY(only_element(context, TRY(cast(literal, dtype("float64"))))).real);
+  return std::isfinite(rounded) ? constant(rounded) : literal;
+}
+
+Result<Descriptor> raised(const ReadContext& context, const Descriptor& base, Descriptor exponent) {
+  if (exponent.layout.rank() > 0 || exponent.dtype->kind != DType::Kind::signed_integer)
+    return elementwise(Operation::power, {base, exponent});
+  const int64_t whole = TRY(only_element(context, exponent)).integer;
+  if (whole == 2 && base.dtype->kind != DType::Kind::complex)
+    return elementwise(Operation::squared_abs, {base});
+  return elementwise(Operation::power,
+                     {base, whole < 0 ? constant(static_cast<double>(whole)) : exponent});
+}
+
+/// `*` means what it does in the library of its operands.
+Result<Descriptor> product(const ReadContext& context, const Descriptor& a, const Descriptor& b) {
+  const Dialect* dialect = common_dialect(a, b);
+  if (a.layout.rank() == 0 || b.layout.rank() == 0 || dialect == nullptr ||
+      dialect->product == Dialect::Product::elementwise)
+    return elementwise(Operation::multiply, {a, b});
+  const auto is_matrix = [](const Descriptor& x) {
+    return x.layout.rank() == 2 || x.orientation != Orientation::none;
+  };
+  if (dialect->product == Dialect::Product::unknown || !is_matrix(a) || !is_matrix(b)) {
+    return fail(
+        "* between {} and {} has no one meaning in {}: write a @ b for the matrix product, or "
+        "multiply(a, b) for each element",
+        a.header().type(), b.header().type(), dialect->name);
+  }
+  const Descriptor whole = TRY(matmul(context, as_matrix(a), as_matrix(b)));
+  return without_unit_axes(whole, a.orientation == Orientation::row,
+                           b.orientation == Orientation::column);
+}
+
+Result<Descriptor> truth_of(const Descriptor& tensor) { return cast(tensor, dtype("bool")); }
+
+}  // namespace
+
+Result<Term> Evaluator::operation(const Node& node) {
+  if (node.kind == Node::Kind::binary && binary_operator(node) == nullptr)
+    return Term{TRY(native(node))};
+  std::vector<Term> operands;
+  for (const Node& child : node.children) {
+    auto operand = term(child);
+    // In `(uintptr_t)&x`, what looks like an operand is a type.
+    if (!operand && operands.empty() && child.kind == Node::Kind::group &&
+        child.bare().kind == Node::Kind::name)
+      return Term{TRY(native(node))};
+    if (!operand) return failure(tensor(child).error());
+    operands.push_back(*std::move(operand));
+  }
+
+  const auto moves_pointer = [&](size_t pointer, size_t offset) {
+    if (!operands[pointer].object || !acts_as_pointer(*operands[pointer].object, arguments_) ||
+        is_tensor(operands[offset]))
+      return false;
+    const auto distance = object(node.children[offset]);
+    return distance && distance->type().is_integer();
+  };
+  if (operands.size() == 2 &&
+      (((node.symbol == "+" || node.symbol == "-") && moves_pointer(0, 1)) ||
+       (node.symbol == "+" && moves_pointer(1, 0))))
+    return Term{TRY(native(node))};
+
+  const auto is_number = [](const Term& one) {
+    return one.is_undecided() || (one.object && dtype_of(one.object->type()) != nullptr);
+  };
+  if (std::ranges::all_of(operands, is_number) && node.symbol != "**")
+    return Term{.has_buffer = std::ranges::any_of(operands, &Term::has_buffer)};
+  if (node.symbol == "**" ||
+      std::ranges::any_of(operands, [&](const Term& one) { return is_tensor(one); }))
+    return Term{.tensor = TRY(tensor_operation(node))};
+  return Term{TRY(native(node))};
+}
+
+Result<Descriptor> Evaluator::tensor_operation(const Node& node) {
+  const Node& left = node.children.front();
+  const Node& right = node.children.back();
+  Descriptor a = TRY(tensor(left));
+  if (node.kind == Node::Kind::unary) {
+    if (node.symbol == "+") return a;
+    const Descriptor result =
+        TRY(elementwise(node.symbol == "-" ? Operation::negative : Operation::invert,
+                        {node.symbol == "!" ? TRY(truth_of(a)) : a}));
+    return constant_value(a) ? constant(*result.dtype, TRY(only_element(context, result))) : result;
+  }
+
+  Descriptor b = TRY(tensor(right));
+  const BinaryOperator& known = *binary_operator(node);
+  if (node.symbol == "@") return matmul(context, a, b);
+  if (node.symbol == "*") return product(context, a, b);
+  if (node.symbol == "**") return raised(context, a, b);
+  if (node.symbol == "&&" || node.symbol == "||")
+    return elementwise(known.operation, {TRY(truth_of(a)), TRY(truth_of(b))});
+  // Python and C++ group both of these forms differently.
+  if (compares(node) && (compares(left) || compares(right)))
+    return fail("comparisons cannot be chained: write (a < x) & (x < b)");
+  const bool mixes_bits = (compares(left) || compares(right)) && a.dtype->kind != b.dtype->kind;
+  if (mixes_bits)
+    return fail("'{}' beside a comparison needs parentheses, as in (x & 1) == 0", node.symbol);
+
+  if (compares(node) && is_literal(left)) a = TRY(rounded_for(context, a, *b.dtype));
+  if (compares(node) && is_literal(right)) b = TRY(rounded_for(context, b, *a.dtype));
+  if (known.swaps) std::swap(a, b);
+  return elementwise(known.operation, {a, b});
+}
+
+}  // namespace tensorpeek
