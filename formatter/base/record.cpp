@@ -13,15 +13,17 @@ std::string json_string(std::string_view text) {
 }
 
 /// Our numbers are all in JSON's syntax, but for those that end in `nan`, `inf` or `j`.
-bool is_json_number(std::string_view digits) {
-  return digits == "true" || digits == "false" ||
-         (!digits.empty() && std::isdigit(digits.back()) != 0);
+std::optional<std::string_view> json_literal(std::string_view digits) {
+  if (digits == "True" || digits == "False") return digits == "True" ? "true" : "false";
+  if (!digits.empty() && std::isdigit(digits.back()) != 0) return digits;
+  return std::nullopt;
 }
 
 }  // namespace
 
 void append_json_number(std::string& out, std::string_view digits) {
-  out += is_json_number(digits) ? digits : json_string(digits);
+  const auto literal = json_literal(digits);
+  out += literal ? *literal : json_string(digits);
 }
 
 Datum::Datum() = default;
@@ -47,8 +49,10 @@ Datum::Datum(const std::vector<int64_t>& integers) : parts_{{"["}}, kind_(Kind::
 }
 
 Datum Datum::number(std::string digits) {
-  Datum datum(std::move(digits));
-  if (is_json_number(datum.value_)) datum.kind_ = Kind::literal;
+  const auto literal = json_literal(digits);
+  if (!literal) return digits;
+  Datum datum(Kind::literal, std::string(*literal));
+  datum.shown_ = std::move(digits);
   return datum;
 }
 

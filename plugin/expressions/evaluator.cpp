@@ -32,7 +32,9 @@ Failure with_column(Error error, std::string_view source, const Node& tree) {
                             culprit.data() == tree.symbol.data() && tree.expected.empty();
   const bool is_inside =
       culprit.data() >= source.data() && culprit.data() <= source.data() + source.size();
-  if (is_plain_path(tree) || is_debuggers || !is_inside) return failure(error);
+  if (is_plain_path(tree) || (is_tensor_file_name(source) && source.find(' ') == npos) ||
+      is_debuggers || !is_inside)
+    return failure(error);
   const size_t column = printable(source.substr(0, culprit.data() - source.data())).size();
   return fail(error.kind, "{}\n  {}\n  {}{}", error.message, printable(source),
               std::string(column, ' '), std::string(std::max<size_t>(culprit.size(), 1), '^'));

@@ -16,6 +16,19 @@ bool describes_raw_bytes(const Flags& arguments) {
   return arguments.has_flag("shape") && arguments.has_flag("dtype");
 }
 
+bool exists(std::string_view name) { return InputFile::open(std::string(name)).has_value(); }
+
+/// No expression starts like a path, so this is one file, unless it starts with another.
+bool is_missing_path(std::string_view name) {
+  const bool is_path = name.starts_with('/') || name.starts_with("~/") || name.starts_with("./") ||
+                       name.starts_with("../");
+  if (!is_path || !is_tensor_file_name(name)) return false;
+  for (size_t end = 1; end < name.size(); ++end) {
+    if (is_tensor_file_name(name.substr(0, end)) && exists(name.substr(0, end))) return false;
+  }
+  return true;
+}
+
 Result<Descriptor> describe_file_tensor(const Program& program, const FileTensor& stored) {
   Descriptor tensor{.library = "file",
                     .dtype = stored.dtype,
@@ -43,7 +56,7 @@ Result<Collection> open_raw_file(const Program& program, const std::string& name
 FileTest file_test(const Flags& arguments) {
   return [takes_any = describes_raw_bytes(arguments)](std::string_view name) {
     if (!takes_any && !is_tensor_file_name(name)) return false;
-    return InputFile::open(std::string(name)).has_value() && name.find('.') != npos;
+    return (exists(name) && name.find('.') != npos) || is_missing_path(name);
   };
 }
 

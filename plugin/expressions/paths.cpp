@@ -7,6 +7,7 @@
 #include "plugin/expressions/functions.h"
 #include "plugin/expressions/objects.h"
 #include "plugin/expressions/operand.h"
+#include "plugin/libraries/libtorch/module.h"
 #include "plugin/libraries/registry.h"
 #include "plugin/runtime/containers.h"
 #include "plugin/runtime/maps.h"
@@ -145,6 +146,10 @@ Result<Term> Evaluator::member(const Node& node) {
                 node.symbol,
                 is_function_name(node.symbol) ? fmt::format(": write {}()", node.symbol) : "");
   };
+  const auto by_key = [&](const Collection& collection) -> Result<Term> {
+    return Term{.collection = TRY(about_value(under_key(collection, node.symbol)))};
+  };
+  if (whole.collection && !is_property_name(node.symbol)) return by_key(*whole.collection);
   if (whole.tensor || whole.collection || (whole.is_undecided() && is_property_name(node.symbol)))
     return property();
 
@@ -160,6 +165,9 @@ Result<Term> Evaluator::member(const Node& node) {
     if (!(record->target() ? record->target() : record)->field(node.symbol)) return property();
   }
   if (is_pointer || node.is_arrow()) owner = TRY(about_value(look_inside(owner)));
+  // The debug information usually lacks the members of libtorch's own modules.
+  if (owner.type().size() == 0 && as_torch_module(owner))
+    return by_key(TRY(about_value(collection_in(owner))));
   return Term{
       TRY(about_value(member_of(owner, node.symbol, node.text, is_pointer || !node.is_arrow())))};
 }

@@ -114,7 +114,8 @@ Result<Term> Evaluator::subscript(const Node& node) {
     const bool is_one_number =
         is_single_index(node) &&
         (!is_tensor(index) || (index.tensor && index.tensor->layout.rank() == 0));
-    if (!is_one_number || is_tensor(whole)) return numpy();
+    if (is_tensor(whole)) return numpy();
+    if (!is_one_number) return Term{.has_buffer = true};
   }
   if (!takes_numpy_subscripts(bare, arguments_, rank))
     return Term{TRY(about_value(element(owner, node)))};
@@ -160,10 +161,13 @@ Result<Term> Evaluator::keyed(const Collection& collection, const Node& node) {
   if (node.children.size() == 2 && entry.kind == Node::Kind::string)
     return Term{.collection =
                     TRY(about_value(under_key(collection, TRY(unquoted_string(entry.text)))))};
-  const bool is_one_tensor = collection.size() == 1 && collection[0].name != "0";
-  if (is_one_tensor || !is_single_index(node)) return Term{.tensor = TRY(numpy_subscript(node))};
-  return Term{.collection =
-                  TRY(about_value(under_key(collection, std::to_string(TRY(integer(entry))))))};
+  // An integer is a key if there is such a key, and otherwise an index into the only tensor.
+  const auto index = is_single_index(node) ? integer(entry) : fail("not a key");
+  const auto found =
+      index.and_then([&](int64_t key) { return under_key(collection, std::to_string(key)); });
+  if (found || (index && collection.size() != 1))
+    return Term{.collection = TRY(about_value(found))};
+  return Term{.tensor = TRY(numpy_subscript(node))};
 }
 
 }  // namespace tensorpeek

@@ -152,7 +152,8 @@ def test_diff_text(console, tmp_path):
     np.save(tmp_path / "a.npy", [[0.5, -1.5, np.inf], [4.1, np.nan, 6]])
     assert console.tensor(f"diff x {tmp_path}/a.npy") == (
         "mismatched: 3 of 6\nfirst: [0, 1] is -1.25, expected -1.5 (off by 0.25)\n"
-        "worst: [0, 2] is 3, expected inf\ntolerance: rtol 1.3e-06, atol 1e-05\n"
+        "worst: [0, 2] is 3, expected inf\nwhere: [:, 1:] (3 of those 4)\nmax_abs: inf\n"
+        "nmse: 0.00113\ncosine: 0.999451014\ntolerance: rtol 1.3e-06, atol 1e-05\n"
         "dtypes: float32 and float64"
     )
     assert "is nan, expected nan (--equal-nan would accept it)" in console.tensor("diff x x")

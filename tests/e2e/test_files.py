@@ -258,7 +258,7 @@ def test_tensors_that_are_not_read(console, torch, options, monkeypatch, tmp_pat
     torch.save({"unread": list(unread.values()), "last": x + 1, 1: x, "1": x + 2}, path, **options)
     for index, cause in enumerate(unread):
         assert cause in refusal(console, path, "unread", index)
-    assert "several values with this key" in refusal(console, path, "1")
+    assert '2 tensors have the name "1"' in refusal(console, path, "1")
     check(console, x + 1, path, "last")
 
 

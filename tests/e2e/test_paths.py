@@ -90,7 +90,7 @@ def test_steps_are_checked(console):
         "none": "the optional is empty",
         "*none": "the optional is empty",
         "*n": "expected a pointer, a smart pointer or an optional, found Net",
-        "sp[0].w": "a subscript on a tensor can only end the operand of a command",
+        "sp[0].w": "int32[2] has no member w",
         "later.layers[0].w": "not constructed yet",
         "later.last.w": "not constructed yet",
     })  # fmt: skip

@@ -262,8 +262,8 @@ def test_holes_are_not_zeros(console):
 
 def test_bad_conditions(console):
     assert console.tensor("find x") == (
-        "expected a condition at the end (nan, inf, nonfinite, or one of > >= < <= == != and a "
-        "number), found 'x'"
+        "expected a condition such as nan, inf, nonfinite or >3, or an expression of bools, found "
+        "float32[2, 3] alone"
     )
     assert console.tensor("find x ==nan") == "nothing compares with nan: write nan alone"
     assert console.tensor("find nan") == "expected a tensor, found nothing"

@@ -169,7 +169,7 @@ Result<Numbers> Arithmetic::apply_to(const Operands<double>& x) {
   if (to.name == "float64") return x[0];
   if (to.name == "float32") return one([](double a) { return static_cast<float>(a); });
   if (to.is_floating()) return one([&to](double a) { return rounded_to(to, a); });
-  if (to.kind == DType::Kind::boolean) return one([](double a) { return a != 0 ? 1. : 0.; });
+
   return truncate(x[0]);
 }
 
@@ -221,7 +221,7 @@ Result<Numbers> Arithmetic::apply_to(const Operands<int64_t>& x) {
 
   // As in NumPy, a cast to a narrower integer wraps around.
   const DType& to = *typed_.result;
-  if (to.kind == DType::Kind::boolean) return map<double>([](In a) { return a != 0; }, x[0]);
+
   const int spare_bits = 64 - (8 * to.block_bytes);
   if (to.kind == DType::Kind::signed_integer)
     return map<In>([=](In a) { return a << spare_bits >> spare_bits; }, x[0]);

@@ -23,6 +23,7 @@ struct TypedOperation {
 
   /// Fails if the operation is not defined for such operands. It must not be `cast`.
   static Result<TypedOperation> of(Operation operation, std::span<const DType* const> operands);
+  /// `to` must not be bool, which a comparison with 0 gives.
   static Result<TypedOperation> cast(const DType& from, const DType& to);
 };
 

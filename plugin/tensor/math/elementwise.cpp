@@ -129,8 +129,7 @@ Result<Descriptor> apply_lazily(const TypedOperation& operation, std::vector<Des
 }  // namespace
 
 Result<Descriptor> elementwise(Operation operation, std::vector<Descriptor> operands) {
-  if (operation == Operation::where && operands[0].dtype->kind != DType::Kind::boolean)
-    operands[0] = TRY(elementwise(Operation::unequal, {operands[0], constant(int64_t{0})}));
+  if (operation == Operation::where) operands[0] = TRY(cast(operands[0], dtype("bool")));
   std::vector<const DType*> dtypes;
   dtypes.reserve(operands.size());
   for (const Descriptor& operand : operands) dtypes.push_back(operand.dtype);
@@ -139,6 +138,8 @@ Result<Descriptor> elementwise(Operation operation, std::vector<Descriptor> oper
 
 Result<Descriptor> cast(const Descriptor& tensor, const DType& dtype) {
   if (tensor.dtype == &dtype) return tensor;
+  if (dtype.kind == DType::Kind::boolean)
+    return elementwise(Operation::unequal, {tensor, constant(0.)});
   return apply_lazily(TRY(TypedOperation::cast(*tensor.dtype, dtype)), {tensor});
 }
 
