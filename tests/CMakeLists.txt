@@ -21,7 +21,7 @@ target_compile_definitions(fuzzer PRIVATE OWN_TYPES="${PROJECT_SOURCE_DIR}/docs/
 if(NOT TENSORPEEK_SANITIZE)
   # The code that runs on two threads is compiled again, and takes the place of the library's.
   file(GLOB_RECURSE tensor_layer CONFIGURE_DEPENDS ../plugin/tensor/*.cpp)
-  add_executable(thread_tests EXCLUDE_FROM_ALL unit/pipeline_test.cpp unit/walk_test.cpp ../plugin/target/memory/pipeline.cpp
+  add_executable(thread_tests EXCLUDE_FROM_ALL unit/pipeline_test.cpp unit/sources_test.cpp unit/walk_test.cpp ../plugin/target/memory/pipeline.cpp
                  ${tensor_layer})
   target_compile_options(thread_tests PRIVATE -fsanitize=thread -O0 -g1)
   target_link_libraries(thread_tests PRIVATE tensorpeek_core GTest::gtest_main rapidcheck -fsanitize=thread)

@@ -8,6 +8,7 @@ GROUPS = [
     "printing",
     "eigen",
     "whole",
+    "expressions",
     "heap",
     "scaling",
     "remote",

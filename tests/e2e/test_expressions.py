@@ -91,7 +91,9 @@ def random_view(pick, source, x):
         return f"({source})[None]", x[None]
     order = pick.sample(range(x.ndim), x.ndim)
     axis = pick.randrange(x.ndim)
-    entries = [pick.choice([":", "::-1", "1:", "::2", "-1", "0"]) if n > 1 else ":" for n in x.shape]
+    entries = [
+        pick.choice([":", "::-1", "1:", "::2", "-1", "0"]) if n > 1 else ":" for n in x.shape
+    ]
     subscript = ", ".join(entries)
     return pick.choice([
         (f"({source})[{subscript}]", eval(f"x[{subscript}]", {"x": x})),
@@ -133,7 +135,9 @@ def random_expression(pick, depth):
     is_exact = x.dtype.kind in "ib" and y.dtype.kind in "ib"
     is_real = "c" not in (x.dtype.kind, y.dtype.kind)
     symbol = pick.choice(["+", "-"] + ["*"] * is_real + ["/", "<", ">=", "==", "!="] * is_exact)
-    return f"(({source}) {symbol} ({other}))", eval(f"x {symbol} y", {"x": number(x), "y": number(y)})
+    return f"(({source}) {symbol} ({other}))", eval(
+        f"x {symbol} y", {"x": number(x), "y": number(y)}
+    )
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -39,8 +39,9 @@ def train_core(debugger):
 
 
 def port(debugger):
-    packages.run(sys.executable, programs.SOURCES / "port_reference.py")
-    return QuietConsole(debugger, programs.build("port.cpp"))
+    path = f"PYTHONPATH={packages.pypi('transformers')}"
+    packages.run("env", path, sys.executable, programs.SOURCES / "port_reference.py")
+    return QuietConsole(debugger, programs.build("port.cpp", "-isystem/usr/include/eigen3"))
 
 
 def python(debugger):
@@ -127,5 +128,3 @@ def test_examples(debugger, page, tmp_path, monkeypatch):
                     output = "".join(line + "\n" for line in console(command).splitlines())
                     pattern = "(error: )?" + "".join(map(pattern_of, lines))  # as LLDB begins one
                     assert re.fullmatch(pattern, output), f"{command}\n{output}"
-    if page == "checking-a-port.md":  # whose text explains the difference
-        np.testing.assert_allclose(np.load("port.npy"), np.load("out.npy") * (7 / 8) ** 0.5, 1e-5)

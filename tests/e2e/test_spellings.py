@@ -46,7 +46,9 @@ def test_a_spelling_with_no_one_meaning_is_refused(debugger, tmp_path):
             assert "write a @ b for the matrix product, or multiply(a, b)" in console.tensor(
                 f"print {source}"
             )
-        assert console.tensor("print A.sqrt()").startswith("the method sqrt means something in Eigen")
+        assert console.tensor("print A.sqrt()").startswith(
+            "the method sqrt means something in Eigen"
+        )
         assert console.tensor("print A(1)").startswith("float64[3, 3] takes 2 indices")
 
 
@@ -54,7 +56,9 @@ def test_modules_and_containers_are_collections(debugger, tmp_path):
     with stopped(debugger, torch()) as console:
 
         def rows(line):
-            return {row["name"]: row for row in json.loads(console.tensor(f"{line} --json"))["rows"]}
+            return {
+                row["name"]: row for row in json.loads(console.tensor(f"{line} --json"))["rows"]
+            }
 
         assert list(rows("stats net")) == [
             "fc.weight", "fc.bias", "rest.0.weight", "rest.0.bias", "rest.0.running_mean",

@@ -162,8 +162,9 @@ Result<Descriptor> decompose_as(const ReadContext& context, Decomposition decomp
   using Matrix = MatrixView<T>;
   switch (decomposition) {
     case Decomposition::det:
-      return for_each_matrix<T>(context, stack, shape, {},
-                                [](Matrix a) { return Result<std::vector<T>>(std::vector{determinant(a)}); });
+      return for_each_matrix<T>(context, stack, shape, {}, [](Matrix a) {
+        return Result<std::vector<T>>(std::vector{determinant(a)});
+      });
     case Decomposition::inv:
       return for_each_matrix<T>(context, stack, shape, {n, n},
                                 [&](Matrix a) -> Result<std::vector<T>> {
