@@ -1,6 +1,7 @@
 // The one way into the core, for both hosts.
 #pragma once
 
+#include <functional>
 #include <map>
 
 #include "plugin/libraries/registry.h"
@@ -46,6 +47,10 @@ class Request {
   /// This is for a hit of a breakpoint that `tensor break` has set. It returns nothing if the
   /// program should go on.
   std::optional<std::string> reason_to_stop(std::string_view test) const;
+  /// The same for a write to the memory that `tensor watch` has asked for.
+  std::optional<std::string> reason_to_stop_at_write(int key) const;
+  /// A host calls this when the watched elements may have changed with no hit to report it.
+  void refresh_watch(int key) const;
 
   /// The text for a tensor, or for a pointer to one.
   std::string display(const Value& value, Form form) const {

@@ -23,16 +23,6 @@ std::vector<std::string> source_lines_of(int breakpoint) {
   return lines;
 }
 
-/// Quotes the text, and puts `escape` before each quote and each `escape` in it.
-std::string string_literal(std::string_view text, char quote, char escape) {
-  std::string literal(1, quote);
-  for (const char c : text) {
-    if (c == quote || c == escape) literal += escape;
-    literal += c;
-  }
-  return literal + quote;
-}
-
 }  // namespace
 
 Result<Breakpoint> GdbControl::add_breakpoint(const std::string& location,

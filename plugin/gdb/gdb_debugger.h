@@ -39,6 +39,9 @@ class GdbControl : public Control {
                         std::chrono::seconds timeout) override;
   /// This is defined in breakpoints.cpp.
   Result<Breakpoint> add_breakpoint(const std::string& location, const std::string& test) override;
+  /// This is defined in watchpoints.cpp.
+  Result<Watchpoints> add_watchpoints(const WatchedMemory& memory, int key,
+                                      const std::string& text) override;
 };
 
 class GdbConsole : public Console {

@@ -109,6 +109,18 @@ Result<Py> stop_reason(const Py& arguments) {
   return reason ? Py::of(*reason) : Py::none();
 }
 
+Result<Py> write_stop_reason(const Py& arguments) {
+  ++gdb_state().resumes;
+  const auto reason =
+      gdb_request().reason_to_stop_at_write(static_cast<int>(arguments[0].integer()));
+  return reason ? Py::of(*reason) : Py::none();
+}
+
+Result<Py> refresh_watch(const Py& arguments) {
+  gdb_request().refresh_watch(static_cast<int>(arguments[0].integer()));
+  return Py::none();
+}
+
 Result<Py> native_callers(const Py& /*arguments*/) {
   return Py::list(calling_functions(), std::identity());
 }
@@ -181,6 +193,8 @@ PyObject* create_module() {
       method<child>("child_at"),
       method<text>("node_text"),
       method<stop_reason>("reason_to_stop"),
+      method<write_stop_reason>("reason_to_stop_at_write"),
+      method<refresh_watch>("refresh_watch"),
       method<native_callers>("native_callers"),
       method<commands>("commands"),
       method<run>("run"),

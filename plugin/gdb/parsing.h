@@ -70,4 +70,14 @@ inline std::optional<AddressRange> take_range(std::string_view& text, std::strin
   return begin && end ? std::optional(AddressRange{*begin, *end}) : std::nullopt;
 }
 
+/// Quotes the text, and puts `escape` before each quote and each `escape` in it.
+inline std::string string_literal(std::string_view text, char quote, char escape) {
+  std::string literal(1, quote);
+  for (const char c : text) {
+    if (c == quote || c == escape) literal += escape;
+    literal += c;
+  }
+  return literal + quote;
+}
+
 }  // namespace tensorpeek

@@ -11,6 +11,7 @@
 #include "formatter/base/text.h"
 #include "plugin/commands/command.h"
 #include "plugin/lldb/commands.h"
+#include "plugin/lldb/filters.h"
 #include "plugin/lldb/state.h"
 
 namespace tensorpeek {
@@ -22,11 +23,14 @@ void* keep(const std::string& test) {
   return const_cast<char*>(tests.insert(test).first->c_str());
 }
 
-bool should_stop(lldb::SBThread thread, std::string_view test) {
+bool should_stop(lldb::SBThread thread, lldb::SBBreakpointLocation& location,
+                 std::string_view test) {
   const lldb::SBTarget target = thread.GetProcess().GetTarget();
   LldbDebugger debugger(target, thread.GetFrameAtIndex(0));
   const auto outcome = entered([&]() -> Result<std::optional<std::string>> {
-    return Request(state_of(target.GetDebugger()).session, debugger.jobs).reason_to_stop(test);
+    const auto reason =
+        Request(state_of(target.GetDebugger()).session, debugger.jobs).reason_to_stop(test);
+    return reason && passes_filters(location.GetBreakpoint()) ? reason : std::nullopt;
   });
   const auto reason = outcome ? *outcome : outcome.error().message;
   // At a prompt, LLDB 21 and 22 unwind the thread while it steps off the breakpoint. If that has to
@@ -37,16 +41,8 @@ bool should_stop(lldb::SBThread thread, std::string_view test) {
 }
 
 bool native_callback(void* test, lldb::SBProcess& /*process*/, lldb::SBThread& thread,
-                     lldb::SBBreakpointLocation& /*location*/) {
-  return should_stop(thread, static_cast<const char*>(test));
-}
-
-/// Quotes the text as a Python bytes literal.
-std::string bytes_literal(std::string_view text) {
-  std::string literal = "b'";
-  for (const char c : text)
-    literal += printable(c == '\\' || c == '\'' ? std::string{'\\', c} : std::string{c});
-  return literal + '\'';
+                     lldb::SBBreakpointLocation& location) {
+  return should_stop(thread, location, static_cast<const char*>(test));
 }
 
 std::vector<std::string> lines_of(lldb::SBBreakpoint& breakpoint) {
@@ -90,7 +86,7 @@ extern "C" [[gnu::visibility("default")]] bool tensorpeek_python_should_stop(
       lldb_function<void(lldb::SBBreakpointLocation*, decltype(&native_callback), void*)>(
           "_ZN4lldb20SBBreakpointLocation11SetCallbackEPFbPvRNS_9SBProcessERNS_8SBThreadERS0_ES1_");
   if (set_callback != nullptr) set_callback(location, native_callback, keep(test));
-  return should_stop(frame->GetThread(), test);
+  return should_stop(frame->GetThread(), *location, test);
 }
 
 }  // namespace tensorpeek

@@ -2,6 +2,7 @@
 
 #include "plugin/lldb/commands.h"
 #include "plugin/lldb/context.h"
+#include "plugin/lldb/filters.h"
 #include "plugin/lldb/formatters.h"
 #include "plugin/lldb/state.h"
 
@@ -27,6 +28,7 @@ extern "C" [[gnu::visibility("default")]] bool tensorpeek_start(lldb::SBDebugger
            add_formatters(*debugger, with_python);
            add_commands(*debugger, with_python);
            watch_print_commands(*debugger);
+           intercept_filters(*debugger);
            return {};
          })
       .has_value();

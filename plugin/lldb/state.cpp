@@ -5,6 +5,8 @@
 
 #include <map>
 
+#include "formatter/base/text.h"
+
 namespace tensorpeek {
 
 std::map<lldb::user_id_t, LldbState>& all_states() {
@@ -33,6 +35,15 @@ std::string single_quoted(std::string_view text) {
   std::string quoted = "'";
   for (const char c : text) quoted += c == '\'' ? std::string(R"('"'"')") : std::string(1, c);
   return quoted + '\'';
+}
+
+std::string bytes_literal(std::string_view text) {
+  std::string literal = "b'";
+  for (const char c : text) {
+    if (c == '\\' || c == '\'') literal += '\\';
+    literal += c == '`' ? R"(\x60)" : printable(std::string{c});
+  }
+  return literal + '\'';
 }
 
 }  // namespace tensorpeek

@@ -57,4 +57,7 @@ bool run_quietly(lldb::SBDebugger& debugger, const std::string& command);
 /// Quotes the text as one word of an LLDB command.
 std::string single_quoted(std::string_view text);
 
+/// Quotes the text as a Python bytes literal, in which no command of LLDB's expands anything.
+std::string bytes_literal(std::string_view text);
+
 }  // namespace tensorpeek

@@ -7,7 +7,16 @@ from __future__ import annotations
 
 import os
 import threading
-from ctypes import CDLL, CFUNCTYPE, c_bool, c_char_p, c_int64, c_uint64, c_void_p
+from ctypes import (
+    CDLL,
+    CFUNCTYPE,
+    c_bool,
+    c_char_p,
+    c_int,
+    c_int64,
+    c_uint64,
+    c_void_p,
+)
 from typing import Any, Callable
 
 import lldb
@@ -29,10 +38,17 @@ _index = _function("index", c_int64, c_void_p, c_uint64, c_char_p)
 _child = _function("child", None, c_void_p, c_uint64, c_uint64, c_void_p)
 _run = _function("run", None, c_void_p, c_void_p, c_char_p, c_char_p, c_void_p)
 _should_stop = _function("should_stop", c_bool, c_void_p, c_void_p, c_char_p)
+_should_stop_at_write = _function("should_stop_at_write", c_bool, c_void_p, c_void_p, c_int)
 
 
 def tensor_find(frame: lldb.SBFrame, location: lldb.SBBreakpointLocation, test: bytes) -> bool:
     return bool(_should_stop(int(frame.this), int(location.this), test))
+
+
+def tensor_watch(
+    frame: lldb.SBFrame, watchpoint: lldb.SBWatchpoint, _text: bytes, key: int
+) -> bool:
+    return bool(_should_stop_at_write(int(frame.this), int(watchpoint.this), key))
 
 
 def is_tensor(type_: lldb.SBType, _session: object) -> bool:

@@ -130,6 +130,20 @@ struct Breakpoint {
   std::vector<std::string> lines;  // `FILE:LINE` of each location, as far as they are known
 };
 
+/// The memory to watch, as cells of one of C's types. The ranges rise, and do not touch.
+struct WatchedMemory {
+  std::vector<AddressRange> ranges;
+  std::string_view c_type;
+  int cell_bytes;
+  /// If this is false, there is one range, and it is too large for the debug registers.
+  bool fits_hardware;
+};
+
+struct Watchpoints {
+  std::vector<int64_t> numbers;
+  bool is_software = false;
+};
+
 /// The error for an evaluation or a call that failed. An abandoned call began and did not return.
 inline Failure call_failure(std::string_view reason, bool is_abandoned) {
   return fail(is_abandoned ? Error::Kind::abandoned_call : Error::Kind::other, "{}", reason);
@@ -149,6 +163,10 @@ class Control {
   /// `reason_to_stop`. It keeps that text where the debugger lists it and saves it.
   virtual Result<Breakpoint> add_breakpoint(const std::string& location,
                                             const std::string& test) = 0;
+  /// At each write, in any thread, the host passes `key` to `reason_to_stop_at_write`. It keeps
+  /// `text` where the debugger lists it.
+  virtual Result<Watchpoints> add_watchpoints(const WatchedMemory& memory, int key,
+                                              const std::string& text) = 0;
 };
 
 /// The user's terminal, or an IDE's console.

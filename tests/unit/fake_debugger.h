@@ -107,6 +107,10 @@ class FakeDebugger : public Memory, public Symbols, public Frames, public Contro
                                     const std::string& /*test*/) override {
     return fail("there is no program");
   }
+  Result<Watchpoints> add_watchpoints(const WatchedMemory& /*memory*/, int /*key*/,
+                                      const std::string& /*text*/) override {
+    return fail("there is no program");
+  }
   std::vector<std::string> files_on_stack() override { return {}; }
   bool write(Address /*address*/, std::span<const std::byte> /*bytes*/) override {
     throw std::logic_error("looking must not write");

@@ -2,7 +2,7 @@
 
 import gdb
 
-from . import breakpoints, commands, core, printers
+from . import breakpoints, commands, core, printers, watchpoints
 
 gdb.events.clear_objfiles.connect(core.on_launch)
 gdb.events.exited.connect(core.on_launch)
@@ -12,5 +12,6 @@ gdb.events.cont.connect(core.on_resume)
 gdb.events.inferior_call.connect(core.on_resume)  # GDB 14 to 17 send no `cont` for a call.
 
 breakpoints.register()
+watchpoints.register()
 printers.register()
 commands.register()

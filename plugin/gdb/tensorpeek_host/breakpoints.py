@@ -14,10 +14,19 @@ _CALL = re.compile(rf"""\${_FUNCTION}\((?:"(?:[^"\\]|\\.)*"|'(?:[^']|'')*')\)"""
 _calls: dict[int, str] = {}  # by the number of the breakpoint
 
 
-def _text_of(string: gdb.Value) -> str:
+def text_of(string: gdb.Value) -> str:
     if string.type.code == gdb.TYPE_CODE_STRING:  # A Fortran string has no terminator.
         string = string.cast(gdb.lookup_type("character").array(string.type.sizeof - 1))
     return string.string()
+
+
+def _is_ignored(test: str) -> bool:
+    """Whether GDB will pass over this hit, because the breakpoint has an ignore count."""
+    in_c = test.replace("\\", "\\\\").replace('"', '\\"')
+    in_fortran = test.replace("'", "''")
+    calls = (f'${_FUNCTION}("{in_c}")', f"${_FUNCTION}('{in_fortran}')")
+    own = [b for b in gdb.breakpoints() if b.enabled and _calls.get(b.number) in calls]
+    return bool(own) and all(b.ignore_count for b in own)
 
 
 class _Find(gdb.Function):
@@ -25,10 +34,10 @@ class _Find(gdb.Function):
 
     def invoke(self, test: gdb.Value) -> bool:  # type: ignore[override]
         try:
-            reason = core.reason_to_stop(_text_of(test))
+            reason = core.reason_to_stop(text_of(test))
         except KeyboardInterrupt:
             reason = "interrupted"
-        if reason is not None:
+        if reason is not None and not _is_ignored(text_of(test)):
             gdb.write(reason + "\n")
         return reason is not None
 
