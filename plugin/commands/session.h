@@ -52,6 +52,11 @@ class Request {
   /// A host calls this when the watched elements may have changed with no hit to report it.
   void refresh_watch(int key) const;
 
+  /// Returns memory that the host owns, or null.
+  using Allocate = std::function<std::byte*(size_t size)>;
+  /// Copies the tensor that `line` gives, with its flags, as the bytes of a .npy file.
+  Result<void> copy_as_npy(std::string_view line, const Allocate& allocate) const;
+
   /// The text for a tensor, or for a pointer to one.
   std::string display(const Value& value, Form form) const {
     return tensorpeek::display({program, value}, session.options, form);

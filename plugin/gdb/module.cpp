@@ -121,6 +121,17 @@ Result<Py> refresh_watch(const Py& arguments) {
   return Py::none();
 }
 
+Result<Py> npy_of(const Py& arguments) {
+  const Py bytes(PyByteArray_FromStringAndSize(nullptr, 0));
+  TRY(gdb_request().copy_as_npy(arguments[0].text(), [&](size_t size) -> std::byte* {
+    if (PyByteArray_Resize(bytes.get(), static_cast<Py_ssize_t>(size)) == 0)
+      return reinterpret_cast<std::byte*>(PyByteArray_AsString(bytes.get()));
+    PyErr_Clear();
+    return nullptr;
+  }));
+  return bytes;
+}
+
 Result<Py> native_callers(const Py& /*arguments*/) {
   return Py::list(calling_functions(), std::identity());
 }
@@ -195,6 +206,7 @@ PyObject* create_module() {
       method<stop_reason>("reason_to_stop"),
       method<write_stop_reason>("reason_to_stop_at_write"),
       method<refresh_watch>("refresh_watch"),
+      method<npy_of>("npy_of"),
       method<native_callers>("native_callers"),
       method<commands>("commands"),
       method<run>("run"),

@@ -16,12 +16,6 @@ namespace {
 
 bool python_ready = false;
 
-LldbDebugger in_frame_or_selected(lldb::SBDebugger& debugger, const lldb::SBFrame& frame) {
-  if (frame.IsValid()) return {frame.GetThread().GetProcess().GetTarget(), frame};
-  lldb::SBTarget target = debugger.GetSelectedTarget();
-  return {target, target.GetProcess().GetSelectedThread().GetSelectedFrame()};
-}
-
 /// In newer LLDBs, Ctrl-C does not stop the printing of a command's result. So a long one is
 /// written to the terminal as it is added.
 void add_output(lldb::SBDebugger& debugger, const std::string& text,
@@ -39,12 +33,7 @@ void add_output(lldb::SBDebugger& debugger, const std::string& text,
 
 bool execute(lldb::SBDebugger& debugger, const lldb::SBFrame& frame, std::string_view name,
              std::string_view line, lldb::SBCommandReturnObject& result) {
-  const auto reply = entered([&] {
-    LldbDebugger host = in_frame_or_selected(debugger, frame);
-    auto outcome = Request(state_of(debugger).session, host.jobs).run(name, line);
-    if (outcome && (outcome->changes_text || outcome->changes_types)) refresh_formatters(debugger);
-    return outcome;
-  });
+  const auto reply = run_tensor_command(debugger, frame, name, line);
   if (!reply) {
     result.SetError(reply.error().message.c_str());
   } else {
@@ -138,6 +127,22 @@ void make_known_to_dap(lldb::SBDebugger& debugger) {
 }  // namespace
 
 bool is_python_ready() { return python_ready; }
+
+LldbDebugger in_frame_or_selected(lldb::SBDebugger& debugger, const lldb::SBFrame& frame) {
+  if (frame.IsValid()) return {frame.GetThread().GetProcess().GetTarget(), frame};
+  lldb::SBTarget target = debugger.GetSelectedTarget();
+  return {target, target.GetProcess().GetSelectedThread().GetSelectedFrame()};
+}
+
+Result<Reply> run_tensor_command(lldb::SBDebugger& debugger, const lldb::SBFrame& frame,
+                                 std::string_view name, std::string_view line) {
+  return entered([&] {
+    LldbDebugger host = in_frame_or_selected(debugger, frame);
+    auto outcome = Request(state_of(debugger).session, host.jobs).run(name, line);
+    if (outcome && (outcome->changes_text || outcome->changes_types)) refresh_formatters(debugger);
+    return outcome;
+  });
+}
 
 void add_commands(lldb::SBDebugger& debugger, bool with_python) {
   if (with_python) {

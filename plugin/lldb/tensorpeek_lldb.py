@@ -10,7 +10,9 @@ import threading
 from ctypes import (
     CDLL,
     CFUNCTYPE,
+    addressof,
     c_bool,
+    c_char,
     c_char_p,
     c_int,
     c_int64,
@@ -20,9 +22,12 @@ from ctypes import (
 from typing import Any, Callable
 
 import lldb
+import tensorpeek_script
 
 _host = CDLL(os.path.join(os.path.dirname(__file__), "libtensorpeek_host.so"))
 _Visitor = CFUNCTYPE(None, c_char_p, c_char_p, c_char_p)
+_Taker = CFUNCTYPE(None, c_char_p)
+_Allocator = CFUNCTYPE(c_void_p, c_uint64)
 _returned = threading.local()
 
 
@@ -39,6 +44,8 @@ _child = _function("child", None, c_void_p, c_uint64, c_uint64, c_void_p)
 _run = _function("run", None, c_void_p, c_void_p, c_char_p, c_char_p, c_void_p)
 _should_stop = _function("should_stop", c_bool, c_void_p, c_void_p, c_char_p)
 _should_stop_at_write = _function("should_stop_at_write", c_bool, c_void_p, c_void_p, c_int)
+_reply = _function("reply", c_bool, c_void_p, c_void_p, c_char_p, c_char_p, _Taker)
+_npy = _function("npy", c_bool, c_void_p, c_void_p, c_char_p, _Allocator, _Taker)
 
 
 def tensor_find(frame: lldb.SBFrame, location: lldb.SBBreakpointLocation, test: bytes) -> bool:
@@ -107,6 +114,43 @@ def _define_command(name: bytes, summary: bytes, details: bytes) -> None:
             return details.decode()
 
     globals()[f"Command_{name.decode()}"] = Command
+
+
+def __lldb_init_module(first: lldb.SBDebugger, _session: object) -> None:
+    """Connects the module `tensorpeek` to LLDB."""
+    first_id = first.GetID()
+
+    def call(function: Callable[..., bool], frame: lldb.SBFrame | None, *arguments: object) -> str:
+        frame = frame if frame is not None else lldb.SBFrame()
+        debugger = (
+            frame.GetThread().GetProcess().GetTarget().GetDebugger()
+            or lldb.debugger
+            or lldb.SBDebugger.FindDebuggerWithID(first_id)
+        )
+        texts: list[bytes] = []
+        succeeded = function(int(debugger.this), int(frame.this), *arguments, _Taker(texts.append))
+        text = b"".join(texts).decode(errors="replace")
+        if not succeeded:
+            raise tensorpeek_script.Error(text)
+        return text
+
+    def npy_of(line: str, frame: lldb.SBFrame | None) -> bytearray:
+        buffers = []
+
+        def allocate(size: int) -> int | None:
+            try:
+                buffers.append(bytearray(size))
+            except MemoryError:
+                return None
+            return addressof(c_char.from_buffer(buffers[0]))
+
+        call(_npy, frame, line.encode(), _Allocator(allocate))
+        return buffers[0]
+
+    def run(name: str, line: str, frame: lldb.SBFrame | None) -> str:
+        return call(_reply, frame, name.encode(), line.encode())
+
+    tensorpeek_script.connect(run, npy_of)
 
 
 # Some packages of LLDB find an empty module under its name. The plugin then goes without Python.

@@ -2,7 +2,7 @@
 
 import gdb
 
-from . import breakpoints, commands, core, printers, watchpoints
+from . import breakpoints, commands, core, printers, script, watchpoints
 
 gdb.events.clear_objfiles.connect(core.on_launch)
 gdb.events.exited.connect(core.on_launch)
@@ -15,3 +15,4 @@ breakpoints.register()
 watchpoints.register()
 printers.register()
 commands.register()
+script.register()

@@ -50,13 +50,18 @@ def _show_lines(text: str) -> None:
             gdb.execute(f"set width {width}")
 
 
-def _run(command: str, line: str) -> None:
+def reply_to(command: str, line: str) -> str:
     try:
-        text = core.run(command, line)
-    except KeyboardInterrupt:
-        raise gdb.GdbError("interrupted") from None
+        return core.run(command, line)
     finally:
         _update_settings()
+
+
+def _run(command: str, line: str) -> None:
+    try:
+        text = reply_to(command, line)
+    except KeyboardInterrupt:
+        raise gdb.GdbError("interrupted") from None
     try:
         if text:
             _show_lines(text)
