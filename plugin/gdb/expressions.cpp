@@ -52,6 +52,9 @@ Result<Value> GdbFrames::evaluate(const std::string& expression, bool may_call) 
       expression, [](char c) { return is_identifier_character(c) || c == '$' || c == ':'; });
   std::optional<ScopedSetting> setting;
   if (!may_call && !is_name) setting.emplace("may-call-functions", "off");
+  const auto reset = [was = gdb_state().is_evaluating](bool* flag) { *flag = was; };
+  const std::unique_ptr<bool, decltype(reset)> is_evaluating(&gdb_state().is_evaluating, reset);
+  *is_evaluating = true;
   auto value = attempt([&] {
     const bool is_saved = has_text(expression, "$") && names_a_copy(expression, history_length());
     check_fortran_section(expression);

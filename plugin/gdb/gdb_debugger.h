@@ -63,6 +63,8 @@ struct GdbState {
   uint64_t launches = 0, library_changes = 0, stops = 0, resumes = 0;
   /// This is the length of the value history when the program last resumed.
   int64_t history_at_resume = 0;
+  /// This is set while GDB evaluates an expression for the core.
+  bool is_evaluating = false;
 
   GdbMemory memory;
   GdbSymbols symbols;

@@ -11,6 +11,7 @@
 #include "plugin/gdb/saved.h"
 #include "plugin/gdb/types.h"
 #include "plugin/gdb/values.h"
+#include "plugin/gdb/xmethods.h"
 
 namespace tensorpeek {
 namespace {
@@ -207,6 +208,10 @@ PyObject* create_module() {
       method<write_stop_reason>("reason_to_stop_at_write"),
       method<refresh_watch>("refresh_watch"),
       method<npy_of>("npy_of"),
+      method<xmethod_signatures>("method_signatures"),
+      method<xmethod_apply>("apply_method"),
+      method<xmethod_evaluate>("evaluate"),
+      method<xmethod_result_text>("result_text"),
       method<native_callers>("native_callers"),
       method<commands>("commands"),
       method<run>("run"),

@@ -8,6 +8,7 @@
 #include <algorithm>
 
 #include "formatter/base/text.h"
+#include "plugin/lldb/hint.h"
 
 namespace tensorpeek {
 namespace {
@@ -89,6 +90,7 @@ bool note_command(void* debugger_id, const char** arguments) {
     LldbState& state = state_of(debugger);
     state.asked = asked_by(arguments, IsRaw);
     state.asked_at = debugger.GetSelectedTarget().GetProcess().GetStopID(false);
+    if (IsRaw && !state.asked.empty()) hint_at_tensor_print(debugger, state.asked.back());
     return {};
   });
   return false;  // LLDB goes on to run the command

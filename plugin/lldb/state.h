@@ -18,7 +18,7 @@ namespace tensorpeek {
 /// What the plugin keeps for one SBDebugger.
 struct LldbState {
   Session session;
-  bool started = false;
+  bool started = false, has_hinted = false;
 
   // These are the expressions that the latest print command named, and the stop at which it ran.
   std::vector<std::string> asked;

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from harness import packages, programs
 from harness.console import Console
+from harness.terminal import Terminal
 
 
 @pytest.fixture(scope="module")
@@ -65,6 +66,15 @@ def test_arrays(console, expression, expected):
 def test_errors_raise(console, call, message):
     reply = python(console, f"tensorpeek.{call}")
     assert "tensorpeek.Error" in reply and message in reply
+
+
+@pytest.mark.only("lldb")
+def test_lldb_names_tensor_print_once(any_debugger, console):
+    program = console.program
+    with Terminal(any_debugger, program, [f"b {program.location('start')}", "run"]) as terminal:
+        terminal.type("p P.sum()\np P.mean()\np/x 255\n")
+        shown = terminal.read_to("0x000000ff")
+        assert "'tensor print P.sum()'" in shown and "'tensor print P.mean()'" not in shown
 
 
 def test_another_frame(console):

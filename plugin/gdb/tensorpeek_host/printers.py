@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Callable, Iterator, Tuple
 import gdb
 import gdb.printing
 
-from . import context, core, mi
+from . import context, core, mi, results
 
 Child = Tuple[str, gdb.Value]
 
@@ -142,6 +142,19 @@ class _RowPrinter(_Printer):
         return core.node_text(self._node())
 
 
+class _ResultPrinter(_Printer):
+    def __init__(self, value: gdb.Value, id_: int) -> None:
+        self._value = value
+        self._id = id_
+
+    def num_children(self) -> int:
+        return 0
+
+    def to_string(self) -> str:
+        full = self._note_caller(False) and context.is_asked_for(self._value, _ROW_TAG)
+        return core.result_text(self._id, full)
+
+
 class _Lookup(gdb.printing.PrettyPrinter):
     """This has a subprinter for each library, for `disable pretty-printer global tensorpeek;LIBRARY`."""
 
@@ -161,6 +174,11 @@ class _Lookup(gdb.printing.PrettyPrinter):
             return self._for_pointer(value, outer.target())
         if code == gdb.TYPE_CODE_STRUCT or code in _REFERENCE_CODES:
             type_ = value.type if code == gdb.TYPE_CODE_STRUCT else outer.target()
+            if results.is_carrier(type_):
+                id_ = results.id_of(
+                    value if code == gdb.TYPE_CODE_STRUCT else value.referenced_value()
+                )
+                return _ResultPrinter(value, id_) if id_ else None
             return _TensorPrinter(value) if self._shows(type_) else None
         return None
 

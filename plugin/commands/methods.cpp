@@ -1,0 +1,155 @@
+#include "plugin/commands/methods.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "formatter/array/tiling.h"
+#include "formatter/base/text.h"
+#include "plugin/commands/bound_names.h"
+#include "plugin/commands/command.h"
+#include "plugin/expressions/snapshots.h"
+#include "plugin/tensor/sources/storage.h"
+
+namespace tensorpeek {
+namespace {
+
+/// A breakpoint's condition makes results at every hit, so only the latest are kept.
+constexpr size_t most_step_results = 64;
+struct StepResults : std::map<StepId, Descriptor> {};
+struct StepCount {
+  uint64_t value = 0;
+};
+
+Result<Descriptor> step_result(const Program& program, StepId id) {
+  const StepResults& results = program.until_next_stop().get<StepResults>();
+  if (const auto found = results.find(id); found != results.end()) return found->second;
+  return fail("this result is no longer kept: evaluate it again, or use 'tensor snapshot'");
+}
+
+Result<StepResult> to_step_result(const Invocation& call, const Descriptor& tensor) {
+  if (tensor.layout.rank() == 0 && tensor.dtype->kind != DType::Kind::complex) {
+    TRY(check_has_values(tensor));
+    const Run only{tensor.layout.offset, 1, 0};
+    const Sample sample =
+        TRY(read_runs(call.program, tensor, {&only, 1}, device_access(call.arguments))).sample;
+    const bool is_on_host = tensor.device.kind == Device::Kind::cpu;
+    return StepNumber{tensor.dtype, sample.elements.front(),
+                      is_on_host ? program_address(tensor, only.offset) : std::nullopt};
+  }
+  StepResults& results = call.program.until_next_stop().get<StepResults>();
+  if (results.size() == most_step_results) results.erase(results.begin());
+  const StepId id{++call.program.session_state().get<StepCount>().value};
+  results.emplace(id, tensor);
+  return id;
+}
+
+/// Gives each operand of a step a name in the expression language, while it exists.
+class StepNames {
+ public:
+  explicit StepNames(const Program& program) : program_(program) {}
+  ~StepNames() {
+    for (const std::string& name : snapshots_) snapshots_of(program_).erase(name);
+  }
+  StepNames(const StepNames&) = delete;
+  StepNames& operator=(const StepNames&) = delete;
+
+  Result<std::string> name(const StepOperand& operand, bool is_first) {
+    if (const auto* number = std::get_if<std::string>(&operand)) return *number;
+    if (const auto* value = std::get_if<Value>(&operand))
+      return bindings.emplace(is_first ? "$this" : "$other", *value).first->first;
+    std::string name = is_first ? "this" : "other";
+    const Descriptor result = TRY(step_result(program_, std::get<StepId>(operand)));
+    while (!snapshots_of(program_).emplace(name, result).second) name += '_';
+    return '@' + snapshots_.emplace_back(name);
+  }
+
+  Bindings bindings;
+
+ private:
+  Program program_;
+  std::vector<std::string> snapshots_;
+};
+
+/// Eigen and Armadillo take one index to count all elements, in the order in which they are stored.
+Result<Layout> linear_layout(const Descriptor& matrix) {
+  const Layout& layout = matrix.layout;
+  const bool is_vector =
+      layout.rank() < 2 || std::ranges::count(layout.shape, element_count(layout.shape)) > 0;
+  if (is_vector || (matrix.dialect->name == "Eigen" && layout.is_row_major())) return layout;
+  Layout by_column = layout;
+  std::swap(by_column.shape.back(), by_column.shape[layout.rank() - 2]);
+  std::swap(by_column.strides.back(), by_column.strides[layout.rank() - 2]);
+  if (matrix.dialect->name == "Armadillo" || by_column.is_row_major()) return by_column;
+  return fail("expected {} indices into {}, found 1", layout.rank(), bracketed(layout.shape));
+}
+
+Result<Descriptor> linear_element(Descriptor matrix, const std::string& text) {
+  const auto index = parse_integer(text);
+  if (!index) return fail("expected an integer as an index, found {}", text);
+  if (*index >= element_count(matrix.layout.shape))
+    return fail("index {} is out of range for {}", text, matrix.header().type());
+  matrix.layout = {{}, {}, offset_at(TRY(linear_layout(matrix)), *index)};
+  return matrix;
+}
+
+Result<Descriptor> resolve_indices(const Invocation& call, const std::string& object,
+                                   std::span<const std::string> indices) {
+  const Descriptor whole = TRY(resolve_tensor(call, object));
+  const std::string_view library = whole.dialect != nullptr ? whole.dialect->name : "";
+  if (library != "Eigen" && library != "Armadillo")
+    return resolve_tensor(call, fmt::format("{}[{}]", object, fmt::join(indices, ", ")));
+  // The user may be assigning to the element, and these libraries do not count from the end.
+  for (const std::string& index : indices) {
+    if (index.starts_with('-'))
+      return fail("index {} is out of range for {}", index, whole.header().type());
+  }
+  if (indices.size() == 1) return linear_element(whole, indices.front());
+  return resolve_tensor(call, fmt::format("{}({})", object, fmt::join(indices, ", ")));
+}
+
+Result<Descriptor> resolve_method(const Invocation& call, std::string_view method,
+                                  const std::string& object,
+                                  std::span<const std::string> arguments) {
+  if (is_indexing(method)) return resolve_indices(call, object, arguments);
+  constexpr std::string_view prefix = "operator";
+  if (!method.starts_with(prefix))
+    return resolve_tensor(call,
+                          fmt::format("({}).{}({})", object, method, fmt::join(arguments, ", ")));
+  const std::string_view symbol = method.substr(prefix.size());
+  if (arguments.empty()) return resolve_tensor(call, fmt::format("{}{}", symbol, object));
+  return resolve_tensor(call, fmt::format("{} {} {}", object, symbol, arguments.front()));
+}
+
+}  // namespace
+
+Result<StepResult> apply_method(const Request& request, std::string_view method,
+                                std::span<const StepOperand> operands) {
+  StepNames names(request.program);
+  std::vector<std::string> texts;
+  for (const StepOperand& operand : operands)
+    texts.push_back(TRY(names.name(operand, texts.empty())));
+  BoundNames bound(request.program, names.bindings, BoundNames::Unknown::bind);
+  Invocation call{request.session, bound.program(request.session), {}};
+  call.arguments.options = request.session.options;
+  return to_step_result(
+      call, TRY(resolve_method(call, method, texts.front(), std::span(texts).subspan(1))));
+}
+
+Result<StepResult> evaluate_step(const Request& request, std::string_view line) {
+  const Command operand_only{.operands = Command::Operands::tensors};
+  const Invocation call{request.session, request.program,
+                        TRY(operand_only.parse(line, request.session.options))};
+  return to_step_result(call, TRY(resolve_tensor(call, call.arguments.joined())));
+}
+
+std::string step_text(const Request& request, StepId id, Form form) {
+  const auto tensor = step_result(request.program, id);
+  if (!tensor) return fmt::format("<{}>", tensor.error().message);
+  const Options& options = request.session.options;
+  const DeviceAccess access = device_access(options, form == Form::full);
+  return form == Form::full ? full_form(request.program, *tensor, options, access).text()
+                            : one_line_form(request.program, *tensor, options, access);
+}
+
+}  // namespace tensorpeek
