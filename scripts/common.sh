@@ -61,9 +61,9 @@ has_packaged_libtorch() {
 need_build_packages() {
   choose_llvm
   export LLDB=${LLDB:-lldb${llvm:+-$llvm}}
-  need_packages g++ cmake ninja-build binutils libeigen3-dev libfmt-dev libexpected-dev python3-dev python3-venv \
-    "lldb${llvm:+-$llvm}" "liblldb${llvm:+-$llvm}-dev" libstb-dev nlohmann-json3-dev \
-    libtomlplusplus-dev zlib1g-dev "$@"
+  need_packages g++ cmake ninja-build binutils python3-dev python3-venv \
+    "lldb${llvm:+-$llvm}" "liblldb${llvm:+-$llvm}-dev" libeigen3-dev libexpected-dev libfmt-dev \
+    libstb-dev libtomlplusplus-dev nlohmann-json3-dev zlib1g-dev "$@"
 }
 
 # need_requirements NAME...: installs each tests/requirements-NAME.txt in $venv.

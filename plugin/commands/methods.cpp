@@ -115,7 +115,7 @@ Result<Descriptor> resolve_method(const Invocation& call, std::string_view metho
   constexpr std::string_view prefix = "operator";
   if (!method.starts_with(prefix))
     return resolve_tensor(call,
-                          fmt::format("({}).{}({})", object, method, fmt::join(arguments, ", ")));
+                          fmt::format("{}.{}({})", object, method, fmt::join(arguments, ", ")));
   const std::string_view symbol = method.substr(prefix.size());
   if (arguments.empty()) return resolve_tensor(call, fmt::format("{}{}", symbol, object));
   return resolve_tensor(call, fmt::format("{} {} {}", object, symbol, arguments.front()));

@@ -235,8 +235,9 @@ Result<Descriptor> Evaluator::undecided_as_tensor(const Node& node, bool may_be_
 
 Result<Descriptor> Evaluator::object_as_tensor(const Object& object, const Node& node,
                                                bool may_be_address) {
+  const bool is_register = node.text.starts_with('$') && !has_call(node.text);
   const bool looks_like_address = describes_addresses() || arguments_.has_flag("shape") ||
-                                  node.text.starts_with("0x") || node.text.starts_with('$');
+                                  node.text.starts_with("0x") || is_register;
   const DType* scalar = dtype_of(object.type());
   if (scalar != nullptr && !(may_be_address && looks_like_address && object.type().is_integer()))
     return scalar_as_tensor(object, *scalar);

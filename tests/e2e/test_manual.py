@@ -14,7 +14,7 @@ import numpy as np
 import pytest
 import test_eigen
 import test_ggml
-from harness import ROOT, cores, libtorch, packages, programs, stand_in
+from harness import ROOT, cores, libtorch, models, packages, programs, stand_in
 from harness.arena import QuietConsole
 
 # Each scene gives the console that some examples start in. It may fill the current directory.
@@ -39,7 +39,7 @@ def train_core(debugger):
 
 
 def port(debugger):
-    path = f"PYTHONPATH={packages.pypi('transformers')}"
+    path = f"PYTHONPATH={models.transformers()}"
     packages.run("env", path, sys.executable, programs.SOURCES / "port_reference.py")
     return QuietConsole(debugger, programs.build("port.cpp", "-isystem/usr/include/eigen3"))
 
@@ -77,7 +77,7 @@ def cuda(debugger):
 SCENES = {
     "README.md": [demo_without_plugin, demo],
     "checking-a-port.md": [port] * 4,
-    "commands.md": [demo] * 3 + [train],
+    "commands.md": [demo] * 3,
     "cuda.md": [cuda],
     "finding-a-nan.md": [train] * 3,
     "frameworks.md": [python, ggml],
