@@ -2,6 +2,7 @@
 set(layers
   formatter/base
   formatter/array
+  formatter/trace
   formatter/algebra
   formatter/styles
   formatter/pictures

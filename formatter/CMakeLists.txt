@@ -5,6 +5,9 @@ target_link_libraries(tensorpeek_base PUBLIC tl::expected
 target_link_libraries(tensorpeek_base PRIVATE nlohmann_json::nlohmann_json)
 
 add_layer(array hot)
+add_layer(trace hot)
+# A fused multiply-add would make the figures depend on the processor.
+target_compile_options(tensorpeek_trace PRIVATE -ffp-contract=off)
 add_layer(algebra hot)
 target_include_directories(tensorpeek_algebra SYSTEM PRIVATE
   $<TARGET_PROPERTY:Eigen3::Eigen,INTERFACE_INCLUDE_DIRECTORIES>)
