@@ -1,10 +1,23 @@
-"""Python processes, stopped in an extension module."""
+"""Python interpreters, and processes that are stopped in an extension module."""
 
 import sys
 import sysconfig
 from pathlib import Path
 
+import pytest
+
 from . import element_oracle, packages, programs
+
+VERSIONS = [
+    "3.10",
+    *(pytest.param(version, marks=pytest.mark.matrix) for version in ["3.11", "3.12", "3.13"]),
+    "3.14",
+]
+
+
+def conda(version):
+    """Returns the prefix of conda-forge's interpreter, with NumPy."""
+    return packages.conda(f"python={version}", "numpy")
 
 
 def stopped_in(debugger, module, script, flags, compiler, site):
