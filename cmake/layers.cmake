@@ -11,6 +11,7 @@ set(layers
   plugin/runtime
   plugin/tensor
   plugin/libraries
+  plugin/operators
   plugin/expressions
   plugin/views
   plugin/commands)

@@ -18,6 +18,7 @@ target_include_directories(tensorpeek_libraries SYSTEM PRIVATE ${TOMLPLUSPLUS_IN
 # This file configures toml++ with macros.
 set_source_files_properties(libraries/defined/definition_file.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
+add_layer(operators cold)
 add_layer(expressions cold)
 add_layer(views cold)
 add_layer(commands cold)
@@ -38,6 +39,20 @@ function(ship_module target destination exports)
   export_only(${target} ${exports})
   install(TARGETS ${target} LIBRARY DESTINATION ${destination})
 endfunction()
+
+# The agent is loaded into the debugged program, so it may need no library but those of C and C++.
+# It is linked with the archives themselves, which leaves out what their targets depend on.
+if(NOT TENSORPEEK_SANITIZE)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS agent/*.cpp)
+  add_library(tensorpeek_agent MODULE ${sources})
+  target_include_directories(tensorpeek_agent PRIVATE ${PROJECT_SOURCE_DIR})
+  target_compile_options(tensorpeek_agent PRIVATE -O2)
+  add_dependencies(tensorpeek_agent tensorpeek_trace)
+  target_link_libraries(tensorpeek_agent PRIVATE $<TARGET_FILE:tensorpeek_trace>
+    $<TARGET_FILE:tensorpeek_array> tl::expected Threads::Threads ${CMAKE_DL_LIBS})
+  target_link_options(tensorpeek_agent PRIVATE -Wl,--gc-sections,--no-undefined)
+  ship_module(tensorpeek_agent lib/tensorpeek tensorpeek_*)
+endif()
 
 if(TENSORPEEK_LLDB)
   file(GLOB llvm_includes /usr/lib/llvm-*/include)

@@ -103,7 +103,7 @@ std::span<const DType> all_dtypes() { return dtypes; }
 
 const DType& dtype(std::string_view name) {
   const DType* found = find_dtype(name);
-  if (found == nullptr) throw std::logic_error(fmt::format("no dtype is named {}", name));
+  if (found == nullptr) throw std::logic_error("no dtype is named " + std::string(name));
   return *found;
 }
 

@@ -51,6 +51,8 @@ class OutputFile {
   OutputFile(OutputFile&&) = default;
   ~OutputFile();
 
+  /// This is where `commit` puts the file.
+  const std::filesystem::path& path() const { return path_; }
   Result<void> write(std::span<const std::byte> bytes);
   Result<void> write(const std::string& text) { return write(std::as_bytes(std::span(text))); }
   /// Sets the offset of the next write, which may be past the end.

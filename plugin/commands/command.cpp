@@ -9,7 +9,7 @@
 
 namespace tensorpeek {
 
-extern const Command define_command, watch_command, write_command;
+extern const Command catch_command, define_command, trace_command, watch_command, write_command;
 extern const Command info_command, print_command, reset_command, set_command, show_command;
 extern const Command break_command, diff_command, find_command, list_command, plot_command,
     save_command, snapshot_command, stats_command;
@@ -19,7 +19,7 @@ std::span<const Command* const> all_commands() {
       &print_command, &info_command,  &set_command,   &show_command,
       &reset_command, &stats_command, &find_command,  &snapshot_command,
       &diff_command,  &save_command,  &plot_command,  &break_command,
-      &watch_command, &list_command,  &write_command, &define_command,
+      &watch_command, &catch_command, &trace_command, &list_command,  &write_command, &define_command,
   };
   return commands;
 }

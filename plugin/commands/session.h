@@ -36,6 +36,13 @@ struct Reply {
   bool changes_text = false, changes_types = false;
 };
 
+struct HookOutcome {
+  std::string text;  // for the user, with no final line break
+  bool stops = false;
+  /// The host selects the frame whose call returns to this address, if there is one.
+  Address users_frame = 0;
+};
+
 /// One thing that a host asks of the core. It must not outlive `debugger`.
 class Request {
  public:
@@ -51,6 +58,11 @@ class Request {
   std::optional<std::string> reason_to_stop_at_write(int key) const;
   /// A host calls this when the watched elements may have changed with no hit to report it.
   void refresh_watch(int key) const;
+
+  /// This is for a hit of a hook that `Control::set_hook` has set.
+  HookOutcome on_hook(std::string_view symbol) const;
+  /// A host calls this when it may have launched or attached to another process.
+  void on_new_process() const;
 
   /// Returns memory that the host owns, or null.
   using Allocate = std::function<std::byte*(size_t size)>;

@@ -14,6 +14,7 @@ inline Snapshots& snapshots_of(const Program& program) {
   return program.session_state().get<Snapshots>();
 }
 
+/// Where `tensor catch` has stopped, `in0` and the like are the operator's tensors instead.
 Result<Descriptor> find_snapshot(const Program& program, std::string_view name);
 
 }  // namespace tensorpeek

@@ -86,6 +86,11 @@ ProcessInfo GdbControl::process() {
   return info;
 }
 
+Result<void> GdbControl::set_hook(const std::string& symbol, bool is_enabled) {
+  TRY(attempt([&] { return Py::import("tensorpeek_host.hooks").call("set_hook", symbol, is_enabled); }));
+  return {};
+}
+
 Result<uint64_t> GdbControl::call(Address function, std::span<const uint64_t> arguments,
                                   std::chrono::seconds timeout) {
   TRY(check_can_call());

@@ -240,6 +240,20 @@ class GdbFrame : public Frame {
 
 }  // namespace
 
+std::vector<SourceLine> GdbSymbols::source_lines_at(Address address) {
+  const Py progspace = gdb().call("current_progspace");
+  Py located = progspace.call("find_pc_line", address);
+  std::vector<SourceLine> lines;
+  for (const Py& block : blocks_outwards([&] { return progspace.call("block_for_pc", address); })) {
+    const Py function = block.attr("function");
+    if (function.is_none()) continue;
+    if (source_line_of(located) != 0)
+      lines.push_back({source_file_of(located), source_line_of(located), name_in(function, "print_name")});
+    located = function;  // The symbol of an inlined function has the line of its call.
+  }
+  return lines;
+}
+
 std::unique_ptr<Frame> GdbFrames::frame() {
   return GdbFrame::found_by([] { return gdb().call("selected_frame"); });
 }

@@ -21,6 +21,8 @@ class GdbSymbols : public Symbols {
   TypePtr find_type(const std::string& name) override;
   std::vector<Address> find_symbol(const std::string& name, const std::string& library) override;
   Symbol symbol_at(Address address) override;
+  /// This is defined in frames.cpp.
+  std::vector<SourceLine> source_lines_at(Address address) override;
   std::vector<std::string> loaded_files() override;
 };
 
@@ -42,6 +44,7 @@ class GdbControl : public Control {
   /// This is defined in watchpoints.cpp.
   Result<Watchpoints> add_watchpoints(const WatchedMemory& memory, int key,
                                       const std::string& text) override;
+  Result<void> set_hook(const std::string& symbol, bool is_enabled) override;
 };
 
 class GdbConsole : public Console {

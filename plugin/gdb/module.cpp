@@ -122,6 +122,17 @@ Result<Py> refresh_watch(const Py& arguments) {
   return Py::none();
 }
 
+Result<Py> on_hook(const Py& arguments) {
+  ++gdb_state().resumes;
+  const HookOutcome outcome = gdb_request().on_hook(arguments[0].text());
+  return Py::tuple(outcome.text, outcome.stops, outcome.users_frame);
+}
+
+Result<Py> on_new_process(const Py& /*arguments*/) {
+  gdb_request().on_new_process();
+  return Py::none();
+}
+
 Result<Py> npy_of(const Py& arguments) {
   const Py bytes(PyByteArray_FromStringAndSize(nullptr, 0));
   TRY(gdb_request().copy_as_npy(arguments[0].text(), [&](size_t size) -> std::byte* {
@@ -207,7 +218,9 @@ PyObject* create_module() {
       method<stop_reason>("reason_to_stop"),
       method<write_stop_reason>("reason_to_stop_at_write"),
       method<refresh_watch>("refresh_watch"),
-      method<npy_of>("npy_of"),
+      method<on_hook>("on_hook"),
+ method<on_new_process>("on_new_process"),
+ method<npy_of>("npy_of"),
       method<xmethod_signatures>("method_signatures"),
       method<xmethod_apply>("apply_method"),
       method<xmethod_evaluate>("evaluate"),

@@ -54,6 +54,12 @@ void borrow_filters(lldb::SBTarget& target) {
   }
 }
 
+void before_resuming(lldb::SBTarget& target) {
+  borrow_filters(target);
+  LldbDebugger host(target, {});
+  Request(state_of(target.GetDebugger()).session, host.jobs).on_new_process();
+}
+
 void return_filters(lldb::SBTarget& target) {
   Borrowed& borrowed = borrowed_from(target);
   for (const auto& [number, count] : std::exchange(borrowed.ignore_counts, {}))
@@ -91,7 +97,7 @@ void intercept_filters(lldb::SBDebugger& debugger) {
   for (const char* name : {"process launch", "process continue", "thread continue",
                            "thread step-in", "thread step-over", "thread step-out",
                            "thread step-inst", "thread step-inst-over", "thread until"})
-    interpreter.SetCommandOverrideCallback(name, before_command<borrow_filters>, id);
+    interpreter.SetCommandOverrideCallback(name, before_command<before_resuming>, id);
   for (const char* name : {"breakpoint list", "breakpoint modify", "breakpoint write",
                            "watchpoint list", "watchpoint modify", "watchpoint ignore"})
     interpreter.SetCommandOverrideCallback(name, before_command<return_filters>, id);

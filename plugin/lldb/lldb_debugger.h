@@ -34,6 +34,7 @@ class LldbSymbols : public Symbols {
   bool may_confuse(const Type& type) override;
   std::vector<Address> find_symbol(const std::string& name, const std::string& library) override;
   Symbol symbol_at(Address address) override;
+  std::vector<SourceLine> source_lines_at(Address address) override;
   std::vector<std::string> loaded_files() override;
 
  private:
@@ -69,6 +70,8 @@ class LldbControl : public Control {
   /// This is defined in watchpoints.cpp.
   Result<Watchpoints> add_watchpoints(const WatchedMemory& memory, int key,
                                       const std::string& text) override;
+  /// This is defined in hooks.cpp.
+  Result<void> set_hook(const std::string& symbol, bool is_enabled) override;
 
  private:
   lldb::SBTarget target_;

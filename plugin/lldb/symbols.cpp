@@ -62,6 +62,22 @@ Symbol LldbSymbols::symbol_at(Address address) {
           std::string(file_of(resolved.GetModule()))};
 }
 
+std::vector<SourceLine> LldbSymbols::source_lines_at(Address address) {
+  lldb::SBAddress resolved = target_.ResolveLoadAddress(address);
+  if (!resolved.GetFunction().IsValid()) return {};
+  SourceLine at{path_of(resolved.GetLineEntry().GetFileSpec()),
+                static_cast<int>(resolved.GetLineEntry().GetLine())};
+  std::vector<SourceLine> lines;
+  for (lldb::SBBlock block = resolved.GetBlock().GetContainingInlinedBlock(); block.IsValid();
+       block = block.GetParent().GetContainingInlinedBlock()) {
+    lines.push_back({at.path, at.line, std::string(text_of(block.GetInlinedName()))});
+    at = {path_of(block.GetInlinedCallSiteFile()), static_cast<int>(block.GetInlinedCallSiteLine())};
+  }
+  lines.push_back({at.path, at.line, std::string(text_of(resolved.GetFunction().GetName()))});
+  std::erase_if(lines, [](const SourceLine& line) { return line.line == 0; });
+  return lines;
+}
+
 std::vector<std::string> LldbSymbols::loaded_files() {
   std::vector<std::string> files;
   for (uint32_t m = 0; m < target_.GetNumModules(); ++m) {

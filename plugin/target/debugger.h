@@ -91,6 +91,12 @@ struct Symbol {
   std::string file;  // the name of its library, without the directory
 };
 
+struct SourceLine {
+  std::string path;
+  int line;
+  std::string function;
+};
+
 /// Whether the name of the file at `path` starts with `library`, such as `libc.so`.
 inline bool is_library(std::string_view path, std::string_view library) {
   return path.substr(path.rfind('/') + 1).starts_with(library);
@@ -108,6 +114,8 @@ class Symbols {
   virtual std::vector<Address> find_symbol(const std::string& name, const std::string& library) = 0;
   /// The function or static variable that holds the address. What is not known is left empty.
   virtual Symbol symbol_at(Address address) = 0;
+  /// Returns the line of the address, and then those that its function is inlined at.
+  virtual std::vector<SourceLine> source_lines_at(Address /*address*/) { return {}; }
   /// Returns the names or paths of the executable and the libraries that are loaded.
   virtual std::vector<std::string> loaded_files() = 0;
 };
@@ -167,6 +175,11 @@ class Control {
   /// `text` where the debugger lists it.
   virtual Result<Watchpoints> add_watchpoints(const WatchedMemory& memory, int key,
                                               const std::string& text) = 0;
+  /// A hook is a breakpoint that the user does not see, on a function that need not be loaded yet.
+  /// At each hit, the host passes `symbol` to `on_hook`. This makes it, or turns it on or off.
+  virtual Result<void> set_hook(const std::string& /*symbol*/, bool /*is_enabled*/) {
+    return fail("there is no program");
+  }
 };
 
 /// The user's terminal, or an IDE's console.

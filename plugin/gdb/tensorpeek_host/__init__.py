@@ -2,7 +2,7 @@
 
 import gdb
 
-from . import breakpoints, commands, core, printers, script, watchpoints, xmethods
+from . import breakpoints, commands, core, hooks, printers, script, watchpoints, xmethods
 
 gdb.events.clear_objfiles.connect(core.on_launch)
 gdb.events.exited.connect(core.on_launch)
@@ -13,6 +13,7 @@ gdb.events.inferior_call.connect(core.on_resume)  # GDB 14 to 17 send no `cont` 
 
 breakpoints.register()
 watchpoints.register()
+hooks.register()
 printers.register()
 xmethods.register()
 commands.register()

@@ -1,5 +1,4 @@
-// Decodes libtorch's numbers for dtypes and devices. Saved models contain these numbers, so new
-// releases only add to them.
+// Decodes libtorch's numbers for dtypes and devices.
 #pragma once
 
 #include "plugin/tensor/descriptor.h"

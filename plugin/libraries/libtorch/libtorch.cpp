@@ -1,8 +1,7 @@
-// Reads an at::Tensor, using the layouts in tensor_impl.h. The TensorImpl pointer is read as the
+// Reads an at::Tensor, using the layouts in layout.h. The TensorImpl pointer is read as the
 // object's first word, because the type is often incomplete in the user's debug information.
 
 #include <algorithm>
-#include <bit>
 
 #include "plugin/libraries/library.h"
 #include "plugin/libraries/libtorch/accessors.h"
@@ -38,8 +37,7 @@ auto not_alive(Address address) {
 }
 
 Result<Layout> read_layout(const Program& program, const TorchGeometry& geometry) {
-  constexpr uint8_t custom_or_symbolic_sizes = 0b11000;
-  if ((geometry.flags[1] & custom_or_symbolic_sizes) != 0) {
+  if (geometry.computes_sizes()) {
     return fail("a nested, wrapped or symbolic tensor, whose shape only libtorch can compute");
   }
   TRY(check_rank(geometry.rank));
@@ -60,34 +58,18 @@ Result<Layout> read_layout(const Program& program, const TorchGeometry& geometry
   return layout;
 }
 
-/// Reads the device of a tensor that has no storage. The member is a c10::optional (flag first) in
-/// releases with 64-bit reference counts, and a std::optional (flag last) in later ones.
-Result<Device> own_device(const TorchImpl& impl) {
-  const size_t type = impl.layout.first_member == 24 ? 1 : 0;
-  return torch_device(impl.geometry.device[type],
-                      static_cast<int8_t>(impl.geometry.device[type + 1]));
-}
-
-bool is_lazily_zero(const TorchImpl& impl) {
-  return (impl.geometry.keys >> (impl.layout.view_key - 1) & 1) != 0;
-}
-
 /// Applies the dispatch keys for lazy conjugation, negation and zeros. Fails if any other key could
 /// make the values differ from the stored ones.
 Result<void> apply_dispatch_keys(const TorchImpl& impl, Descriptor& tensor) {
   const uint64_t keys = impl.geometry.keys;
-  const int conjugate_key = impl.layout.view_key - 3;
-  const bool is_conjugated = (keys >> conjugate_key & 1) != 0;
-  const bool is_negated = (keys >> (conjugate_key + 1) & 1) != 0;
-  const bool is_zero = is_lazily_zero(impl);
+  const bool is_conjugated = impl.layout.is_conjugated(keys);
+  const bool is_negated = impl.layout.is_negated(keys);
+  const bool is_zero = impl.layout.is_zero(keys);
   if (is_conjugated) tensor.details.line("lazily conjugated", true);
   if (is_negated) tensor.details.line("lazily negated", true);
   if (is_zero) tensor.details.line("lazily zero", true);
 
-  // The lower keys should be a backend and one of Dense, Sparse and Quantized. Up to 2.1, a
-  // compressed sparse tensor has one key for both. A named tensor has an extra, harmless key.
-  const int lowest_harmless_key = conjugate_key - (impl.members.extra != 0 ? 1 : 0);
-  const int low_keys = std::popcount(keys & ((uint64_t{1} << lowest_harmless_key) - 1));
+  const int low_keys = impl.layout.low_key_count(keys, impl.members);
   const bool is_ordinary = impl.dynamic_class.name() == "c10::TensorImpl"
                                ? low_keys == 2
                                : low_keys <= 2 && !is_conjugated && !is_negated;
@@ -133,7 +115,7 @@ Result<TorchImpl> load_torch_impl(const Program& program, Address address) {
   const auto dynamic_class = class_of_vtable(program, head->vtable);
   if (!dynamic_class || !dynamic_class->is_a("c10::TensorImpl")) return not_alive(address);
   return TorchImpl{layout, *dynamic_class,
-                   TRY(program.read<TorchImpl::Members>(address + layout.first_member)),
+                   TRY(program.read<TorchMembers>(address + layout.first_member)),
                    TRY(program.read<TorchGeometry>(address + layout.geometry))};
 }
 
@@ -144,7 +126,8 @@ Result<Descriptor> read_torch_impl(const Program& program, Address address) {
   Descriptor tensor{.dtype = TRY(torch_dtype(impl.geometry.dtype)),
                     .layout = TRY(read_layout(program, impl.geometry))};
   if (impl.members.storage == 0) {
-    tensor.device = TRY(own_device(impl));
+    const auto [type, index] = impl.layout.own_device(impl.geometry);
+ tensor.device = TRY(torch_device(type, index));
   } else {
     const auto storage =
         TRY(program.read<TorchStorage>(impl.members.storage + impl.layout.first_member));
@@ -155,7 +138,7 @@ Result<Descriptor> read_torch_impl(const Program& program, Address address) {
   auto understood = add_subclass(program, impl, address, tensor);
   if (understood && tensor.no_values_reason.empty()) understood = apply_dispatch_keys(impl, tensor);
   if (!understood) tensor.no_values_reason = understood.error().message;
-  if (tensor.device.other_name == "meta" && !is_lazily_zero(impl))
+  if (tensor.device.other_name == "meta" && !impl.layout.is_zero(impl.geometry.keys))
     tensor.no_values_reason = "a meta tensor has a shape and no data";
   add_autograd(program, impl, tensor);
   return tensor;

@@ -1,9 +1,4 @@
-// Declares what the parts of the libtorch reader share. These are the layouts that they decode:
-//
-// at::Tensor    { TensorImpl* impl; }
-// TensorImpl    { vptr; counts; StorageImpl* storage; AutogradMeta* autograd; ExtraMeta* extra;
-//                 VersionCounter* version; ...; TorchGeometry; }
-// StorageImpl   { vptr; counts; void* data; unique_ptr owner; Device device; int64_t bytes; }
+// Declares what the parts of the libtorch reader share.
 #pragma once
 
 #include "plugin/libraries/libtorch/calibration.h"
@@ -13,30 +8,15 @@
 
 namespace tensorpeek {
 
-/// Mirrors the members of a StorageImpl that follow its reference counts.
-struct TorchStorage {
-  Address data;
-  std::array<Address, 2> owner;  // a unique_ptr: its pointer and deleter, in either order
-  int8_t device_type, device_index;
-  int64_t bytes;
-
-  /// Returns false for borrowed memory, as in a tensor from `from_blob`.
-  bool owns_data() const { return owner[0] == data || owner[1] == data; }
-};
-
 inline constexpr LibraryStreams torch_streams{"libtorch", "libc10_cuda.so",
                                               "_ZN3c104cuda20getCurrentCUDAStreamEa",
                                               "_ZNK3c104cuda10CUDAStream6streamEv"};
 
 /// Holds a copy of a TensorImpl that has been verified to be alive.
 struct TorchImpl {
-  struct Members {
-    Address storage, autograd, extra, version;
-  };
-
   TorchLayout layout;
   DynamicClass dynamic_class;
-  Members members;
+  TorchMembers members;
   TorchGeometry geometry;
 };
 

@@ -1,0 +1,90 @@
+// One call of an operator, in terms that every library shares. A library's observer describes the
+// call, and these functions check it and trace it.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "formatter/array/kernels/specials.h"
+#include "formatter/trace/figures.h"
+
+namespace tensorpeek::agent {
+
+struct Operand;
+
+/// Looks at values that only the library's own kernels can read, such as those on a GPU. Either
+/// function may return nothing.
+struct LibraryKernels {
+  std::optional<SpecialValues> (*special_values)(const Operand&);
+  std::optional<Figures> (*figures)(const Operand&);
+};
+
+struct Operand {
+  std::string_view role;          // the name of its argument
+  const void* object = nullptr;   // the library's own
+  const void* storage = nullptr;  // tells apart the buffers that are alive
+  const DType* dtype = nullptr;   // null if the agent cannot decode it
+  std::string_view dtype_name;
+  Layout layout;
+
+  // The values are at `data` in host memory, or else for `kernels` to read. With neither, there are
+  // none to check, unless `hidden_reason` says why they cannot be seen.
+  const std::byte* data = nullptr;
+  const LibraryKernels* kernels = nullptr;
+  std::string_view hidden_reason;
+
+  /// An input that only receives the result is not read.
+  bool is_read = true;
+  /// For an input, whether the operator overwrites it. For an output, whether it has changed only
+  /// a part of its storage.
+  bool is_written = false, is_partial = false;
+
+  /// The agent's own copy of the values, into which `data` then points.
+  std::shared_ptr<const std::byte[]> copy;
+  /// What an input held before it was overwritten, where there is no copy.
+  std::optional<SpecialValues> held_before;
+
+  /// Returns nothing if the values cannot be seen.
+  std::optional<SpecialValues> special_values() const;
+  /// Copies host values if they take no more than `room` bytes, and takes those off `room`.
+  bool keep_copy(int64_t& room);
+};
+
+struct Operation {
+  std::string_view library;
+  std::string name;
+  std::string node;   // the backward node, or the library's own name for the result
+  std::string inner;  // the first operator inside this one whose result had a wanted value
+  /// An operator that only moves values, as a copy does, is not a use of them. That is why the
+  /// garbage in an uninitialised buffer is harmless.
+  bool only_moves = false;
+  /// Whether the operators inside this one have been checked each by itself.
+  bool has_checked_parts = false;
+  SpecialValues numbers;  // among the arguments that are not tensors
+  /// The outputs include the inputs that have been written.
+  std::vector<Operand> inputs, outputs;
+};
+
+/// An operator that has made a wanted value, or has used one that no operator made.
+struct Finding {
+  uint64_t number;
+  bool is_nan;  // If this is false, the value is an infinity.
+  bool has_arrived;
+  int carrier = -1;  // the input that it has arrived in
+};
+
+/// Whether the user wants to stop at any of these values.
+bool is_wanted(const SpecialValues& values);
+
+/// Call this before the operator runs. It remembers the inputs that will be overwritten.
+void before_running(Operation& operation);
+
+/// Call this when the outputs are ready. It writes the line of the trace, and checks them.
+std::optional<Finding> after_running(const Operation& operation);
+
+// These stop the program in the debugger.
+void report(const Operation& operation, const Finding& finding);
+void report_exception(const Operation& operation, std::string_view message);
+
+}  // namespace tensorpeek::agent

@@ -1,0 +1,168 @@
+#include "plugin/agent/origins.h"
+
+#include <algorithm>
+#include <atomic>
+#include <mutex>
+#include <unordered_map>
+
+#include "plugin/agent/debugger.h"
+
+namespace tensorpeek::agent {
+namespace {
+
+/// An origin is one of these two, or else the number of a finding.
+using Origin = uint64_t;
+constexpr Origin unknown = 0, deliberate = 1;
+
+enum class Special : uint8_t { nan, infinity };
+
+class Origins {
+ public:
+  Origin of(const void* storage, Special special) {
+    const std::scoped_lock lock(mutex_);
+    const auto found = known_.find(storage);
+    return found == known_.end() ? unknown : found->second[static_cast<size_t>(special)];
+  }
+  void set(const void* storage, Special special, Origin origin) {
+    const std::scoped_lock lock(mutex_);
+    known_[storage][static_cast<size_t>(special)] = origin;
+  }
+  void forget(const void* storage) {
+    const std::scoped_lock lock(mutex_);
+    known_.erase(storage);
+  }
+  Origin new_finding() { return ++last_; }
+
+ private:
+  std::mutex mutex_;
+  std::unordered_map<const void*, std::array<Origin, 2>> known_;
+  std::atomic<Origin> last_ = deliberate;
+};
+
+Origins& origins() { return lasting<Origins>(); }
+
+bool has(const SpecialValues& values, Special special) {
+  return special == Special::nan ? values.nan : values.infinity();
+}
+
+/// What the operands of one operation hold.
+struct Evidence {
+  const Operation& operation;
+  std::vector<SpecialValues> inputs, outputs;
+  SpecialValues all_inputs, all_outputs;
+
+  /// Returns the latest origin among the inputs that have the value.
+  Origin inherited(Special special) const {
+    Origin latest = unknown;
+    for (size_t i = 0; i < inputs.size(); ++i) {
+      if (has(inputs[i], special))
+        latest = std::max(latest, origins().of(operation.inputs[i].storage, special));
+    }
+    return latest;
+  }
+
+  /// Returns the first input that has the value with no known origin, or -1. An infinite scalar is
+  /// a constant, such as a bound.
+  int unexplained_input(Special special) const {
+    for (size_t i = 0; i < inputs.size(); ++i) {
+      const Operand& input = operation.inputs[i];
+      const bool is_constant = special == Special::infinity && input.layout.rank() == 0;
+      if (has(inputs[i], special) && !is_constant && origins().of(input.storage, special) == unknown)
+        return static_cast<int>(i);
+    }
+    return -1;
+  }
+};
+
+/// Returns the origin of the value in the outputs, and sets `finding` if that is new.
+Origin explain(const Evidence& evidence, Special special, std::optional<Finding>& finding) {
+  const Operation& operation = evidence.operation;
+  const bool is_nan = special == Special::nan;
+  const auto found = [&](bool has_arrived, int carrier) {
+    if (!finding) finding = Finding{origins().new_finding(), is_nan, has_arrived, carrier};
+    return finding->number;
+  };
+  // A mask leaves only -inf in a result, whereas an overflow soon has both signs.
+  const bool may_be_mask = !is_nan && !evidence.all_outputs.plus_infinity;
+
+  if (has(evidence.all_inputs, special)) {
+    const Origin inherited = evidence.inherited(special);
+    if (operation.only_moves) return inherited;
+    const int carrier = evidence.unexplained_input(special);
+    if (carrier < 0 || may_be_mask) return std::max(inherited, deliberate);
+    const Origin origin = found(true, carrier);
+    origins().set(operation.inputs[carrier].storage, special, origin);
+    return origin;
+  }
+  if (has(operation.numbers, special))
+    return operation.only_moves || !is_nan ? deliberate : found(true, -1);
+  // An infinity that has been reported soon turns into NaNs, which are not news.
+  const Special other = is_nan ? Special::infinity : Special::nan;
+  const AgentSettings& settings = mailbox().settings;
+  const bool catches_both = settings.catches_nan && settings.catches_inf;
+  if (const Origin cause = evidence.inherited(other); catches_both && cause > deliberate)
+    return cause;
+  return may_be_mask && evidence.all_inputs.lowest ? deliberate : found(false, -1);
+}
+
+/// Searches the outputs, and returns false unless any has a wanted value.
+bool search_outputs(Evidence& evidence) {
+  const Operation& operation = evidence.operation;
+  const Operand* hidden = nullptr;
+  for (const Operand& output : operation.outputs) {
+    const auto values = output.special_values();
+    if (!values) hidden = &output;
+    evidence.all_outputs.add(evidence.outputs.emplace_back(values.value_or(SpecialValues{})));
+    if (!output.is_partial && !is_wanted(evidence.outputs.back())) forget_origins(output.storage);
+  }
+  if (hidden != nullptr) {
+    count_unchecked(operation.name, hidden->hidden_reason);
+  } else {
+    count(&AgentCounts::checked);
+  }
+  return is_wanted(evidence.all_outputs);
+}
+
+/// Whether an operator inside this one has already accounted for the value in each output.
+bool parts_explain(const Evidence& evidence, Special special) {
+  for (size_t i = 0; i < evidence.outputs.size(); ++i) {
+    const void* storage = evidence.operation.outputs[i].storage;
+    if (has(evidence.outputs[i], special) && origins().of(storage, special) == unknown) return false;
+  }
+  return evidence.operation.has_checked_parts;
+}
+
+}  // namespace
+
+std::optional<Finding> find_origin(const Operation& operation) {
+  Evidence evidence{operation};
+  if (!search_outputs(evidence)) return std::nullopt;
+  for (const Operand& input : operation.inputs) {
+    const auto values = input.is_read ? input.special_values() : std::nullopt;
+    evidence.all_inputs.add(evidence.inputs.emplace_back(values.value_or(SpecialValues{})));
+  }
+
+  const AgentSettings& settings = mailbox().settings;
+  std::optional<Finding> finding;
+  for (const Special special : {Special::infinity, Special::nan}) {
+    const bool is_caught = special == Special::nan ? settings.catches_nan : settings.catches_inf;
+    if (!is_caught || !has(evidence.all_outputs, special) || parts_explain(evidence, special))
+      continue;
+    const Origin origin = explain(evidence, special, finding);
+    for (size_t i = 0; i < evidence.outputs.size(); ++i) {
+      const Operand& output = operation.outputs[i];
+      if (has(evidence.outputs[i], special) && (origin != unknown || !output.is_partial))
+        origins().set(output.storage, special, origin);
+    }
+  }
+  return finding;
+}
+
+void forget_origins(const void* storage) { origins().forget(storage); }
+
+bool comes_from(const void* storage, const Finding& finding) {
+  return origins().of(storage, Special::nan) == finding.number ||
+         origins().of(storage, Special::infinity) == finding.number;
+}
+
+}  // namespace tensorpeek::agent

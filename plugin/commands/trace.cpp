@@ -1,0 +1,70 @@
+#include "formatter/base/table.h"
+#include "formatter/base/text.h"
+#include "formatter/files/file.h"
+#include "formatter/trace/line.h"
+#include "plugin/commands/command.h"
+#include "plugin/operators/observation.h"
+
+namespace tensorpeek {
+namespace {
+
+Record traced_record(const Program& program, const AgentSettings& settings) {
+  const auto count = static_cast<int64_t>(latest_counts(program).traced);
+  return Record()
+      .add("file", Datum(settings.trace_path.data()).shown_as(printable(settings.trace_path.data())))
+      .words(" has ")
+      .add("operators", Datum(count).shown_as(counted(count, "operator")));
+}
+
+Result<Record> start_trace(const Invocation& call, const std::string& name) {
+  Observation& observation = observation_of(call.program);
+  auto file = OutputFile::create(name, call.arguments.has_flag("force"));
+  if (!file) return failure(file.error());
+  // The program writes the lines, and may be in another directory.
+  const std::string path = std::filesystem::absolute(file->path());
+  const AgentSettings before = observation.settings;
+  AgentSettings settings = before;
+  if (path.size() >= settings.trace_path.size()) return fail("the path of {} is too long", name);
+  settings.trace = ++observation.traces_started;
+  settings.trace_path = {};
+  path.copy(settings.trace_path.data(), path.size());
+  TRY(file->write(trace_header()));
+  TRY(change_observation(call.program, settings));
+  if (const auto committed = file->commit(); !committed) {
+    TRY(change_observation(call.program, before));
+    return failure(committed.error());
+  }
+  return Record().words("Writes a line for each operator to ").add("file", name);
+}
+
+Result<Record> stop_trace(const Program& program) {
+  AgentSettings settings = observation_of(program).settings;
+  if (settings.trace == 0) return fail("no trace is being written: start one with 'tensor trace start FILE'");
+  Record record = traced_record(program, settings);
+  settings.trace = 0;
+  TRY(change_observation(program, settings));
+  return record;
+}
+
+Result<Record> trace(const Invocation& call) {
+  const std::vector<std::string>& words = call.arguments.words;
+  const std::string action = words.empty() ? "" : keyword(words.front());
+  if (call.arguments.has_flag("force") && action != "start") return fail("--force is for 'tensor trace start'");
+  if (action == "start" && words.size() == 2) return start_trace(call, unquoted(words[1]));
+  if (action == "stop" && words.size() == 1) return stop_trace(call.program);
+  return fail("expected start FILE, stop or diff FILE FILE, found {}",
+              words.empty() ? "nothing" : fmt::format("'{}'", call.arguments.joined()));
+}
+
+}  // namespace
+
+extern const Command trace_command{
+    "trace",
+    "start FILE [--force] | stop | diff FILE FILE",
+    "Record the results of each operator, or name the first at which two runs part.",
+    "tensor trace start good.jsonl",
+    Command::Operands::file,
+    trace,
+    {{"force", "", "Replaces the file if it exists"}}};
+
+}  // namespace tensorpeek

@@ -1,0 +1,67 @@
+// The breakpoints of `tensor catch` and `tensor trace`. A plugin cannot make an internal breakpoint,
+// so these have a name that keeps them out of `breakpoint list`, `delete` and `disable`.
+
+#include <lldb/API/SBBreakpoint.h>
+#include <lldb/API/SBBreakpointLocation.h>
+#include <lldb/API/SBBreakpointName.h>
+#include <lldb/API/SBThread.h>
+
+#include <set>
+
+#include "plugin/lldb/state.h"
+
+namespace tensorpeek {
+namespace {
+
+/// Inlined functions share the address, so this takes the outermost of them.
+void select_frame(lldb::SBThread& thread, Address return_address) {
+  lldb::SBFrame frame;
+  for (uint32_t i = 0; (frame = thread.GetFrameAtIndex(i)).IsValid(); ++i) {
+    if (frame.GetPC() != return_address) continue;
+    while (frame.IsInlined()) frame = thread.GetFrameAtIndex(++i);
+    thread.SetSelectedFrame(i);
+    return;
+  }
+}
+
+bool on_hook(void* symbol, lldb::SBProcess& process, lldb::SBThread& thread,
+             lldb::SBBreakpointLocation& /*location*/) {
+  const lldb::SBTarget target = process.GetTarget();
+  LldbDebugger debugger(target, thread.GetFrameAtIndex(0));
+  const auto handled = entered([&]() -> Result<HookOutcome> {
+    return Request(state_of(target.GetDebugger()).session, debugger.jobs)
+        .on_hook(static_cast<const char*>(symbol));
+  });
+  const HookOutcome outcome = handled ? *handled : HookOutcome{handled.error().message, true};
+  thread.GetFrameAtIndex(1);  // See `should_stop` in breakpoints.cpp.
+  if (!outcome.text.empty()) debugger.jobs.console.announce(outcome.text + '\n');
+  if (outcome.users_frame != 0) select_frame(thread, outcome.users_frame);
+  return outcome.stops;
+}
+
+}  // namespace
+
+Result<void> LldbControl::set_hook(const std::string& symbol, bool is_enabled) {
+  if (!target_.IsValid())
+    return is_enabled ? fail("there is no program: load one, or attach to one") : Result<void>();
+  const std::string name = "tensorpeek_" + symbol;
+  lldb::SBBreakpointList found(target_);
+  target_.FindBreakpointsByName(name.c_str(), found);
+  if (found.GetSize() > 0) {
+    lldb::SBBreakpoint hook = found.GetBreakpointAtIndex(0);
+    if (hook.IsEnabled() != is_enabled) hook.SetEnabled(is_enabled);
+  } else if (is_enabled) {
+    // LLDB never says that it is done with a callback's data.
+    static auto& symbols = *new std::set<std::string>;
+    lldb::SBBreakpointName permissions(target_, name.c_str());
+    permissions.SetAllowList(false);
+    permissions.SetAllowDelete(false);
+    permissions.SetAllowDisable(false);
+    lldb::SBBreakpoint hook = target_.BreakpointCreateByName(symbol.c_str());
+    hook.AddName(name.c_str());
+    hook.SetCallback(on_hook, const_cast<char*>(symbols.insert(symbol).first->c_str()));
+  }
+  return {};
+}
+
+}  // namespace tensorpeek

@@ -1,0 +1,50 @@
+// Loads the agent into the program, and reads and writes its mailbox.
+#pragma once
+
+#include "plugin/operators/mailbox.h"
+#include "plugin/tensor/descriptor.h"
+
+namespace tensorpeek {
+
+/// A library whose operators the agent can observe.
+struct ObservedLibrary {
+  std::string_view name;
+  /// The library calls this function before it runs an operator. A thread holds none of the
+  /// library's locks there, so that is where the agent is loaded.
+  const char* first_symbol;
+  /// Has the agent, which is loaded, observe the library.
+  Result<void> (*observe)(const Program&, Address mailbox);
+  Result<Descriptor> (*read_tensor)(const Program&, Address object);
+};
+
+std::span<const ObservedLibrary> observed_libraries();
+
+/// Returns nothing if the program has no agent.
+std::optional<Address> find_mailbox(const Program& program);
+
+/// Returns the address of the mailbox. This calls functions in the program.
+Result<Address> load_agent(const Program& program);
+
+/// Calls one of the agent's functions, which returns null or else the reason why it has failed.
+Result<void> call_agent(const Program& program, const std::string& symbol);
+
+template <class T>
+Result<void> write_value(const Program& program, Address address, const T& value) {
+  if (program.memory().write(address, std::as_bytes(std::span(&value, 1)))) return {};
+  return fail("the program's memory at {:#x} cannot be written: if it is running, interrupt it",
+              address);
+}
+
+template <class T>
+Result<std::vector<T>> read_items(const Program& program, const Items<T>& items) {
+  constexpr size_t most_bytes = size_t{16} << 20;
+  if (items.count > most_bytes / sizeof(T)) return fail("the agent's memory has been overwritten");
+  std::vector<T> values(items.count);
+  if (!values.empty()) TRY(program.read(items.address, std::as_writable_bytes(std::span(values))));
+  return values;
+}
+
+/// The text is not yet safe to show.
+Result<std::string> read_text(const Program& program, const Items<char>& text);
+
+}  // namespace tensorpeek
