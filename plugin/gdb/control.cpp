@@ -86,8 +86,24 @@ ProcessInfo GdbControl::process() {
   return info;
 }
 
+std::optional<uint64_t> GdbControl::read_register(const std::string& name) {
+  const auto value =
+      attempt([&] { return gdb().call("newest_frame").call("read_register", name).number(); },
+              PyExc_ValueError);
+  return value ? std::optional(*value) : std::nullopt;
+}
+
+Result<void> GdbControl::write_register(const std::string& name, uint64_t value) {
+  TRY(attempt([&] {
+    gdb().call("newest_frame").call("select");
+    return gdb().call("parse_and_eval", fmt::format("${} = {}", name, static_cast<int64_t>(value)));
+  }));
+  return {};
+}
+
 Result<void> GdbControl::set_hook(const std::string& symbol, bool is_enabled) {
-  TRY(attempt([&] { return Py::import("tensorpeek_host.hooks").call("set_hook", symbol, is_enabled); }));
+  TRY(attempt(
+      [&] { return Py::import("tensorpeek_host.hooks").call("set_hook", symbol, is_enabled); }));
   return {};
 }
 

@@ -44,6 +44,8 @@ class GdbControl : public Control {
   /// This is defined in watchpoints.cpp.
   Result<Watchpoints> add_watchpoints(const WatchedMemory& memory, int key,
                                       const std::string& text) override;
+  std::optional<uint64_t> read_register(const std::string& name) override;
+  Result<void> write_register(const std::string& name, uint64_t value) override;
   Result<void> set_hook(const std::string& symbol, bool is_enabled) override;
 };
 

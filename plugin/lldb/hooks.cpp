@@ -1,5 +1,6 @@
-// The breakpoints of `tensor catch` and `tensor trace`. A plugin cannot make an internal breakpoint,
-// so these have a name that keeps them out of `breakpoint list`, `delete` and `disable`.
+// The breakpoints of `tensor catch` and `tensor trace`. A plugin cannot make an internal
+// breakpoint, so these have a name that keeps them out of `breakpoint list`, `delete` and
+// `disable`.
 
 #include <lldb/API/SBBreakpoint.h>
 #include <lldb/API/SBBreakpointLocation.h>
@@ -40,6 +41,22 @@ bool on_hook(void* symbol, lldb::SBProcess& process, lldb::SBThread& thread,
 }
 
 }  // namespace
+
+std::optional<uint64_t> LldbControl::read_register(const std::string& name) {
+  if (!thread_) thread_ = frame_.GetThread();
+  lldb::SBValue value = thread_->GetFrameAtIndex(0).FindRegister(name.c_str());
+  return value.IsValid() ? std::optional(value.GetValueAsUnsigned()) : std::nullopt;
+}
+
+Result<void> LldbControl::write_register(const std::string& name, uint64_t value) {
+  if (!thread_) thread_ = frame_.GetThread();
+  lldb::SBFrame frame = thread_->GetFrameAtIndex(0);
+  const bool is_set =
+      name == "rip"
+          ? frame.SetPC(value)
+          : frame.FindRegister(name.c_str()).SetValueFromCString(std::to_string(value).c_str());
+  return is_set ? Result<void>() : fail("LLDB cannot set the register {}", name);
+}
 
 Result<void> LldbControl::set_hook(const std::string& symbol, bool is_enabled) {
   if (!target_.IsValid())

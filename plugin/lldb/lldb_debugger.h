@@ -6,6 +6,7 @@
 #include <lldb/API/SBProcess.h>
 #include <lldb/API/SBTarget.h>
 
+#include <lldb/API/SBThread.h>
 #include "plugin/target/debugger.h"
 
 namespace tensorpeek {
@@ -70,13 +71,17 @@ class LldbControl : public Control {
   /// This is defined in watchpoints.cpp.
   Result<Watchpoints> add_watchpoints(const WatchedMemory& memory, int key,
                                       const std::string& text) override;
-  /// This is defined in hooks.cpp.
+  // These are defined in hooks.cpp.
+  std::optional<uint64_t> read_register(const std::string& name) override;
+  Result<void> write_register(const std::string& name, uint64_t value) override;
   Result<void> set_hook(const std::string& symbol, bool is_enabled) override;
 
  private:
   lldb::SBTarget target_;
   lldb::SBProcess process_;
   lldb::SBFrame frame_;
+  /// The frame ends when its stack pointer is written, so this is found first.
+  std::optional<lldb::SBThread> thread_;
 };
 
 class LldbConsole : public Console {

@@ -1,4 +1,4 @@
-// Loads the agent into the program, and reads and writes its mailbox.
+// Finds the agent, and reads and writes its mailbox.
 #pragma once
 
 #include "plugin/operators/mailbox.h"
@@ -12,8 +12,10 @@ struct ObservedLibrary {
   /// The library calls this function before it runs an operator. A thread holds none of the
   /// library's locks there, so that is where the agent is loaded.
   const char* first_symbol;
-  /// Has the agent, which is loaded, observe the library.
-  Result<void> (*observe)(const Program&, Address mailbox);
+  /// The agent's function that starts to observe it. That returns null, or why it has failed.
+  const char* entry_symbol;
+  /// Puts in the mailbox what the agent must know of the library. This may be null.
+  Result<void> (*prepare)(const Program&, Address mailbox);
   Result<Descriptor> (*read_tensor)(const Program&, Address object);
 };
 
@@ -22,11 +24,7 @@ std::span<const ObservedLibrary> observed_libraries();
 /// Returns nothing if the program has no agent.
 std::optional<Address> find_mailbox(const Program& program);
 
-/// Returns the address of the mailbox. This calls functions in the program.
-Result<Address> load_agent(const Program& program);
-
-/// Calls one of the agent's functions, which returns null or else the reason why it has failed.
-Result<void> call_agent(const Program& program, const std::string& symbol);
+Result<std::string> agent_path();
 
 template <class T>
 Result<void> write_value(const Program& program, Address address, const T& value) {

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <set>
 
+#include <list>
 #include "formatter/base/text.h"
+#include "plugin/operators/installation.h"
 
 namespace tensorpeek {
 namespace {
@@ -12,31 +14,50 @@ namespace {
 constexpr const char* start_symbol = "__libc_start_main";
 
 struct ProcessObservation {
-  /// The hooks of these libraries have been hit since the settings last changed.
+  /// These libraries have been dealt with since the settings last changed, with or without success.
   std::set<std::string_view> handled;
   std::set<std::string_view> observed;
+  /// Each thread that reaches a hook installs the agent, so that none of its operators is missed.
+  std::list<Installation> installations;
 };
 
 Result<void> set_hooks(const Program& program, bool is_active) {
-  const auto& handled = program.until_exit().get<ProcessObservation>().handled;
+  const auto& process = program.until_exit().get<ProcessObservation>();
   for (const char* symbol : {start_symbol, stop_symbol})
     TRY(program.control().set_hook(symbol, is_active));
-  for (const ObservedLibrary& library : observed_libraries())
-    TRY(program.control().set_hook(library.first_symbol, is_active && !handled.contains(library.name)));
+  for (const ObservedLibrary& library : observed_libraries()) {
+    const bool is_awaited =
+        std::ranges::count(process.installations, &library, &Installation::library) > 0;
+    TRY(program.control().set_hook(
+        library.first_symbol,
+        is_awaited || (is_active && !process.handled.contains(library.name))));
+  }
   return {};
 }
 
-Result<void> write_settings(const Program& program, Address mailbox, const AgentSettings& settings) {
-  TRY(write_value(program, mailbox + offsetof(Mailbox, settings), settings));
-  observation_of(program).has_trace_begun = settings.trace != 0;
-  return {};
-}
+/// Takes the next step for the thread that is at the library's hook.
+Result<void> install(const Program& program, const ObservedLibrary& library) {
+  Observation& observation = observation_of(program);
+  auto& [handled, observed, installations] = program.until_exit().get<ProcessObservation>();
+  auto own = std::ranges::find_if(installations, [&](const Installation& installation) {
+    return installation.detour.has_returned(program);
+  });
+  if (own == installations.end()) {
+    if (!observation.settings.is_active() || handled.contains(library.name)) return {};
+    const auto detour = Detour::begin(program);
+    if (!detour) handled.insert(library.name);
+    own = installations.emplace(own, library, TRY(detour));
+  }
+  const Result<bool> is_done = own->advance(program, observation.settings);
+  if (is_done == false) return {};
 
-Result<void> start_observing(const Program& program, const ObservedLibrary& library) {
-  const Address mailbox = TRY(load_agent(program));
-  TRY(write_settings(program, mailbox, observation_of(program).settings));
-  TRY(library.observe(program, mailbox));
-  program.until_exit().get<ProcessObservation>().observed.insert(library.name);
+  const Detour detour = own->detour;
+  installations.erase(own);
+  handled.insert(library.name);
+  TRY(detour.end(program));
+  TRY(is_done);
+  observed.insert(library.name);
+  observation.has_trace_begun = observation.settings.trace != 0;
   return {};
 }
 
@@ -53,19 +74,24 @@ void end_trace_of_earlier_run(const Program& program) {
 
 Result<void> change_observation(const Program& program, const AgentSettings& settings) {
   const ProcessInfo::Kind kind = program.info().kind;
-  if (settings.is_active() && (kind == ProcessInfo::Kind::core || kind == ProcessInfo::Kind::recording))
-    return fail("this needs a running program, found a core file or a recording: try 'tensor list --all --nonfinite'");
+  if (settings.is_active() &&
+      (kind == ProcessInfo::Kind::core || kind == ProcessInfo::Kind::recording))
+    return fail(
+        "this needs a running program, found a core file or a recording: try 'tensor list --all "
+        "--nonfinite'");
   Observation& observation = observation_of(program);
   if (settings.trace != observation.settings.trace) observation.has_trace_begun = false;
   if (const auto mailbox = kind == ProcessInfo::Kind::live ? find_mailbox(program) : std::nullopt) {
-    TRY(write_settings(program, *mailbox, settings));
+    TRY(write_value(program, *mailbox + offsetof(Mailbox, settings), settings));
+    observation.has_trace_begun = settings.trace != 0;
     if (settings.trace != 0 && settings.trace != observation.settings.trace)
       TRY(write_value(program, *mailbox + offsetof(Mailbox, counts.traced), uint64_t{0}));
   }
   // The agent removes its callbacks when it is not wanted, so each library is handled again.
   program.until_exit().get<ProcessObservation>().handled.clear();
   TRY(set_hooks(program, settings.is_active()));
-  if (settings.trace != 0 && settings.trace != observation.settings.trace) observation.counts.traced = 0;
+  if (settings.trace != 0 && settings.trace != observation.settings.trace)
+    observation.counts.traced = 0;
   observation.settings = settings;
   return {};
 }
@@ -88,15 +114,13 @@ AgentCounts latest_counts(const Program& program) {
 
 Result<void> on_library_hook(const Program& program, std::string_view symbol) {
   end_trace_of_earlier_run(program);
-  const bool is_active = observation_of(program).settings.is_active();
-  const auto library = std::ranges::find(observed_libraries(), symbol, &ObservedLibrary::first_symbol);
-  if (library == observed_libraries().end() || !is_active) return set_hooks(program, is_active);
-  // Several threads may have reached the hook together.
-  if (!program.until_exit().get<ProcessObservation>().handled.insert(library->name).second) return {};
-  TRY(program.control().set_hook(library->first_symbol, false));
-  const auto started = start_observing(program, *library);
-  if (started) return {};
-  return fail("cannot observe {}'s operators: {}", library->name, started.error().message);
+  const auto library =
+      std::ranges::find(observed_libraries(), symbol, &ObservedLibrary::first_symbol);
+  const auto installed =
+      library != observed_libraries().end() ? install(program, *library) : Result<void>();
+  TRY(set_hooks(program, observation_of(program).settings.is_active()));
+  if (installed) return {};
+  return fail("cannot observe {}'s operators: {}", library->name, installed.error().message);
 }
 
 }  // namespace tensorpeek

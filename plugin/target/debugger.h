@@ -175,6 +175,13 @@ class Control {
   /// `text` where the debugger lists it.
   virtual Result<Watchpoints> add_watchpoints(const WatchedMemory& memory, int key,
                                               const std::string& text) = 0;
+  /// These are for the thread that is at a hook.
+  virtual std::optional<uint64_t> read_register(const std::string& /*name*/) {
+    return std::nullopt;
+  }
+  virtual Result<void> write_register(const std::string& name, uint64_t /*value*/) {
+    return fail("the register {} cannot be set", name);
+  }
   /// A hook is a breakpoint that the user does not see, on a function that need not be loaded yet.
   /// At each hit, the host passes `symbol` to `on_hook`. This makes it, or turns it on or off.
   virtual Result<void> set_hook(const std::string& /*symbol*/, bool /*is_enabled*/) {

@@ -161,8 +161,8 @@ def test_an_exception_that_nothing_catches(debugger):
 
 def test_it_starts_and_stops_in_the_middle_of_a_run(debugger):
     with Console(debugger, program()) as console:
-        console.run_to("thread").tensor("catch nan")
-        assert "aten::acos made" in console("continue")
+        console.run_to("backward").tensor("catch nan")
+        assert "SqrtBackward0" in console("continue")
         console.tensor("catch off")
         console.continue_to("last").tensor("catch nan")
         assert "aten::sqrt made" in console("next")
@@ -201,7 +201,7 @@ def test_a_trace_is_whole_after_a_crash_and_is_of_one_run(debugger, tmp_path):
         assert "exists" in console.tensor(f'trace start "{trace}"')
         assert "SIGABRT" in console("run throw")
         written = trace.read_text()
-        assert [json.loads(line).get("name") for line in written.splitlines()] == [
+        assert [json.loads(line).get("operator") for line in written.splitlines()] == [
             None,
             "aten::arange",
         ]

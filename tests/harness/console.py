@@ -11,7 +11,7 @@ import time
 
 _END = "end_of_reply"
 # LLDB may say that the program has ended after it has answered the next command.
-_END_LINE = re.compile(rf"""['"]{_END}['"].*\n(Process \d+ exited .*\n)?$""".encode())
+_END_LINE = re.compile(rf"""['"]{_END}['"].*\n(Process \d+ (exited |detached).*\n)?$""".encode())
 # LLDB misreads some of g++'s debug information, and says so at a time of its own choosing.
 _NOISE = re.compile(
     rb"(error: .* DW_TAG_member '\w+' refers to type |warning: .* DW_AT_specification).*\n+"

@@ -2,7 +2,7 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-#include <ATen/ops/matmul.h>
+#include <ATen/ATen.h>
 #include <torch/csrc/autograd/generated/variable_factories.h>
 
 #include <cstdio>
@@ -28,7 +28,7 @@ int main(int count, char** arguments) {
   }
   const at::Tensor first = root_of(x);
   std::thread([&] { at::acos(x); }).join();  // break: thread
-  const at::Tensor weight = torch::zeros({2}, torch::requires_grad());
-  (weight.sqrt() * 0).sum().backward();  // break: backward
+  const at::Tensor weight = torch::zeros({2}, at::requires_grad());
+  (weight.sqrt() * 0).sum().backward();           // break: backward
   return static_cast<int>(root_of(x).dim()) - 2;  // break: last
 }

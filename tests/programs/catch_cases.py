@@ -1,5 +1,6 @@
 """Each line at which `tensor catch` must stop says so. The first argument names the cases to run."""
 
+import ctypes
 import sys
 import threading
 
@@ -13,7 +14,8 @@ NAN, INF = float("nan"), float("inf")
 def garbage(*shape):
     """Returns an uninitialised tensor that holds NaNs and infinities, as one may by chance."""
     tensor = torch.empty(*shape)
-    tensor.numpy().flat = [NAN, INF, -INF]
+    values = numpy.resize(numpy.float32([NAN, INF, -INF]), shape)
+    ctypes.memmove(tensor.data_ptr(), values.ctypes.data, values.nbytes)
     return tensor
 
 

@@ -5,6 +5,7 @@
 #include <cerrno>
 #include <exception>
 
+#include <mutex>
 #include "plugin/agent/libtorch/calls.h"
 
 namespace tensorpeek::agent::torch {
@@ -108,8 +109,11 @@ void on_end(const RecordFunction* record, void* context) {
 
 }  // namespace
 
-/// The debugger calls this at the start of an operator. It returns null, or why it has failed.
+/// The debugger has a thread call this at the start of an operator. It returns null, or why it has
+/// failed.
 extern "C" [[gnu::visibility("default")]] const char* tensorpeek_observe_libtorch() {
+  static std::mutex mutex;
+  const std::scoped_lock lock(mutex);
   on_attach();
   if (handles[0] == 0) {
     if (const char* error = measure_abi()) return error;
