@@ -16,13 +16,23 @@ namespace {
 
 /// A breakpoint's condition makes results at every hit, so only the latest are kept.
 constexpr size_t most_step_results = 64;
-struct StepResults : std::map<StepId, Descriptor> {};
+struct StepResults : std::map<StepId, Descriptor> {
+  size_t memory_revision = 0;
+};
 struct StepCount {
   uint64_t value = 0;
 };
 
-Result<Descriptor> step_result(const Program& program, StepId id) {
-  const StepResults& results = program.until_next_stop().get<StepResults>();
+/// A result is computed when it is read, so it is dropped once its operands may have changed.
+StepResults& step_results(const Session& session, const Program& program) {
+  StepResults& results = program.until_next_stop().get<StepResults>();
+  if (std::exchange(results.memory_revision, session.memory_revision) != session.memory_revision)
+    results.clear();
+  return results;
+}
+
+Result<Descriptor> step_result(const Request& request, StepId id) {
+  const StepResults& results = step_results(request.session, request.program);
   if (const auto found = results.find(id); found != results.end()) return found->second;
   return fail("this result is no longer kept: evaluate it again, or use 'tensor snapshot'");
 }
@@ -37,19 +47,29 @@ Result<StepResult> to_step_result(const Invocation& call, const Descriptor& tens
     return StepNumber{tensor.dtype, sample.elements.front(),
                       is_on_host ? program_address(tensor, only.offset) : std::nullopt};
   }
-  StepResults& results = call.program.until_next_stop().get<StepResults>();
+  StepResults& results = step_results(call.session, call.program);
   if (results.size() == most_step_results) results.erase(results.begin());
   const StepId id{++call.program.session_state().get<StepCount>().value};
   results.emplace(id, tensor);
   return id;
 }
 
+/// libtorch's `/` on tensors is true division, so the debugger must not get an integer to divide.
+StepNumber as_real(const StepNumber& number) {
+  const bool is_signed = number.dtype->kind == DType::Kind::signed_integer;
+  const double real = is_signed ? static_cast<double>(number.value.integer)
+                                : static_cast<double>(number.value.natural);
+  const bool is_integer = is_signed || number.dtype->kind == DType::Kind::unsigned_integer;
+  if (!is_integer || std::abs(real) >= 0x1p53) return number;
+  return {&dtype("float64"), {.real = real}};
+}
+
 /// Gives each operand of a step a name in the expression language, while it exists.
 class StepNames {
  public:
-  explicit StepNames(const Program& program) : program_(program) {}
+  explicit StepNames(const Request& request) : request_(request) {}
   ~StepNames() {
-    for (const std::string& name : snapshots_) snapshots_of(program_).erase(name);
+    for (const std::string& name : snapshots_) snapshots_of(request_.program).erase(name);
   }
   StepNames(const StepNames&) = delete;
   StepNames& operator=(const StepNames&) = delete;
@@ -59,15 +79,15 @@ class StepNames {
     if (const auto* value = std::get_if<Value>(&operand))
       return bindings.emplace(is_first ? "$this" : "$other", *value).first->first;
     std::string name = is_first ? "this" : "other";
-    const Descriptor result = TRY(step_result(program_, std::get<StepId>(operand)));
-    while (!snapshots_of(program_).emplace(name, result).second) name += '_';
+    const Descriptor result = TRY(step_result(request_, std::get<StepId>(operand)));
+    while (!snapshots_of(request_.program).emplace(name, result).second) name += '_';
     return '@' + snapshots_.emplace_back(name);
   }
 
   Bindings bindings;
 
  private:
-  Program program_;
+  const Request& request_;
   std::vector<std::string> snapshots_;
 };
 
@@ -125,15 +145,19 @@ Result<Descriptor> resolve_method(const Invocation& call, std::string_view metho
 
 Result<StepResult> apply_method(const Request& request, std::string_view method,
                                 std::span<const StepOperand> operands) {
-  StepNames names(request.program);
+  StepNames names(request);
   std::vector<std::string> texts;
   for (const StepOperand& operand : operands)
     texts.push_back(TRY(names.name(operand, texts.empty())));
   BoundNames bound(request.program, names.bindings, BoundNames::Unknown::bind);
   Invocation call{request.session, bound.program(request.session), {}};
   call.arguments.options = request.session.options;
-  return to_step_result(
-      call, TRY(resolve_method(call, method, texts.front(), std::span(texts).subspan(1))));
+  const Descriptor tensor =
+      TRY(resolve_method(call, method, texts.front(), std::span(texts).subspan(1)));
+  const StepResult result = TRY(to_step_result(call, tensor));
+  const auto* number = std::get_if<StepNumber>(&result);
+  const bool is_torchs = tensor.dialect != nullptr && tensor.dialect->name == "libtorch";
+  return number != nullptr && is_torchs ? as_real(*number) : result;
 }
 
 Result<StepResult> evaluate_step(const Request& request, std::string_view line) {
@@ -144,7 +168,7 @@ Result<StepResult> evaluate_step(const Request& request, std::string_view line) 
 }
 
 std::string step_text(const Request& request, StepId id, Form form) {
-  const auto tensor = step_result(request.program, id);
+  const auto tensor = step_result(request, id);
   if (!tensor) return fmt::format("<{}>", tensor.error().message);
   const Options& options = request.session.options;
   const DeviceAccess access = device_access(options, form == Form::full);

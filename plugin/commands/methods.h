@@ -8,7 +8,7 @@
 
 namespace tensorpeek {
 
-/// Names a tensor that a step has given. It is valid until the next stop.
+/// Names a tensor that a step has given. It is valid until the next stop, or a change to memory.
 enum class StepId : uint64_t {};
 
 /// A tensor of the program, the result of an earlier step, or a number as text.

@@ -14,7 +14,7 @@ namespace tensorpeek {
 class Session {
  public:
   Options options;
-  /// Counts the commands that have written to the program.
+  /// Counts the times that the user may have written to the stopped program.
   size_t memory_revision = 0;
 
   Registry& registry() { return state_.get<Registry>(); }

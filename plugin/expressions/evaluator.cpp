@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <charconv>
 #include "formatter/base/text.h"
 #include "formatter/files/tensor_file.h"
 #include "plugin/expressions/files.h"
@@ -11,6 +12,7 @@
 #include "plugin/libraries/describe.h"
 #include "plugin/runtime/containers.h"
 #include "plugin/tensor/math/elementwise.h"
+#include "plugin/tensor/sources/storage.h"
 
 namespace tensorpeek {
 namespace {
@@ -58,11 +60,26 @@ Result<Descriptor> scalar_as_tensor(const Object& object, const DType& dtype) {
   return constant(dtype, value);
 }
 
+Result<Descriptor> within(const AddressRange& array, const Descriptor& tensor) {
+  const Storage* storage = tensor.no_values_reason.empty() ? tensor.source->storage() : nullptr;
+  if (storage == nullptr || element_count(tensor.layout.shape) == 0) return tensor;
+  const AddressRange range = storage->range_of(tensor);
+  if (range.begin >= array.begin && range.end <= array.end) return tensor;
+  return fail("{} would reach outside the array, which has {} bytes", tensor.header().type(),
+              array.size());
+}
+
 std::optional<Descriptor> number_as_tensor(std::string_view text) {
   const bool is_octal = text.starts_with('0') && text.find_first_of("01234567", 1) == 1 &&
                         text.find_first_of(".eE") == npos;
   if (const auto integer = parse_integer(text))
     return is_octal ? std::nullopt : std::optional(constant(*integer));
+  uint64_t natural = 0;
+  const bool is_hex = text.starts_with("0x");
+  const auto [end, error] = std::from_chars(text.data() + (is_hex ? 2 : 0),
+                                            text.data() + text.size(), natural, is_hex ? 16 : 10);
+  if (error == std::errc() && end == text.data() + text.size())
+    return constant(dtype("uint64"), {.natural = natural});
   if (const auto real = parse_real(text)) return constant(*real);
   const auto before_suffix = parse_real(text.substr(0, text.size() - 1));
   if (before_suffix && text.ends_with('j'))
@@ -204,7 +221,11 @@ Result<Descriptor> Evaluator::tensor(const Node& node, bool may_be_address) {
 
 Result<Descriptor> Evaluator::tensor_reading(const Node& node, bool may_be_address) {
   const Term found = TRY(term(node));
-  if (found.object) return about_value(object_as_tensor(*found.object, node, may_be_address));
+  if (found.object) {
+    const Descriptor whole =
+        TRY(about_value(object_as_tensor(*found.object, node, may_be_address)));
+    return found.bounds ? about_value(within(*found.bounds, whole)) : whole;
+  }
   if (found.is_undecided())
     return blaming(node.bare(), undecided_as_tensor(node.bare(), may_be_address));
   const bool is_stored = node.kind == Node::Kind::snapshot || node.kind == Node::Kind::file;
@@ -228,6 +249,7 @@ Result<Descriptor> Evaluator::undecided_as_tensor(const Node& node, bool may_be_
     if (is_array || (value && value->type().is_integer()))
       return about_value(object_as_tensor(*value, node, may_be_address));
   }
+  if (node.text == "-9223372036854775808") return constant(INT64_MIN);
   if (!is_number) return tensor_operation(node);
   if (const auto number = number_as_tensor(node.text)) return *number;
   return object_as_tensor(TRY(native(node)), node, false);

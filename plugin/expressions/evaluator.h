@@ -22,6 +22,9 @@ struct Term {
   std::optional<Descriptor> indices;
   std::optional<Collection> collection;
 
+  /// The array that a pointer such as `array + 1` must stay in.
+  std::optional<AddressRange> bounds;
+
   // If none of those is set, the expression has two readings, and its use decides. So `n / 2` is an
   // integer as an index and a real number beside a tensor. And `data[1]` is an element after `&`,
   // and otherwise a row of what `--shape` describes.
@@ -82,6 +85,7 @@ class Evaluator {
   Result<Object> object(const Node& outer);
   Result<Object> native(const Node& node);
   Result<std::string> spelled(const Node& node);
+  Result<void> check_cast(const Node& node);
   Result<Term> member(const Node& node);
   Result<Term> indirection(const Node& node);
   Result<Object> element(const Object& whole, const Node& subscript);
@@ -94,6 +98,10 @@ class Evaluator {
   // operators.cpp
   Result<Term> operation(const Node& node);
   Result<Descriptor> tensor_operation(const Node& node);
+  /// Returns the value of `&&` or `||` if one number on its left decides that.
+  std::optional<bool> short_circuit(const Node& node);
+  /// Returns the dtype of the elements whose values the node has, as those of `x` are in `max(x)`.
+  const DType& stored_dtype(const Node& node, const Descriptor& value);
 
   // calls.cpp
   Result<Term> call(const Node& node);

@@ -6,6 +6,7 @@
 #include "formatter/files/file.h"
 #include "formatter/files/tensor_file.h"
 #include "plugin/expressions/evaluator.h"
+#include "plugin/libraries/library.h"
 #include "plugin/tensor/sources/lazy.h"
 #include "plugin/tensor/sources/storage.h"
 
@@ -29,12 +30,21 @@ bool is_missing_path(std::string_view name) {
   return true;
 }
 
-Result<Descriptor> describe_file_tensor(const Program& program, const FileTensor& stored) {
+/// A tensor from one of PyTorch's usual formats has its methods.
+const Dialect* dialect_of_file(std::string_view name) {
+  const std::string extension = keyword(name.substr(name.rfind('.') + 1));
+  const bool is_other = extension.starts_with("np") || extension == "csv" || extension == "gguf";
+  return is_other ? nullptr : dialect_of("libtorch");
+}
+
+Result<Descriptor> describe_file_tensor(const Program& program, const FileTensor& stored,
+                                        const Dialect* dialect = nullptr) {
   Descriptor tensor{.library = "file",
                     .dtype = stored.dtype,
                     .layout = stored.layout,
                     .device = {Device::Kind::cpu},
-                    .source = in_file(stored.read, stored.storage_bytes)};
+                    .source = in_file(stored.read, stored.storage_bytes),
+                    .dialect = dialect};
   change_signs(tensor, stored.is_negated, stored.is_conjugated);
   return validate(program, std::move(tensor));
 }
@@ -71,10 +81,11 @@ Result<Collection> open_file(const Program& program, const std::string& name,
 
   Collection collection;
   for (const FileEntry& entry : TRY(entries)) {
-    collection.push_back({fmt::to_string(fmt::join(entry.path, ".")),
-                          [program, open = entry.open]() -> Result<Descriptor> {
-                            return describe_file_tensor(program, TRY(open()));
-                          }});
+    collection.push_back(
+        {fmt::to_string(fmt::join(entry.path, ".")),
+         [program, open = entry.open, dialect = dialect_of_file(name)]() -> Result<Descriptor> {
+           return describe_file_tensor(program, TRY(open()), dialect);
+         }});
   }
   return collection;
 }

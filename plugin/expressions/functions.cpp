@@ -30,6 +30,8 @@ Result<Term> as_integer(Call& call) {
 
 Result<Axes> axes_in(Call& call) {
   const auto listed = TRY(call.integers({"axis", "dim"}));
+  if (listed && listed->empty() && call.x.dialect != nullptr)
+    return fail("an empty list means no axes in NumPy, and all in libtorch: leave it out");
   return Axes::of(call.x, listed, TRY(call.integer({"keepdims", "keepdim"}, 0)) != 0);
 }
 

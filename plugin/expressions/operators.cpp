@@ -8,6 +8,7 @@
 #include "plugin/expressions/functions.h"
 #include "plugin/expressions/operand.h"
 #include "plugin/libraries/element_types.h"
+#include "plugin/runtime/containers.h"
 #include "plugin/tensor/math/elementwise.h"
 #include "plugin/tensor/math/matrices.h"
 
@@ -94,13 +95,54 @@ Result<Descriptor> product(const ReadContext& context, const Descriptor& a, cons
                            b.orientation == Orientation::column);
 }
 
+std::optional<AddressRange> bounds_of(const Term& pointer) {
+  const Object& object = *pointer.object;
+  if (object.type().kind() != Type::Kind::array || has_unknown_bounds(object.type()) ||
+      object.value().held)
+    return pointer.bounds;
+  return AddressRange{object.value().address, object.value().address + object.type().size()};
+}
+
+/// OpenCV takes a number for a Scalar, and so adds it to the first channel alone.
+bool is_opencv_image(const Descriptor& tensor) {
+  return tensor.dialect != nullptr && tensor.dialect->name == "OpenCV" && tensor.layout.rank() > 2;
+}
+
 Result<Descriptor> truth_of(const Descriptor& tensor) { return cast(tensor, dtype("bool")); }
 
 }  // namespace
 
+std::optional<bool> Evaluator::short_circuit(const Node& node) {
+  if (node.kind != Node::Kind::binary || (node.symbol != "&&" && node.symbol != "||"))
+    return std::nullopt;
+  const auto left = tensor(node.children[0]).and_then(truth_of);
+  if (!left || left->layout.rank() > 0) return std::nullopt;
+  const auto value = only_element(context, *left);
+  const bool deciding = node.symbol == "||";
+  return value && (value->natural != 0) == deciding ? std::optional(deciding) : std::nullopt;
+}
+
+const DType& Evaluator::stored_dtype(const Node& node, const Descriptor& value) {
+  const Node& bare = node.bare();
+  const bool is_exact_call = bare.kind == Node::Kind::call &&
+                             (bare.symbol == "abs" || bare.symbol == "max" || bare.symbol == "min");
+  const Node* inner =
+      bare.kind == Node::Kind::unary && bare.symbol == "-" ? bare.children.data() : nullptr;
+  if (is_exact_call && bare.children[0].kind == Node::Kind::member) {
+    inner = bare.children[0].children.data();
+  } else if (is_exact_call && bare.children.size() > 1) {
+    inner = &bare.children[1];
+  }
+  const auto operand = inner != nullptr ? tensor(*inner, is_exact_call) : fail("it is not exact");
+  if (!operand || operand->dtype->kind != DType::Kind::real) return *value.dtype;
+  return stored_dtype(*inner, *operand);
+}
+
 Result<Term> Evaluator::operation(const Node& node) {
   if (node.kind == Node::Kind::binary && binary_operator(node) == nullptr)
     return Term{TRY(native(node))};
+  if (const auto truth = short_circuit(node))
+    return Term{.tensor = constant(dtype("bool"), {.natural = *truth ? 1U : 0U})};
   std::vector<Term> operands;
   for (const Node& child : node.children) {
     auto operand = term(child);
@@ -119,10 +161,12 @@ Result<Term> Evaluator::operation(const Node& node) {
     const auto distance = object(node.children[offset]);
     return distance && distance->type().is_integer();
   };
-  if (operands.size() == 2 &&
-      (((node.symbol == "+" || node.symbol == "-") && moves_pointer(0, 1)) ||
-       (node.symbol == "+" && moves_pointer(1, 0))))
-    return Term{TRY(native(node))};
+  for (size_t pointer = 0; pointer < operands.size() && node.kind == Node::Kind::binary;
+       ++pointer) {
+    if ((node.symbol == "+" || (node.symbol == "-" && pointer == 0)) &&
+        moves_pointer(pointer, 1 - pointer))
+      return Term{.object = TRY(native(node)), .bounds = bounds_of(operands[pointer])};
+  }
 
   const auto is_number = [](const Term& one) {
     return one.is_undecided() || (one.object && dtype_of(one.object->type()) != nullptr);
@@ -154,6 +198,12 @@ Result<Descriptor> Evaluator::tensor_operation(const Node& node) {
   if (node.symbol == "**") return raised(context, a, b);
   if (node.symbol == "&&" || node.symbol == "||")
     return elementwise(known.operation, {TRY(truth_of(a)), TRY(truth_of(b))});
+  const bool shifts_image =
+      (is_opencv_image(a) && b.layout.rank() == 0) || (is_opencv_image(b) && a.layout.rank() == 0);
+  if (shifts_image && (node.symbol == "+" || node.symbol == "-"))
+    return fail(
+        "in OpenCV this would change only the first channel: write a list, such as [1, 1, 1], or "
+        "[1] for all");
   // Python and C++ group both of these forms differently.
   if (compares(node) && (compares(left) || compares(right)))
     return fail("comparisons cannot be chained: write (a < x) & (x < b)");
@@ -161,8 +211,8 @@ Result<Descriptor> Evaluator::tensor_operation(const Node& node) {
   if (mixes_bits)
     return fail("'{}' beside a comparison needs parentheses, as in (x & 1) == 0", node.symbol);
 
-  if (compares(node) && is_literal(left)) a = TRY(rounded_for(context, a, *b.dtype));
-  if (compares(node) && is_literal(right)) b = TRY(rounded_for(context, b, *a.dtype));
+  if (compares(node) && is_literal(left)) a = TRY(rounded_for(context, a, stored_dtype(right, b)));
+  if (compares(node) && is_literal(right)) b = TRY(rounded_for(context, b, stored_dtype(left, a)));
   if (known.swaps) std::swap(a, b);
   return elementwise(known.operation, {a, b});
 }

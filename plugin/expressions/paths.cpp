@@ -100,10 +100,28 @@ Result<Object> Evaluator::native(const Node& node) {
                   : "");
 }
 
+/// GDB casts an object to a number by taking its first bytes for one.
+Result<void> Evaluator::check_cast(const Node& node) {
+  const bool is_cast =
+      node.kind == Node::Kind::native
+          ? node.children.size() == 1 && node.text.starts_with('(')
+          : node.kind == Node::Kind::call && node.symbol != "sizeof" && node.symbol != "alignof";
+  if (!is_cast || has_call(node.text)) return {};
+  const Node& operand = node.children.back();
+  const Term found = term(operand).value_or(Term{});
+  const std::string_view type = node.text.substr(0, operand.text.data() - node.text.data());
+  if (!found.object || found.object->type().kind() != Type::Kind::record || !is_tensor(found) ||
+      type.find_first_of("&:") != npos)
+    return {};
+  return fail("a tensor cannot be cast to a number: write {}.astype(DTYPE), or leave the cast out",
+              operand.text);
+}
+
 /// Gives the node's text for the debugger. A part that would need the program's operators, or
 /// that we have already computed or called, is replaced by its value.
 Result<std::string> Evaluator::spelled(const Node& node) {
   if (is_in_kernel(program())) return std::string(node.text);
+  TRY(check_cast(node));
   const bool may_call = has_call(node.text);
   std::string text;
   const char* copied = node.text.data();

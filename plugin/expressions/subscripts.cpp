@@ -10,6 +10,7 @@
 #include "plugin/libraries/type_erased.h"
 #include "plugin/runtime/containers.h"
 #include "plugin/runtime/maps.h"
+#include "plugin/tensor/math/elementwise.h"
 #include "plugin/tensor/math/selection.h"
 #include "plugin/tensor/math/views.h"
 
@@ -50,6 +51,12 @@ struct AdvancedIndex {
   Descriptor index;
   size_t position;
 };
+
+/// libtorch takes a uint8 index for a mask.
+Result<Descriptor> as_index(const Descriptor& tensor, const Descriptor& index) {
+  const bool is_torchs = tensor.dialect != nullptr && tensor.dialect->name == "libtorch";
+  return is_torchs && index.dtype->name == "uint8" ? cast(index, dtype("bool")) : index;
+}
 
 /// The other entries are applied first, with whole slices in the place of the advanced one.
 Result<Descriptor> apply_advanced(const ReadContext& context, const Descriptor& tensor,
@@ -144,7 +151,10 @@ Result<Descriptor> Evaluator::numpy_subscript(const Node& node) {
                (is_tensor(found) || (found.has_buffer && is_comparison(entry))) &&
                TRY(tensor(entry)).layout.rank() > 0) {
       if (advanced) return fail("{} has two masks or lists of indices: expected one at most", text);
-      advanced = {TRY(tensor(entry)), entries.size()};
+      advanced = {TRY(as_index(whole, TRY(tensor(entry)))), entries.size()};
+    } else if (found.tensor ? found.tensor->dtype->kind == DType::Kind::boolean
+                            : keyword(entry.text) == "true" || keyword(entry.text) == "false") {
+      return fail("{} has one bool as an index, which C++ and NumPy read differently", text);
     } else {
       entries.emplace_back(TRY(integer(entry)));
     }

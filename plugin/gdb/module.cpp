@@ -45,6 +45,11 @@ Result<Py> on_resume(const Py& /*arguments*/) {
   return Py::none();
 }
 
+Result<Py> on_write(const Py& /*arguments*/) {
+  ++gdb_state().session.memory_revision;
+  return Py::none();
+}
+
 Result<Py> stops(const Py& /*arguments*/) { return Py::of(gdb_state().stops); }
 
 Result<Py> resumes(const Py& /*arguments*/) { return Py::of(gdb_state().resumes); }
@@ -203,6 +208,7 @@ PyObject* create_module() {
       method<on_new_library>("on_new_library"),
       method<on_stop>("on_stop"),
       method<on_resume>("on_resume"),
+      method<on_write>("on_write"),
       method<stops>("stops"),
       method<resumes>("resumes"),
       method<version>("gdb_version"),
@@ -219,8 +225,8 @@ PyObject* create_module() {
       method<write_stop_reason>("reason_to_stop_at_write"),
       method<refresh_watch>("refresh_watch"),
       method<on_hook>("on_hook"),
- method<on_new_process>("on_new_process"),
- method<npy_of>("npy_of"),
+      method<on_new_process>("on_new_process"),
+      method<npy_of>("npy_of"),
       method<xmethod_signatures>("method_signatures"),
       method<xmethod_apply>("apply_method"),
       method<xmethod_evaluate>("evaluate"),

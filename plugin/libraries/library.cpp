@@ -27,4 +27,11 @@ tl::unexpected<Error> lazy_expression(std::string_view family) {
       printable(family));
 }
 
+const Dialect* dialect_of(std::string_view library) {
+  for (const Library* known : built_in_libraries()) {
+    if (known->name == library && !known->dialects.empty()) return known->dialects.front();
+  }
+  return nullptr;
+}
+
 }  // namespace tensorpeek

@@ -60,4 +60,7 @@ struct Library {
 
 std::span<const Library* const> built_in_libraries();
 
+/// Returns the usual dialect of a built-in library, or null if it has none.
+const Dialect* dialect_of(std::string_view library);
+
 }  // namespace tensorpeek

@@ -147,6 +147,7 @@ const Dialect opencv_dialect{"OpenCV",
                               {"row", "row_matrix"},
                               {"col", "column_matrix"},
                               {"mul", "multiply"},
+                              {"conj", ""},
                               {"reshape", ""},
                               {"size", ""}}};
 

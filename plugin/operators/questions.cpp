@@ -4,7 +4,7 @@
 
 #include "formatter/base/table.h"
 #include "formatter/base/text.h"
-#include "plugin/libraries/registry.h"
+#include "plugin/libraries/library.h"
 #include "plugin/tensor/sources/storage.h"
 
 namespace tensorpeek {
@@ -12,8 +12,9 @@ namespace {
 
 /// Much of libtorch and of the standard library is compiled into the user's own binary.
 bool is_library_header(std::string_view path) {
-  constexpr std::array directories = {"/ATen/", "/c10/", "/torch/csrc/", "/torch/include/",
-                                      "/include/torch/", "/include/c++/", "/pybind11/"};
+  constexpr std::array directories = {"/ATen/",          "/c10/",           "/torch/csrc/",
+                                      "/torch/include/", "/include/torch/", "/include/c++/",
+                                      "/pybind11/"};
   return std::ranges::any_of(directories, [&](auto part) { return path.find(part) != npos; });
 }
 
@@ -24,7 +25,9 @@ std::string_view without_parameters(std::string_view function) {
   return function.substr(0, open);
 }
 
-void copy_text(std::string_view text, std::span<char> into) { text.copy(into.data(), into.size() - 1); }
+void copy_text(std::string_view text, std::span<char> into) {
+  text.copy(into.data(), into.size() - 1);
+}
 
 /// Describes a tensor that is only the agent's copy, or that has been overwritten.
 Result<Descriptor> read_without_object(const Program& program, const ReportedTensor& reported) {
@@ -32,7 +35,8 @@ Result<Descriptor> read_without_object(const Program& program, const ReportedTen
                     .layout = {TRY(read_items(program, reported.shape)),
                                TRY(read_items(program, reported.strides)), reported.offset}};
   TRY(check_rank(std::ssize(tensor.layout.shape)));
-  if (tensor.layout.strides.size() != tensor.layout.rank()) return fail("the agent's memory has been overwritten");
+  if (tensor.layout.strides.size() != tensor.layout.rank())
+    return fail("the agent's memory has been overwritten");
   if (reported.copy == 0) tensor.no_values_reason = "it has been overwritten in place";
   tensor.source = in_program(reported.copy, {}, {.is_counted = true});
   return tensor;
@@ -45,7 +49,8 @@ PendingQuestion pending_question(const Program& program) {
   if (!mailbox) return {};
   static_assert(offsetof(Mailbox, subject) - offsetof(Mailbox, question) ==
                 offsetof(PendingQuestion, subject));
-  return program.read<PendingQuestion>(*mailbox + offsetof(Mailbox, question)).value_or(PendingQuestion{});
+  return program.read<PendingQuestion>(*mailbox + offsetof(Mailbox, question))
+      .value_or(PendingQuestion{});
 }
 
 Result<void> answer_call_site(const Program& program, Address call_site) {
@@ -76,9 +81,7 @@ Result<Descriptor> read_reported(const Program& program, const Report& report,
   Descriptor tensor = TRY(reported.object != 0 ? library->read_tensor(program, reported.object)
                                                : read_without_object(program, reported));
   tensor.library = library->name;
-  for (const Library* known : registry_of(program).libraries()) {
-    if (known->name == name && !known->dialects.empty()) tensor.dialect = known->dialects.front();
-  }
+  tensor.dialect = dialect_of(library->name);
   return validate(program, std::move(tensor));
 }
 

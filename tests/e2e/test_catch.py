@@ -201,7 +201,7 @@ def test_a_trace_is_whole_after_a_crash_and_is_of_one_run(debugger, tmp_path):
         assert "exists" in console.tensor(f'trace start "{trace}"')
         assert "SIGABRT" in console("run throw")
         written = trace.read_text()
-        assert [json.loads(line).get("operator") for line in written.splitlines()] == [
+        assert [json.loads(line).get("op") for line in written.splitlines()] == [
             None,
             "aten::arange",
         ]

@@ -255,6 +255,16 @@ def test_no_value_is_shown_that_does_not_fit(console):
         assert reason in console.tensor(f"stats {source}")
 
 
+def test_literals_keep_their_values(console):
+    text = console.tensor("print 18446744073709551614 == 18446744073709551615")
+    assert "True" not in text
+    assert "-9223372036854775808" not in console.tensor("print -9223372036854775809").split()
+    assert_gives(console, "@top == -9223372036854775808", [False, False, True])
+    for source in ["abs(-[0.1].astype(float32))", "[0.1].astype(float32).max()"]:
+        assert np.all(record(console, f"print {source} == 0.1")["values"])
+    assert "one bool as an index" in console.tensor("print @b[true]")
+
+
 def test_find_takes_any_expression_of_bools(console):
     b = ARRAYS["b"]
     for line, mask in [

@@ -28,7 +28,7 @@ def torch():
     return libtorch.build("spellings.cpp", "-DWITH_TORCH", f"-isystem{api}")
 
 
-@pytest.mark.parametrize("build, count", [(eigen, 41), (armadillo, 16), (opencv, 15), (torch, 50)])
+@pytest.mark.parametrize("build, count", [(eigen, 43), (armadillo, 16), (opencv, 15), (torch, 51)])
 def test_each_spelling(debugger, build, count):
     with stopped(debugger, build()) as console:
         assert len(console.records) == count
@@ -50,6 +50,21 @@ def test_a_spelling_with_no_one_meaning_is_refused(debugger, tmp_path):
             "the method sqrt means something in Eigen"
         )
         assert console.tensor("print A(1)").startswith("float64[3, 3] takes 2 indices")
+    with stopped(debugger, opencv()) as console:
+        assert "only the first channel" in console.tensor("print image + 1")
+        for cast in ["(double)M", "(long)M / 2", "static_cast<double>(M)", "double(M)"]:
+            assert not console.tensor(f"print {cast}").startswith(("float", "int")), cast
+
+
+def test_a_checkpoint_has_pytorchs_methods(debugger, tmp_path):
+    from torch import arange, save
+
+    weight = arange(6.0).reshape(2, 3)
+    save({"w": weight}, tmp_path / "saved.pt")
+    with stopped(debugger, eigen()) as console:
+        for method in ["transpose(0, 1)", "std()", "norm(1)"]:
+            text = console.tensor(f'print {tmp_path}/saved.pt["w"].{method} --json')
+            np.testing.assert_allclose(json.loads(text)["values"], eval(f"weight.{method}"), 1e-6)
 
 
 def test_modules_and_containers_are_collections(debugger, tmp_path):

@@ -105,6 +105,23 @@ def test_freed_memory(console):
     assert "its memory has been freed" in console("continue")
 
 
+def test_a_frame_that_has_returned(console):
+    watch(console.continue_to("local"), "local[:2]")
+    assert next_changes(console) == ["[1]: 2 -> 5"]
+    assert "the function that held it has returned" in console("continue")
+
+
+def test_a_moved_array_keeps_its_bounds(console):
+    assert "outside the array" in console.tensor("write x + 3, 0 --shape 4")
+    assert "outside the array" in console.tensor("print 1 + x - 2 --shape 2")
+    assert console.tensor("print x + 3 --shape 3").endswith("[4., 5., 6.]")
+
+
+def test_a_guard_keeps_an_index_in_range(console, program):
+    console.tensor(f"break {program.location('loop')} turn < 6 && x[turn] > 1000")
+    assert "exited" in console("continue")
+
+
 def test_a_watch_ends_with_its_process(console):
     watch(console, "x")
     console("kill")

@@ -64,6 +64,13 @@ def test_elements_are_the_programs_own(stopped):
         p(stopped, f"{element} = {old}")
 
 
+def test_a_result_is_not_computed_again_from_changed_operands(stopped):
+    number = re.search(r"\$\d+", stopped("p v * 2"))[0]
+    stopped("p v[0] = v[0] + 1")
+    assert "no longer kept" in stopped.p(number)
+    stopped("p v[0] = v[0] - 1")
+
+
 def test_errors(stopped):
     for expression in ["t[2]", "v[-1]", "m(2, 0)", "m(6)", '$tensor("t[2]")']:
         assert "out of" in p(stopped, expression)

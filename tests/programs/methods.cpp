@@ -14,7 +14,7 @@ double number(const at::Tensor& value) { return value.item<double>(); }
 int64_t rank_of(const at::Tensor& tensor) { return tensor.dim(); }
 
 int main(int count, char**) {
-  at::Tensor t = at::arange(6, at::kFloat).reshape({2, 3}), a = t * t, b = t + 1;
+  at::Tensor t = at::arange(6, at::kFloat).reshape({2, 3}), a = t * t, b = t + 1, mask = t > 2;
   Eigen::MatrixXd m{{1, 2, 3}, {4, 5, 6}};
   Eigen::Matrix<double, 2, 3, Eigen::RowMajor> r = m * 2;
   Eigen::Matrix2d s{{2, 1}, {0, 3}};
@@ -35,6 +35,7 @@ int main(int count, char**) {
   SHOW(t.sizes()[1]); SHOW((a - b).abs().max()); SHOW((t * 2.5)[1][1]); SHOW((-t)[0][1]);
   SHOW((a / b)[1][0]); SHOW((t[0] - t[1]).sum()); SHOW(t.transpose(0, 1)[2][0]);
   SHOW(t.flatten()[4]); SHOW(t.softmax(1)[0][0]); SHOW(t.isnan().any()); SHOW(t.unsqueeze(0).dim());
+  SHOW(mask.sum() / mask.numel()); SHOW(t.argmax() / 2); SHOW(t.size(1) / 2);
   SHOW(m(1, 2)); SHOW(m(1)); SHOW(r(1)); SHOW(m.rows()); SHOW(m.cols()); SHOW(m.size());
   SHOW(m.sum()); SHOW(m.mean()); SHOW(m.norm()); SHOW(m.maxCoeff()); SHOW(m.minCoeff());
   SHOW(v[i]); SHOW(v(2)); SHOW(v(2, 0)); SHOW(w(0, 2)); SHOW(v.rows()); SHOW(w.rows());

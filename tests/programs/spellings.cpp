@@ -93,6 +93,8 @@ int main() {
   CASE(m.det()); CASE(m.inverse()); CASE(t.clamp(0, 1)); CASE((t * 4).round()); CASE(t.abs().sqrt());
   CASE(m.where(m > 0, m.t())); CASE((t > 0).any(1)); CASE(m.multiply(m)); CASE(t.size(-1));
   CASE(t.dim()); CASE(t.numel()); CASE(t.sizes()[i]); CASE(batch[i].exp()); CASE(batch.size());
+  const at::Tensor bytes = at::arange(2, at::kByte).flip(0);
+  write_case("t[bytes]", values_of(t.index({bytes})));
   for (const auto& item : net->named_parameters())
     write_case(("net[\"" + item.key() + "\"]").c_str(), values_of(item.value().detach()));
 #elif defined(WITH_EIGEN)
@@ -101,6 +103,7 @@ int main() {
   Eigen::RowVector3d w(4, 5, 7);
   Eigen::Array22d a;
   a << 0.5, 2.5, -1.5, 4;
+  Eigen::MatrixXd row = w;
   auto corner = A.topLeftCorner(2, 2);
   auto squares = A.array();
   CASE(A * B); CASE(A * v); CASE(w * A); CASE(v * w); CASE(w * v); CASE(v * t.transpose());
@@ -111,7 +114,7 @@ int main() {
   CASE(B.sum()); CASE(B.mean()); CASE(B.norm()); CASE(A.trace()); CASE(A.diagonal(1));
   CASE(A * A.diagonal()); CASE(A.determinant()); CASE(A.inverse() * v); CASE(B.maxCoeff());
   CASE(a.round()); CASE(a.inverse()); CASE(a.min(1)); CASE(a.max(a * a)); CASE(a.abs().sqrt());
-  CASE((a > 0).all()); CASE(B.cwiseAbs());
+  CASE((a > 0).all()); CASE(B.cwiseAbs()); CASE(row.transpose() - v); CASE(v + A * row.transpose());
 #elif defined(WITH_ARMADILLO)
   arma::mat A(3, 3, arma::fill::randn), B(3, 2, arma::fill::randn);
   arma::vec v{1, 2, 3};

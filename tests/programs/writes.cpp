@@ -21,6 +21,18 @@ void spoil(double* element) {
   *element -= 1 + (0 * P * limit);
 }
 
+float held_for_a_while() {
+  float local[4] = {1, 2, 3, 4};
+  local[1] = 5;  // break: local
+  return local[1];
+}
+
+int reuse_the_stack() {
+  int other[16];
+  for (int& element : other) element = 7;
+  return other[0];
+}
+
 int main() {
   Eigen::Matrix2d P = 2.5 * Eigen::Matrix2d::Identity();
   const double limit = 0;
@@ -38,5 +50,7 @@ int main() {
   }
   for (int i = 0; i < 4; ++i) spoil(&P(1, 1));
   free(heap);
+  held_for_a_while();
+  reuse_the_stack();
   return limit > 0;  // break: end
 }

@@ -10,6 +10,8 @@ gdb.events.new_objfile.connect(core.on_new_library)
 gdb.events.stop.connect(core.on_stop)
 gdb.events.cont.connect(core.on_resume)
 gdb.events.inferior_call.connect(core.on_resume)  # GDB 14 to 17 send no `cont` for a call.
+gdb.events.inferior_call.connect(core.on_write)
+gdb.events.memory_changed.connect(core.on_write)
 
 breakpoints.register()
 watchpoints.register()

@@ -127,7 +127,7 @@ Result<Descriptor> read_torch_impl(const Program& program, Address address) {
                     .layout = TRY(read_layout(program, impl.geometry))};
   if (impl.members.storage == 0) {
     const auto [type, index] = impl.layout.own_device(impl.geometry);
- tensor.device = TRY(torch_device(type, index));
+    tensor.device = TRY(torch_device(type, index));
   } else {
     const auto storage =
         TRY(program.read<TorchStorage>(impl.members.storage + impl.layout.first_member));
@@ -162,6 +162,7 @@ const Dialect torch_dialect{"libtorch",
                              {"min", "min_with_indices"},
                              {"max", "max_with_indices"},
                              {"norm", "vector_norm"},
+                             {"size", "shape"},
                              {"clamp", "clip"},
                              {"mul", "multiply"},
                              {"inverse", "inv"}}};

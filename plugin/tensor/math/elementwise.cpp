@@ -102,7 +102,20 @@ class ElementwiseSource : public ComputedSource {
   std::vector<Descriptor> operands_;
 };
 
+/// A column vector has one axis, so beside a matrix of one column NumPy would take it for a row.
+void stand_columns_up(std::vector<Descriptor>& operands) {
+  const bool has_column_matrix = std::ranges::any_of(operands, [](const Descriptor& operand) {
+    return operand.layout.rank() == 2 && operand.layout.shape[1] == 1;
+  });
+  for (Descriptor& operand : operands) {
+    if (!has_column_matrix || operand.orientation != Orientation::column) continue;
+    operand.layout.shape.push_back(1);
+    operand.layout.strides.push_back(0);
+  }
+}
+
 Result<Descriptor> apply_lazily(const TypedOperation& operation, std::vector<Descriptor> operands) {
+  stand_columns_up(operands);
   Descriptor result = computed_tensor(*operation.result, {}, nullptr);
   for (const Descriptor& operand : operands) {
     TRY(check_has_values(operand));
