@@ -21,10 +21,13 @@ target_compile_definitions(fuzzer PRIVATE OWN_TYPES="${PROJECT_SOURCE_DIR}/docs/
 if(NOT TENSORPEEK_SANITIZE)
   # The code that runs on two threads is compiled again, and takes the place of the library's.
   file(GLOB_RECURSE tensor_layer CONFIGURE_DEPENDS ../plugin/tensor/*.cpp)
-  add_executable(thread_tests EXCLUDE_FROM_ALL unit/pipeline_test.cpp unit/sources_test.cpp unit/walk_test.cpp ../plugin/target/memory/pipeline.cpp
-                 ${tensor_layer})
-  target_compile_options(thread_tests PRIVATE -fsanitize=thread -O0 -g1)
-  target_link_libraries(thread_tests PRIVATE tensorpeek_core GTest::gtest_main rapidcheck -fsanitize=thread)
+  add_library(threaded_code OBJECT EXCLUDE_FROM_ALL ${tensor_layer} ../plugin/target/memory/pipeline.cpp)
+  set_target_properties(threaded_code PROPERTIES UNITY_BUILD $CACHE{CMAKE_UNITY_BUILD})
+  target_compile_options(threaded_code PUBLIC -fsanitize=thread -O0 -g1)
+  target_link_libraries(threaded_code PUBLIC tensorpeek_core)
+  add_executable(thread_tests EXCLUDE_FROM_ALL unit/pipeline_test.cpp unit/sources_test.cpp unit/walk_test.cpp)
+  target_link_libraries(thread_tests PRIVATE threaded_code GTest::gtest_main rapidcheck)
+  target_link_options(thread_tests PRIVATE -fsanitize=thread -Wl,--allow-multiple-definition)
   add_test(NAME thread_tests COMMAND thread_tests)
 
   add_executable(format_cases unit/format_cases.cpp)
