@@ -206,6 +206,7 @@ Result<Record> list(const Invocation& call) {
   if (!call.arguments.words.empty() && call.arguments.has_flag("all"))
     return fail("--all takes no operand, found '{}'", call.arguments.joined());
   if (!call.arguments.words.empty()) return list_collection(call);
+  if (call.arguments.has_flag("as")) return fail("--as takes an address to list, found none");
   if (call.program.info().kind == ProcessInfo::Kind::none)
     return fail("the program is not running");
   TRY(check_pointer_width(call.program));
@@ -221,6 +222,7 @@ extern const Command list_command{
     "tensor list --all",
     Command::Operands::none,
     list,
-    {{"all", "", "Searches the program's memory, and lists the largest storage first"}}};
+    {{"all", "", "Searches the program's memory, and lists the largest storage first"},
+     {"as", "TYPE", "Lists the ggml_cgraph or ggml_context that is at an address"}}};
 
 }  // namespace tensorpeek

@@ -6,6 +6,7 @@
 
 #include "formatter/base/text.h"
 #include "plugin/expressions/buffer.h"
+#include "plugin/expressions/ggml_collection.h"
 #include "plugin/expressions/objects.h"
 #include "plugin/expressions/operand.h"
 #include "plugin/libraries/describe.h"
@@ -63,6 +64,10 @@ class Collector {
     if (const auto module = as_torch_module(object)) {
       for (const auto& [key, tensor] : TRY(state_of_module(object.program(), *module)))
         found.push_back({child_name(name, key), [tensor = tensor] { return describe(tensor); }});
+    } else if (is_ggml_collection(type.name())) {
+      for (auto& [key, open] :
+           TRY(ggml_collection(object.program(), type.name(), TRY(object.address()))))
+        found.push_back({child_name(name, key), std::move(open)});
     } else if (is_map(type)) {
       for (const auto& [key, value] : TRY(map_entries(object)))
         TRY(add(value, child_name(name, key), depth));

@@ -103,7 +103,7 @@ Result<Term> Evaluator::evaluate(std::string_view source, bool is_alone, bool ta
     return fail("expected one tensor, found {} with commas between", tree.children.size());
   is_alone_ = is_alone && is_plain_path(tree);
   const auto evaluated = [&]() -> Result<Term> {
-    Term result = TRY(with_subject(tree, term(tree)));
+    Term result = TRY(with_subject(tree, takes_collection ? stated(tree) : term(tree)));
     if (takes_collection && result.object && !is_tensor(result) && !arguments_.has_flag("as")) {
       Collection inside = TRY(with_subject(tree, about_value(collection_in(*result.object))));
       if (!inside.empty()) result.collection = std::move(inside);

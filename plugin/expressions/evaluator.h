@@ -86,6 +86,8 @@ class Evaluator {
   Result<Object> native(const Node& node);
   Result<std::string> spelled(const Node& node);
   Result<void> check_cast(const Node& node);
+  /// Evaluates the start of a path. An address there is of the type that `--as` gives.
+  Result<Term> stated(const Node& node);
   Result<Term> member(const Node& node);
   Result<Term> indirection(const Node& node);
   Result<Object> element(const Object& whole, const Node& subscript);

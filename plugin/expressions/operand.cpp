@@ -4,6 +4,7 @@
 
 #include "formatter/base/text.h"
 #include "plugin/expressions/buffer.h"
+#include "plugin/expressions/ggml_collection.h"
 #include "plugin/expressions/objects.h"
 #include "plugin/libraries/describe.h"
 #include "plugin/libraries/type_erased.h"
@@ -35,14 +36,21 @@ std::string without_alias(const std::string& name) {
   return name;
 }
 
-/// Applies `--as`. The value is the address of an object of that type, or is such an object itself.
+Failure holds_many(std::string_view type) {
+  return fail("a {} holds many tensors: pick one with its name in quotes and brackets", type);
+}
+
+}  // namespace
+
 Result<Object> reinterpret(const Object& object, const std::string& name) {
+  if (is_ggml_collection(name)) return holds_many(name);
   const Program& program = object.program();
   TypePtr type = program.symbols().find_type(name);  // a Python process has none
   if (!type) type = type_named(without_alias(name));
   if (!registry_of(program).is_tensor(type) && !is_type_erased(*type))
     return fail("--as takes a tensor type, such as at::Tensor, found '{}'", name);
   if (is_python_handle(object.type())) return object;  // it knows its own class
+  if (object.type().kind() == Type::Kind::pointer) TRY(TRY(object.alive()).dereference());
   if (object.type().kind() != Type::Kind::record)
     return Object(program, {type, static_cast<Address>(TRY(TRY(object.alive()).integer())), nullptr,
                             Value::Origin::checked});
@@ -50,8 +58,6 @@ Result<Object> reinterpret(const Object& object, const std::string& name) {
       object.type(), [&](const Type& candidate) { return candidate.name() == type->name(); });
   return object.part(base ? base->offset : 0, type);
 }
-
-}  // namespace
 
 Result<Descriptor> describe_operand(const Object& operand, std::string_view name,
                                     const Flags& arguments, bool is_alone) {
@@ -64,6 +70,7 @@ Result<Descriptor> describe_operand(const Object& operand, std::string_view name
     object = object.part(0, object.program().intern(object.value().type));
   const TypePtr pointee =
       object.type().kind() == Type::Kind::pointer ? object.type().target() : nullptr;
+  if (pointee && is_ggml_collection(pointee->name())) return holds_many(pointee->name());
   if (!TRY(registry.match(pointee ? *pointee : object.type())))
     return describe_buffer(object, name, arguments);
   if (is_alone)

@@ -19,6 +19,9 @@ bool acts_as_tensor(const Object& object, const Flags& arguments);
 /// Whether adding an integer to the object moves it along in memory, as it does in C++.
 bool acts_as_pointer(const Object& object, const Flags& arguments);
 
+/// Applies `--as`. The value is the address of an object of that type, or is such an object itself.
+Result<Object> reinterpret(const Object& object, const std::string& name);
+
 /// `name` is the object's expression. Unless `is_alone`, a flag may be meant for another operand.
 Result<Descriptor> describe_operand(const Object& operand, std::string_view name,
                                     const Flags& arguments, bool is_alone);

@@ -5,8 +5,10 @@
 #include "formatter/base/text.h"
 #include "plugin/expressions/evaluator.h"
 #include "plugin/expressions/functions.h"
+#include "plugin/expressions/ggml_collection.h"
 #include "plugin/expressions/objects.h"
 #include "plugin/expressions/operand.h"
+#include "plugin/libraries/ggml/node.h"
 #include "plugin/libraries/libtorch/module.h"
 #include "plugin/libraries/registry.h"
 #include "plugin/runtime/containers.h"
@@ -61,6 +63,16 @@ Result<Object> scalar_as_object(const ReadContext& context, const Descriptor& te
   Value made = scalar_value(type, value.natural);
   made.origin = Value::Origin::checked;
   return Object(context.program, made);
+}
+
+/// Returns the object in which a member is looked for. A bare address needs `--as` for its type.
+Result<Object> holder_of_members(const Object& owner, const Node& member, const Flags& arguments) {
+  const Type& type = owner.type();
+  const bool is_pointer = type.kind() == Type::Kind::pointer;
+  const bool is_address = is_pointer ? type.target()->name() == "void" : type.is_integer();
+  if (is_address && arguments.has_flag("as") && arguments.flags.at("as") == "ggml_tensor")
+    return with_ggml_members(TRY(reinterpret(owner, *arguments.flag("as"))));
+  return with_ggml_members(is_pointer || member.is_arrow() ? TRY(look_inside(owner)) : owner);
 }
 
 }  // namespace
@@ -152,6 +164,18 @@ Result<std::string> Evaluator::spelled(const Node& node) {
   return text.append(copied, node.text.data() + node.text.size());
 }
 
+Result<Term> Evaluator::stated(const Node& node) {
+  const Term found = TRY(term(node));
+  const auto type = arguments_.flags.find("as");
+  if (type == arguments_.flags.end() || !is_ggml_collection(type->second) || found.tensor ||
+      found.collection)
+    return found;
+  const Object value = TRY(about_value(TRY(object(node)).alive()));
+  const Address address = TRY(about_value(value.integer()));
+  return Term{.collection =
+                  TRY(about_value(ggml_collection(program(), *arguments_.flag("as"), address)))};
+}
+
 Result<Term> Evaluator::member(const Node& node) {
   const Node& base = node.children[0];
   const Term whole = TRY(term(base));
@@ -182,7 +206,7 @@ Result<Term> Evaluator::member(const Node& node) {
     const TypePtr record = opened(owner).value_or(owner).value().type;
     if (!(record->target() ? record->target() : record)->field(node.symbol)) return property();
   }
-  if (is_pointer || node.is_arrow()) owner = TRY(about_value(look_inside(owner)));
+  owner = TRY(about_value(holder_of_members(owner, node, arguments_)));
   // The debug information usually lacks the members of libtorch's own modules.
   if (owner.type().size() == 0 && as_torch_module(owner))
     return by_key(TRY(about_value(collection_in(owner))));

@@ -90,7 +90,7 @@ Result<Descriptor> apply_advanced(const ReadContext& context, const Descriptor& 
 }  // namespace
 
 Result<Term> Evaluator::subscript(const Node& node) {
-  const Term whole = TRY(term(node.children[0]));
+  const Term whole = TRY(stated(node.children[0]));
   if (whole.collection) return keyed(*whole.collection, node);
   if (whole.indices)
     return fail("it has values and indices: write .values or .indices before the subscript");

@@ -1,0 +1,69 @@
+"""conda-forge's llama.cpp, which has ggml."""
+
+import json
+
+import numpy as np
+
+from . import files, packages, programs
+
+OLDER, NEWEST = 6191, 9222
+
+
+def installed(release=NEWEST):
+    return packages.conda(f"llama.cpp={release}=cpu*")
+
+
+def build(name, *flags, libraries=("ggml-base", "ggml-cpu"), release=NEWEST):
+    prefix = installed(release)
+    linked = [f"-Wl,-rpath-link,{prefix}/lib", *(f"-l{library}" for library in libraries)]
+    return programs.build(name, *flags, *packages.prefix_flags(prefix), *linked)
+
+
+def llama_decode():
+    return build("llama_decode.cpp", "-O3", libraries=("llama", "ggml-base"))
+
+
+def decoded(path):
+    """Returns the lines that llama_decode has written."""
+    return [json.loads(line) for line in path.read_text().splitlines()]
+
+
+def llama_weights(width=64, layers=2, vocabulary=128):
+    random = np.random.default_rng(0)
+    block = {f"attn_{part}": (width, width) for part in ["q", "k", "v", "output"]}
+    block |= {"attn_norm": (width,), "ffn_norm": (width,), "ffn_down": (width, 3 * width)}
+    block |= dict.fromkeys(["ffn_gate", "ffn_up"], (3 * width, width))
+    shapes = {f"blk.{i}.{name}": shape for i in range(layers) for name, shape in block.items()}
+    shapes |= dict.fromkeys(["token_embd", "output"], (vocabulary, width))
+    shapes["output_norm"] = (width,)
+    return {
+        f"{name}.weight": random.standard_normal(shape, np.float32)
+        / np.float32(width**0.5 if len(shape) == 2 else 1)
+        for name, shape in shapes.items()
+    }
+
+
+def write_llama(path, weights, quantised=False):
+    """Writes a model with no tokenizer. Its matrices are Q8_0 if it is `quantised`."""
+    gguf = files.library("gguf")
+    vocabulary, width = weights["token_embd.weight"].shape
+    writer = gguf.GGUFWriter(path, "llama")
+    writer.add_tokenizer_model("no_vocab")
+    writer.add_vocab_size(vocabulary)
+    writer.add_context_length(256)
+    writer.add_embedding_length(width)
+    writer.add_feed_forward_length(3 * width)
+    writer.add_block_count(sum(name.endswith("attn_q.weight") for name in weights))
+    writer.add_head_count(max(2, width // 64))
+    writer.add_layer_norm_rms_eps(1e-5)
+    q8_0 = gguf.GGMLQuantizationType.Q8_0
+    for name, values in weights.items():
+        if quantised and values.ndim == 2:
+            writer.add_tensor(name, gguf.quantize(values, q8_0), raw_dtype=q8_0)
+        else:
+            writer.add_tensor(name, values)
+    writer.write_header_to_file()
+    writer.write_kv_data_to_file()
+    writer.write_tensors_to_file()
+    writer.close()
+    return path
