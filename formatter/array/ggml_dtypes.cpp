@@ -159,9 +159,7 @@ struct Numbered {
   DType dtype;
 };
 
-}  // namespace
-
-Result<const DType*> ggml_dtype(int number) {
+std::span<const Numbered> numbered_types() {
   static const auto types = std::to_array<Numbered>({
       {0, dtype("float32")},
       {1, dtype("float16")},
@@ -198,8 +196,25 @@ Result<const DType*> ggml_dtype(int number) {
       {40, named("nvfp4", 64, 36)},
       {41, named("q1_0", 128, 18)},
   });
-  const auto* found = std::ranges::find(types, number, &Numbered::number);
-  if (found != types.end()) return &found->dtype;
+  return types;
+}
+
+}  // namespace
+
+const DType* find_ggml_dtype(int number) {
+  const auto found = std::ranges::find(numbered_types(), number, &Numbered::number);
+  return found != numbered_types().end() ? &found->dtype : nullptr;
+}
+
+const DType* find_ggml_dtype(std::string_view name) {
+  for (const Numbered& type : numbered_types()) {
+    if (type.dtype.name == name) return &type.dtype;
+  }
+  return nullptr;
+}
+
+Result<const DType*> ggml_dtype(int number) {
+  if (const DType* found = find_ggml_dtype(number)) return found;
   return fail("its type is number {}, which tensorpeek does not know: it is corrupt, or newer",
               number);
 }

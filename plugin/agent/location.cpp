@@ -34,7 +34,7 @@ Dl_info module_at(const void* address) {
 /// Only the debugger has the line tables, so it is asked once about each of the user's calls.
 std::optional<KnownCaller> identify(const void* return_address) {
   constexpr auto libraries = std::to_array<std::string_view>(
-      {"libtensorpeek_agent", "libtorch", "libc10", "libggml", "libstdc++", "libc.so", "libgomp"});
+      {"libtensorpeek_agent", "libtorch", "libc10", "libggml", "libllama.", "libstdc++", "libc.so", "libgomp"});
   static const void* const interpreter = find_symbol(nullptr, "PyEval_EvalCode");
   const Dl_info module = module_at(return_address);
   std::string_view file = module.dli_fname != nullptr ? module.dli_fname : "";

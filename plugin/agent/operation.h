@@ -36,6 +36,8 @@ struct Operand {
 
   /// An input that only receives the result is not read.
   bool is_read = true;
+  /// The -inf of an attention mask never reaches the result, so it explains no infinity there.
+  bool is_mask = false;
   /// For an input, whether the operator overwrites it. For an output, whether it has changed only
   /// a part of its storage.
   bool is_written = false, is_partial = false;
@@ -59,6 +61,8 @@ struct Operation {
   /// An operator that only moves values, as a copy does, is not a use of them. That is why the
   /// garbage in an uninitialised buffer is harmless.
   bool only_moves = false;
+  /// If this is false, a -inf among the inputs is a fault, as in the weights of a product.
+  bool may_take_mask = true;
   /// Whether the operators inside this one have been checked each by itself.
   bool has_checked_parts = false;
   SpecialValues numbers;  // among the arguments that are not tensors

@@ -83,7 +83,7 @@ Origin explain(const Evidence& evidence, Special special, std::optional<Finding>
     return finding->number;
   };
   // A mask leaves only -inf in a result, whereas an overflow soon has both signs.
-  const bool may_be_mask = !is_nan && !evidence.all_outputs.plus_infinity;
+  const bool may_be_mask = !is_nan && !evidence.all_outputs.plus_infinity && operation.may_take_mask;
 
   if (has(evidence.all_inputs, special)) {
     const Origin inherited = evidence.inherited(special);
@@ -138,7 +138,8 @@ std::optional<Finding> find_origin(const Operation& operation) {
   Evidence evidence{operation};
   if (!search_outputs(evidence)) return std::nullopt;
   for (const Operand& input : operation.inputs) {
-    const auto values = input.is_read ? input.special_values() : std::nullopt;
+    auto values = input.is_read ? input.special_values() : std::nullopt;
+    if (values && input.is_mask) values->minus_infinity = false;
     evidence.all_inputs.add(evidence.inputs.emplace_back(values.value_or(SpecialValues{})));
   }
 
@@ -159,6 +160,11 @@ std::optional<Finding> find_origin(const Operation& operation) {
 }
 
 void forget_origins(const void* storage) { origins().forget(storage); }
+
+void copy_origins(const void* from, const void* to) {
+  for (const Special special : {Special::nan, Special::infinity})
+    origins().set(to, special, origins().of(from, special));
+}
 
 bool comes_from(const void* storage, const Finding& finding) {
   return origins().of(storage, Special::nan) == finding.number ||

@@ -11,6 +11,9 @@ std::optional<Finding> find_origin(const Operation& operation);
 /// Call this when a storage is given out anew, with no values in it yet.
 void forget_origins(const void* storage);
 
+/// Gives a storage the origins of another, as when their values have been computed together.
+void copy_origins(const void* from, const void* to);
+
 /// Whether the storage's NaNs or infinities come from this finding.
 bool comes_from(const void* storage, const Finding& finding);
 

@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "plugin/libraries/libtorch/tensor_impl.h"
+#include "plugin/operators/ggml.h"
 
 namespace tensorpeek {
 namespace {
@@ -21,9 +22,10 @@ Result<void> prepare_libtorch(const Program& program, Address mailbox) {
 }  // namespace
 
 std::span<const ObservedLibrary> observed_libraries() {
-  static constexpr std::array libraries = {
-      ObservedLibrary{"libtorch", "_ZN2at27getStepCallbacksUnlessEmptyENS_11RecordScopeE",
-                      "tensorpeek_observe_libtorch", prepare_libtorch, read_torch_impl}};
+  static const std::array libraries = {
+      ObservedLibrary{"libtorch", {"_ZN2at27getStepCallbacksUnlessEmptyENS_11RecordScopeE"},
+                      "tensorpeek_observe_libtorch", prepare_libtorch, read_torch_impl},
+      observed_ggml()};
   return libraries;
 }
 

@@ -9,14 +9,16 @@ namespace tensorpeek {
 /// A library whose operators the agent can observe.
 struct ObservedLibrary {
   std::string_view name;
-  /// The library calls this function before it runs an operator. A thread holds none of the
-  /// library's locks there, so that is where the agent is loaded.
-  const char* first_symbol;
+  /// The library calls one of these functions before it runs an operator. A thread holds none of
+  /// the library's locks there, so that is where the agent is loaded.
+  std::vector<std::string_view> first_symbols;
   /// The agent's function that starts to observe it. That returns null, or why it has failed.
   const char* entry_symbol;
   /// Puts in the mailbox what the agent must know of the library. This may be null.
   Result<void> (*prepare)(const Program&, Address mailbox);
   Result<Descriptor> (*read_tensor)(const Program&, Address object);
+  /// If this is the first of those functions to be called, the graph that it runs is missed.
+  std::string_view late_symbol;
 };
 
 std::span<const ObservedLibrary> observed_libraries();

@@ -28,15 +28,16 @@ Result<void> set_hooks(const Program& program, bool is_active) {
   for (const ObservedLibrary& library : observed_libraries()) {
     const bool is_awaited =
         std::ranges::count(process.installations, &library, &Installation::library) > 0;
-    TRY(program.control().set_hook(
-        library.first_symbol,
-        is_awaited || (is_active && !process.handled.contains(library.name))));
+    const bool is_enabled = is_awaited || (is_active && !process.handled.contains(library.name));
+    for (const std::string_view symbol : library.first_symbols)
+      TRY(program.control().set_hook(std::string(symbol), is_enabled));
   }
   return {};
 }
 
 /// Takes the next step for the thread that is at the library's hook.
-Result<void> install(const Program& program, const ObservedLibrary& library) {
+Result<void> install(const Program& program, const ObservedLibrary& library,
+                     std::string_view symbol) {
   Observation& observation = observation_of(program);
   auto& [handled, observed, installations] = program.until_exit().get<ProcessObservation>();
   auto own = std::ranges::find_if(installations, [&](const Installation& installation) {
@@ -56,7 +57,9 @@ Result<void> install(const Program& program, const ObservedLibrary& library) {
   handled.insert(library.name);
   TRY(detour.end(program));
   TRY(is_done);
-  observed.insert(library.name);
+  if (observed.insert(library.name).second && symbol == library.late_symbol)
+    program.console().announce(
+        "tensorpeek cannot see into this graph, which was planned earlier. It sees the next.\n");
   observation.has_trace_begun = observation.settings.trace != 0;
   return {};
 }
@@ -115,9 +118,11 @@ AgentCounts latest_counts(const Program& program) {
 Result<void> on_library_hook(const Program& program, std::string_view symbol) {
   end_trace_of_earlier_run(program);
   const auto library =
-      std::ranges::find(observed_libraries(), symbol, &ObservedLibrary::first_symbol);
+      std::ranges::find_if(observed_libraries(), [&](const ObservedLibrary& known) {
+        return std::ranges::count(known.first_symbols, symbol) > 0;
+      });
   const auto installed =
-      library != observed_libraries().end() ? install(program, *library) : Result<void>();
+      library != observed_libraries().end() ? install(program, *library, symbol) : Result<void>();
   TRY(set_hooks(program, observation_of(program).settings.is_active()));
   if (installed) return {};
   return fail("cannot observe {}'s operators: {}", library->name, installed.error().message);

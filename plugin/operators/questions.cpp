@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "formatter/array/ggml_dtypes.h"
 #include "formatter/base/table.h"
 #include "formatter/base/text.h"
 #include "plugin/libraries/library.h"
@@ -29,9 +30,14 @@ void copy_text(std::string_view text, std::span<char> into) {
   text.copy(into.data(), into.size() - 1);
 }
 
+Result<const DType*> reported_dtype(std::string_view name) {
+  const DType* quantised = find_ggml_dtype(name);
+  return quantised != nullptr && quantised->block_size > 1 ? quantised : parse_dtype(name);
+}
+
 /// Describes a tensor that is only the agent's copy, or that has been overwritten.
 Result<Descriptor> read_without_object(const Program& program, const ReportedTensor& reported) {
-  Descriptor tensor{.dtype = TRY(parse_dtype(TRY(read_text(program, reported.dtype)))),
+  Descriptor tensor{.dtype = TRY(reported_dtype(TRY(read_text(program, reported.dtype)))),
                     .layout = {TRY(read_items(program, reported.shape)),
                                TRY(read_items(program, reported.strides)), reported.offset}};
   TRY(check_rank(std::ssize(tensor.layout.shape)));

@@ -14,6 +14,7 @@ GROUPS = [
     "remote",
     "stepping",
     "broken",
+    "ggml_catch",
 ]
 
 print("Each cell is ours / theirs, in milliseconds, and their ratio. Bold misses its target.")
