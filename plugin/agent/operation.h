@@ -8,6 +8,7 @@
 
 #include "formatter/array/kernels/specials.h"
 #include "formatter/trace/figures.h"
+#include <functional>
 
 namespace tensorpeek::agent {
 
@@ -20,10 +21,15 @@ struct LibraryKernels {
   std::optional<Figures> (*figures)(const Operand&);
 };
 
+/// Keeps any other storage from having this one's address. The function that it returns does so for
+/// as long as it exists, and tells whether the storage is still in use.
+using Pin = std::function<bool()> (*)(const void* storage);
+
 struct Operand {
   std::string_view role;          // the name of its argument
   const void* object = nullptr;   // the library's own
   const void* storage = nullptr;  // tells apart the buffers that are alive
+  Pin pin = nullptr;
   const DType* dtype = nullptr;   // null if the agent cannot decode it
   std::string_view dtype_name;
   Layout layout;

@@ -21,21 +21,41 @@ class Origins {
   Origin of(const void* storage, Special special) {
     const std::scoped_lock lock(mutex_);
     const auto found = known_.find(storage);
-    return found == known_.end() ? unknown : found->second[static_cast<size_t>(special)];
+    return found == known_.end() ? unknown : found->second.origins[static_cast<size_t>(special)];
   }
-  void set(const void* storage, Special special, Origin origin) {
+  void set(const void* storage, Pin pin, Special special, Origin origin) {
+    Map unused;  // Dropping a pin runs the library's code, so that waits until the lock is free.
     const std::scoped_lock lock(mutex_);
-    known_[storage][static_cast<size_t>(special)] = origin;
+    if (known_.size() > next_sweep_) sweep_into(unused);
+    Entry& entry = known_[storage];
+    if (pin != nullptr && !entry.is_in_use) entry.is_in_use = pin(storage);
+    entry.origins[static_cast<size_t>(special)] = origin;
   }
   void forget(const void* storage) {
+    Map::node_type unused;
     const std::scoped_lock lock(mutex_);
-    known_.erase(storage);
+    unused = known_.extract(storage);
   }
   Origin new_finding() { return ++last_; }
 
  private:
+  struct Entry {
+    std::array<Origin, 2> origins{};
+    std::function<bool()> is_in_use;
+  };
+  using Map = std::unordered_map<const void*, Entry>;
+
+  void sweep_into(Map& unused) {
+    for (auto next = known_.begin(); next != known_.end();) {
+      const auto entry = next++;
+      if (entry->second.is_in_use && !entry->second.is_in_use()) unused.insert(known_.extract(entry));
+    }
+    next_sweep_ = (2 * known_.size()) + 64;
+  }
+
   std::mutex mutex_;
-  std::unordered_map<const void*, std::array<Origin, 2>> known_;
+  Map known_;
+  size_t next_sweep_ = 0;
   std::atomic<Origin> last_ = deliberate;
 };
 
@@ -91,7 +111,7 @@ Origin explain(const Evidence& evidence, Special special, std::optional<Finding>
     const int carrier = evidence.unexplained_input(special);
     if (carrier < 0 || may_be_mask) return std::max(inherited, deliberate);
     const Origin origin = found(true, carrier);
-    origins().set(operation.inputs[carrier].storage, special, origin);
+    origins().set(operation.inputs[carrier].storage, operation.inputs[carrier].pin, special, origin);
     return origin;
   }
   if (has(operation.numbers, special))
@@ -153,7 +173,7 @@ std::optional<Finding> find_origin(const Operation& operation) {
     for (size_t i = 0; i < evidence.outputs.size(); ++i) {
       const Operand& output = operation.outputs[i];
       if (has(evidence.outputs[i], special) && (origin != unknown || !output.is_partial))
-        origins().set(output.storage, special, origin);
+        origins().set(output.storage, output.pin, special, origin);
     }
   }
   return finding;
@@ -163,7 +183,7 @@ void forget_origins(const void* storage) { origins().forget(storage); }
 
 void copy_origins(const void* from, const void* to) {
   for (const Special special : {Special::nan, Special::infinity})
-    origins().set(to, special, origins().of(from, special));
+    origins().set(to, nullptr, special, origins().of(from, special));
 }
 
 bool comes_from(const void* storage, const Finding& finding) {

@@ -8,8 +8,10 @@
 #include "plugin/expressions/files.h"
 #include "plugin/expressions/objects.h"
 #include "plugin/expressions/operand.h"
+#include "plugin/expressions/python_names.h"
 #include "plugin/expressions/snapshots.h"
 #include "plugin/libraries/describe.h"
+#include "plugin/libraries/libtorch/arguments.h"
 #include "plugin/runtime/containers.h"
 #include "plugin/tensor/math/elementwise.h"
 #include "plugin/tensor/sources/storage.h"
@@ -104,7 +106,11 @@ Result<Term> Evaluator::evaluate(std::string_view source, bool is_alone, bool ta
   is_alone_ = is_alone && is_plain_path(tree);
   const auto evaluated = [&]() -> Result<Term> {
     Term result = TRY(with_subject(tree, takes_collection ? stated(tree) : term(tree)));
-    if (takes_collection && result.object && !is_tensor(result) && !arguments_.has_flag("as")) {
+    if (takes_collection && is_python_container(result)) {
+      Collection inside = TRY(with_subject(tree, about_value(python_tensors(result))));
+      if (!inside.empty()) result.collection = std::move(inside);
+    } else if (takes_collection && result.object && !is_tensor(result) &&
+               !arguments_.has_flag("as")) {
       Collection inside = TRY(with_subject(tree, about_value(collection_in(*result.object))));
       if (!inside.empty()) result.collection = std::move(inside);
     }
@@ -163,6 +169,7 @@ Result<Term> Evaluator::term(const Node& node) {
 }
 
 Result<Term> Evaluator::new_term(const Node& node) {
+  if (const std::optional<Term> python = TRY(python_step(node))) return *python;
   switch (node.kind) {
     case Node::Kind::name:
       return name(node);
@@ -195,6 +202,7 @@ Result<Term> Evaluator::new_term(const Node& node) {
 }
 
 Result<Term> Evaluator::name(const Node& node) {
+  if (const auto argument = TRY(tensor_argument_named(program(), node.text))) return Term{argument};
   const std::string word = keyword(node.text);
   const Result<Object> found = native(node);
   // The program's own variable wins, but `nan` is also a function of the C library.
@@ -203,6 +211,8 @@ Result<Term> Evaluator::name(const Node& node) {
     return Term{.tensor = constant(word == "nan" ? NAN : infinity)};
   if (!is_value && (word == "true" || word == "false"))
     return Term{.tensor = constant(dtype("bool"), {.natural = word == "true" ? 1U : 0U})};
+  const std::string reason = found || node.text.starts_with('$') ? "" : why_not_python(program());
+  if (!reason.empty()) return fail(found.error().kind, "{}; {}", found.error().message, reason);
   return Term{TRY(found)};
 }
 

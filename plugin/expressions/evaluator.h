@@ -32,6 +32,10 @@ struct Term {
   /// Whether such an expression has a subscript on a buffer.
   bool has_buffer = false;
 
+  /// The address of the Python object that `object` stands for, if it was reached by Python's
+  /// names.
+  Address python = 0;
+
   bool is_undecided() const { return !object && !tensor && !collection; }
 };
 
@@ -96,6 +100,18 @@ class Evaluator {
   Result<Term> subscript(const Node& node);
   Result<Descriptor> numpy_subscript(const Node& node);
   Result<Term> keyed(const Collection& collection, const Node& node);
+
+  // python_paths.cpp
+  /// Returns nullopt unless the node is a variable, an attribute or an item of Python's.
+  Result<std::optional<Term>> python_step(const Node& node);
+  Result<Term> python_subscript(const Term& whole, const Node& node);
+  /// Evaluates a Python path that is a child of a node that the debugger is to evaluate.
+  Result<Object> python_number(const Node& parent, const Node& path);
+  Result<Collection> python_tensors(const Term& whole) const;
+  /// Whether the term is a Python object that is not a tensor.
+  bool is_python_container(const Term& term) const;
+  /// Whether the node is a Python variable, with any attributes and subscripts.
+  bool is_python_path(const Node& node) const;
 
   // operators.cpp
   Result<Term> operation(const Node& node);

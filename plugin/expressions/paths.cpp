@@ -141,6 +141,11 @@ Result<std::string> Evaluator::spelled(const Node& node) {
     text.append(copied, child.text.data());
     copied = child.text.data() + child.text.size();
 
+    // The debugger knows nothing of Python's variables, and may have a symbol of the same name.
+    if (is_python_path(child)) {
+      text += TRY(as_source(TRY(python_number(node, child))));
+      continue;
+    }
     const auto known = terms_.find(&child);
     const bool is_called = known != terms_.end() && known->second &&
                            !known->second->is_undecided() && has_call(child.text);

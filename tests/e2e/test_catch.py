@@ -64,9 +64,8 @@ def test_it_stops_at_each_operator_that_makes_a_nan_or_throws(debugger, python):
     assert re.search(r"aten::view has thrown.*\n.*\n@in0 +float32\[2\] +min 2", "".join(outputs))
 
 
-@pytest.mark.only("gdb")
-def test_masks_are_not_caught_and_no_bit_changes(any_debugger, python, tmp_path):
-    with Console(any_debugger, programs.Program(python, CASES)) as console:
+def test_masks_are_not_caught_and_no_bit_changes(python, tmp_path):
+    with Console(debuggers.find("gdb"), programs.Program(python, CASES)) as console:
         console.tensor("catch nonfinite")
         console.tensor(f"trace start {tmp_path}/trace.jsonl")
         outputs = outputs_until_exit(console, f"run {CASES} healthy nonfinite > {tmp_path}/out")
@@ -114,6 +113,8 @@ def test_the_stop_in_cpp(any_debugger):
             "@in0   float32[2, 3]  min -2  max 3\n"
             "@out0  float32[2, 3]  min 0   max 1.7320508  nan 2\n"
         ) in console("run") + "\n"
+        if any_debugger.is_lldb and any_debugger.version > 19:  # It resets the frame after a callback.
+            console.select_frame("root_of")
         assert "mismatched: 0 of 6" in console.tensor("diff @in0, x - 2")
         assert "mismatched: 0 of 6" in console.tensor("diff @out0, sqrt(@in0) --equal-nan")
         assert "has 1 input tensor" in console.tensor("print @in1")

@@ -1,5 +1,7 @@
 """The whole-tensor commands on device tensors, on the stand-in driver."""
 
+import re
+
 import numpy as np
 import pytest
 from harness import stand_in
@@ -22,7 +24,10 @@ def test_whole_tensors(console, tmp_path):
     console.tensor(f"save exchanged {tmp_path}/a.npy")
     assert np.load(tmp_path / "a.npy").tolist() == [[1, 4], [2, 5], [3, 6]]
     assert console.tensor("stats x --device_reads never") == "device_reads is never"
-    assert "\ncuda:1: 1 tensor in 1 storage, 24 B\n" in console.tensor("list --all")
+    listing = console.tensor("list --all")
+    assert "\ncuda:1: 1 tensor in 1 storage, 24 B\n" in listing
+    assert listing.endswith(": --nonfinite also reads those on a GPU, and beyond 1 GiB>")
+    assert re.fullmatch(r"no nan or inf in \d+ tensors.*", console.tensor("list --all --nonfinite"))
 
 
 @pytest.mark.except_for("cuda-gdb")  # which reads a real GPU by itself

@@ -63,13 +63,14 @@ def test_all_tensors_of_a_python_process(debugger, kind, tmp_path):
         rows = {
             int(address, 16): (json.loads(shape), storage)
             for address, shape, storage in re.findall(
-                r"^(0x\w+) +\w+(\[.*?\]) +\w+ +(shared|\S+ \w*B)", text, re.M
+                r"^(0x\w+) +\S+ +\w+(\[.*?\]) +\w+ +(shared|\S+ \w*B)", text, re.M
             )
         }
         assert all(rows[address][0] == shape for address, shape in made["kept"])
         assert not rows.keys() & set(made["freed"]) and len(rows) < len(made["kept"]) + 10
         big, view, _, meta, sparse, quantised = (address for address, _ in made["kept"][:6])
         assert list(rows)[:2] == [big, view]
+        assert re.search(rf"^{big:#x} +big .*\n{view:#x} +kept\[1\] ", text, re.M)
         assert [rows[address][1] for address in (big, view, meta, quantised)] == [
             "11.4 MiB", "shared", "0 B", "4.9 KiB",
         ]  # fmt: skip

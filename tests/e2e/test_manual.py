@@ -84,6 +84,7 @@ SCENES = {
     "libraries.md": [eigen] * 2,
     "own-types.md": [own_types],
     "post-mortem.md": [train_core] * 3,
+    "python.md": [python],
     "stopping.md": [train],
 }
 PAGES = {path.name: path.read_text() for path in [ROOT / "README.md", *ROOT.glob("docs/**/*.md")]}

@@ -179,4 +179,4 @@ def test_a_32_bit_program(debugger, tmp_path):
     )
     packages.run("gcc", "-g", "-m32", "-nostdlib", "-static", source, "-o", tmp_path / "small")
     with Console(debugger, programs.Program(tmp_path / "small", source)) as console:
-        assert console.tensor("print values") == "32-bit programs are not supported"
+        assert console.tensor("print values") == "values: 32-bit programs are not supported"

@@ -12,9 +12,11 @@ import time
 _END = "end_of_reply"
 # LLDB may say that the program has ended after it has answered the next command.
 _END_LINE = re.compile(rf"""['"]{_END}['"].*\n(Process \d+ (exited |detached).*\n)?$""".encode())
-# LLDB misreads some of g++'s debug information, and says so at a time of its own choosing.
+# LLDB misreads some of g++'s debug information, and says so at a time of its own choosing. The
+# same goes for a pending breakpoint that it has resolved.
 _NOISE = re.compile(
     rb"(error: .* DW_TAG_member '\w+' refers to type |warning: .* DW_AT_specification).*\n+"
+    rb"|\d+ locations? added to breakpoint \d+\n"
 )
 
 
@@ -73,7 +75,7 @@ class Console:
                 f"the debugger hung or died in {self._command!r}:\n{reply[-3000:].decode(errors='replace')}"
             )
             reply += chunk
-            if b" DW_" in reply[-len(chunk) - 300 :]:
+            if re.search(b" DW_| added to ", reply[-len(chunk) - 300 :]):
                 reply = bytearray(_NOISE.sub(b"", reply))
         lines = reply.decode(errors="replace").splitlines()
         return "\n".join(

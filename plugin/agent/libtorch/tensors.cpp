@@ -14,6 +14,19 @@ struct DTypes : std::array<const DType*, torch_scalar_types.size()> {
   }
 };
 
+/// A weak reference leaves the elements free to be released, and keeps only the small object.
+std::function<bool()> weak_reference_to(const void* storage) {
+  // The weak count follows the strong one. Newer releases use its top bit for a flag.
+  uint32_t& weak_count = member<uint32_t>(storage, mailbox().torch.first_member == 24 ? 16 : 12);
+  __atomic_add_fetch(&weak_count, 1, __ATOMIC_RELAXED);
+  const std::shared_ptr<const void> held(storage, [&weak_count](const void* object) {
+    if ((__atomic_sub_fetch(&weak_count, 1, __ATOMIC_ACQ_REL) & INT32_MAX) != 0) return;
+    const auto deleting_destructor = member<void (*)(const void*)>(member<const void*>(object, 0), 8);
+    deleting_destructor(object);
+  });
+  return [held] { return __atomic_load_n(&reference_count(held.get()), __ATOMIC_RELAXED) > 0; };
+}
+
 Layout layout_of(const TorchGeometry& geometry) {
   const bool is_inline = geometry.rank <= TorchGeometry::inline_rank;
   const int64_t* sizes =
@@ -65,6 +78,9 @@ Operand describe(const TensorImpl* tensor) {
     operand.dtype_name = torch_scalar_types[geometry.dtype];
   }
   if (!geometry.computes_sizes()) operand.layout = layout_of(geometry);
+
+  // Python's `swap_tensors` refuses a tensor that has a weak reference, so only storages are pinned.
+  if (members.storage != 0) operand.pin = weak_reference_to;
 
   const uint64_t keys = geometry.keys;
   const std::string_view type = class_name(tensor);

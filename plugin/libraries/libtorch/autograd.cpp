@@ -86,4 +86,13 @@ void add_autograd(const Program& program, const TorchImpl& impl, Descriptor& ten
   }
 }
 
+Address torch_grad_impl(const Program& program, Address address) {
+  const auto impl = load_torch_impl(program, address);
+  const auto layout = impl ? autograd_layout(program) : std::nullopt;
+  if (!layout) return 0;
+  const Address grad =
+      read_autograd(program, *layout, impl->members.autograd).value_or(Autograd{}).grad;
+  return grad == impl->layout.undefined ? 0 : grad;
+}
+
 }  // namespace tensorpeek

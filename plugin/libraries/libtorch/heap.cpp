@@ -23,9 +23,7 @@ std::optional<HeapTensor> live_tensor(const Program& program, Address address) {
   LineCache lines(program);
   const auto impl = load_torch_impl(program, address);
   if (!impl) return std::nullopt;
-  const auto tensor = read_torch_impl(program, address).and_then([&](const Descriptor& read) {
-    return validate(program, read);
-  });
+  const auto tensor = describe_heap_tensor(program, address);
   if (!tensor) return std::nullopt;
   const Address storage = impl->members.storage;
   if (storage == 0) return HeapTensor{address, tensor->header()};
@@ -39,6 +37,10 @@ std::optional<HeapTensor> live_tensor(const Program& program, Address address) {
 }
 
 }  // namespace
+
+Result<Descriptor> describe_heap_tensor(const Program& program, Address impl) {
+  return validate(program, TRY(read_torch_impl(program, impl)));
+}
 
 Result<Heap> find_torch_tensors(const Program& program) {
   TRY(torch_layout(program));

@@ -3,8 +3,7 @@
 // which the usual reader then verifies.
 #pragma once
 
-#include "formatter/array/header.h"
-#include "plugin/target/program.h"
+#include "plugin/tensor/descriptor.h"
 
 namespace tensorpeek {
 
@@ -23,5 +22,7 @@ struct Heap {
 
 /// Scans the process while showing progress. Fails if the user presses Ctrl-C.
 Result<Heap> find_torch_tensors(const Program& program);
+
+Result<Descriptor> describe_heap_tensor(const Program& program, Address impl);
 
 }  // namespace tensorpeek

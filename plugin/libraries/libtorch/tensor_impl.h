@@ -36,4 +36,7 @@ Result<void> add_quantizer(const Program& program, Address members, Descriptor& 
 /// Adds `requires_grad`, `grad_fn` and the gradient, where they can be determined with certainty.
 void add_autograd(const Program& program, const TorchImpl& impl, Descriptor& tensor);
 
+/// Returns the TensorImpl of a tensor's gradient, or 0 if it has none that can be found.
+Address torch_grad_impl(const Program& program, Address address);
+
 }  // namespace tensorpeek
