@@ -7,6 +7,7 @@ set(layers
   formatter/styles
   formatter/pictures
   formatter/files
+  formatter/trace_diff
   plugin/target
   plugin/runtime
   plugin/tensor

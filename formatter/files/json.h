@@ -3,6 +3,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 
 #include "formatter/files/file.h"
 
@@ -18,6 +19,7 @@ struct JsonValue {
   std::string_view text;
   /// It is negative unless the value is an integer from 0 to the largest int64.
   int64_t count = -1;
+  std::optional<double> number;
 };
 
 /// The keys that lead to a value. An array's items have an empty key.

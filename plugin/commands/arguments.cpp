@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 #include <deque>
 
 #include "formatter/base/text.h"
@@ -51,6 +52,15 @@ Result<void> set_flag(Arguments& arguments, const Flag& flag, const std::string&
 }
 
 }  // namespace
+
+Result<double> tolerance_flag(const Arguments& arguments, std::string_view name, double usual) {
+  const auto text = arguments.flag(name);
+  if (!text) return usual;
+  const auto number = parse_real(*text);
+  if (!number || *number < 0 || !std::isfinite(*number))
+    return fail("--{} takes a number that is 0 or more, found '{}'", name, *text);
+  return *number;
+}
 
 std::string unquoted(std::string word) {
   const bool is_quoted = word.size() > 1 && (word.front() == '"' || word.front() == '\'') &&

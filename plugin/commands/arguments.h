@@ -28,6 +28,9 @@ struct Arguments : Flags {
   Result<std::pair<std::string, std::string>> tensor_and(std::string_view last) const;
 };
 
+/// Reads a flag such as `--rtol`, or gives `usual` without it.
+Result<double> tolerance_flag(const Arguments& arguments, std::string_view name, double usual);
+
 /// Takes off the quotes that keep the spaces in a word.
 std::string unquoted(std::string word);
 

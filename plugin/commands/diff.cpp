@@ -15,15 +15,6 @@ namespace {
 
 constexpr int distance_digits = 6;
 
-Result<double> tolerance_flag(const Arguments& arguments, std::string_view name, double usual) {
-  const auto text = arguments.flag(name);
-  if (!text) return usual;
-  const auto number = parse_real(*text);
-  if (!number || *number < 0 || !std::isfinite(*number))
-    return fail("--{} takes a number that is 0 or more, found '{}'", name, *text);
-  return *number;
-}
-
 Record mismatch_record(const Comparison::Mismatch& mismatch, const Descriptor& actual,
                        const Descriptor& expected) {
   Record record;

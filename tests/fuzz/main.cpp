@@ -11,7 +11,7 @@
 namespace tensorpeek {
 
 extern const Target calibration, commands, readers, expressions, types;
-extern const Target csv, gguf, npy, npz, pickle, pytorch, safetensors, shard_index;
+extern const Target csv, gguf, npy, npz, pickle, pytorch, safetensors, shard_index, trace;
 
 namespace {
 
@@ -19,7 +19,7 @@ namespace fs = std::filesystem;
 
 constexpr std::array targets = {&expressions, &types,       &calibration, &commands, &readers,
                                 &csv,         &gguf,        &npy,         &npz,      &pickle,
-                                &pytorch,     &safetensors, &shard_index};
+                                &pytorch,     &safetensors, &shard_index, &trace};
 const Target* chosen = nullptr;
 
 fs::path emptied(const fs::path& directory) {

@@ -1,0 +1,54 @@
+// A run holds what the comparison needs of a trace. Names are kept as hashes, and the few lines
+// that a report shows are read from the file again.
+#pragma once
+
+#include <functional>
+
+#include "formatter/files/trace_file.h"
+
+namespace tensorpeek {
+
+/// A step is one output of an operator. The outputs are aligned one by one, since another run may
+/// compute them with separate operators.
+struct Step {
+  enum class Role : uint8_t {
+    other,
+    copy,     // It is a cast or a copy, which a run may add or leave out.
+    linear,   // It is a matrix product with a bias.
+    product,  // It is a matrix product without one.
+    bias,     // It is an addition that follows a product, so the two may be another run's linear.
+  };
+
+  TraceLine line;
+  int output = 0;
+  int thread = 0;  // The threads are numbered in the order of their first steps.
+  Role role = Role::other;
+  bool is_floating = false;
+  bool has_bias_next = false;
+  /// The kind is the same for all spellings of an operator, such as `add` and `add_`.
+  size_t kind = 0;
+  /// The place is the source line and the node, and is 0 if the trace gives no source line.
+  size_t place = 0;
+  /// The shape leaves out the axes of size 1.
+  size_t shape = 0;
+  int64_t elements = 0;
+  std::array<int64_t, 3> input_elements{};
+  double tolerance = 0;
+  std::optional<Figures> figures;
+};
+
+using Steps = std::vector<const Step*>;
+
+struct Run {
+  TraceFile trace;
+  std::vector<Step> steps;
+  int threads = 0;
+  int64_t operators = 0, without_figures = 0;
+};
+
+/// Without `rtol`, each step's tolerance follows the narrowest dtype so far. `progress` is told how
+/// many bytes have been read, and may fail to interrupt the work.
+Result<Run> read_run(const InputFile& file, std::optional<double> rtol,
+                     const std::function<Result<void>(int64_t)>& progress);
+
+}  // namespace tensorpeek
