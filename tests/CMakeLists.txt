@@ -6,7 +6,7 @@ find_package(rapidcheck REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS unit/*_test.cpp)
 add_executable(unit_tests ${sources})
-target_link_libraries(unit_tests PRIVATE tensorpeek_core GTest::gtest_main rapidcheck)
+target_link_libraries(unit_tests PRIVATE tensorpeek_core GTest::gmock GTest::gtest_main rapidcheck)
 # Most of the time that these take is in compiling them.
 target_compile_options(unit_tests PRIVATE -O0)
 target_precompile_headers(unit_tests PRIVATE <gtest/gtest.h> <rapidcheck.h> <fmt/format.h>)
