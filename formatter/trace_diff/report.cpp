@@ -23,6 +23,8 @@ std::string from_file(std::string_view text) {
 /// The text leaves out the directories, which only the JSON has.
 Datum source_of(const TracedOperator& traced) {
   if (traced.file.empty()) return Datum().shown_as("an unknown line");
+  // Without debug information, a trace has the name of a function in place of a file.
+  if (traced.line == 0) return Record().add("function", from_file(traced.file));
   const std::string name = from_file(traced.file.substr(traced.file.rfind('/') + 1));
   return Record().add("file", Datum(traced.file).shown_as(name)).words(":").add("line", traced.line);
 }

@@ -73,7 +73,7 @@ Step operator_step(const TracedOperator& traced, TraceLine line) {
   step.kind = step.role == Role::other ? text_hash(name) : static_cast<size_t>(step.role);
   // Two runs may have the same sources in different directories.
   const std::string_view file = std::string_view(traced.file).substr(traced.file.rfind('/') + 1);
-  if (!file.empty()) step.place = mixed(mixed(text_hash(file), traced.line), text_hash(traced.node));
+  if (traced.line > 0) step.place = mixed(mixed(text_hash(file), traced.line), text_hash(traced.node));
   for (size_t i = 0; i < std::min(traced.inputs.size(), step.input_elements.size()); ++i)
     step.input_elements[i] = element_count(traced.inputs[i].shape);
   return step;

@@ -1,0 +1,175 @@
+"""`tensor trace diff`, on runs that `tensor trace start` has recorded."""
+
+import json
+import random
+
+import pytest
+from harness import debuggers, models, traces
+from harness.arena import QuietConsole
+
+MISTAKES = ["variance", "transpose", "scale", "bias"]
+# Each is a dtype, a kind of fault, and which of distilgpt2's 24 projections has it.
+FAULTS = [
+    (dtype, fault, random.Random(f"{dtype} {fault} {seed}").randrange(24), seed)
+    for dtype, fault, seed in [
+        *(("float32", fault, seed) for fault in ("changed", "transposed") for seed in range(3)),
+        ("bfloat16", "transposed", 0),
+    ]
+]
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("traces")
+
+
+@pytest.fixture(scope="module")
+def gpt2(folder):
+    passes = {
+        "float32": "float32,sdpa,none,0,0",
+        "again": "float32,sdpa,none,0,0",
+        "eager": "float32,eager,none,0,0",
+        **{fault: "{},sdpa,{},{},{}".format(*fault) for fault in FAULTS},
+        "bfloat16": "bfloat16,sdpa,none,0,0",
+    }
+    files = {name: folder / f"gpt2-{i}.jsonl" for i, name in enumerate(passes)}
+    traces.record_python(
+        debuggers.find("gdb"), "traced_gpt2.py", passes.values(), files.values(),
+        PYTHONPATH=models.transformers(),
+    )  # fmt: skip
+    return files
+
+
+@pytest.fixture(scope="module")
+def model(folder):
+    files = {name: folder / f"model-{name}.jsonl" for name in ("forward", "backward")}
+    traces.record_python(debuggers.find("gdb"), "traced_model.py", [], files.values())
+    return files
+
+
+def record_port(folder, debugger, build, passes):
+    files = {name: folder / f"{build}-{name}.jsonl" for name in passes}
+    traces.record(debuggers.find(debugger), traces.port(build), passes, files.values())
+    return files
+
+
+@pytest.fixture(scope="module")
+def port(folder):
+    passes = ["none", *MISTAKES, "threads-none", "backward"]
+    return record_port(folder, "lldb", "pypi-newest", passes)
+
+
+@pytest.fixture(scope="module")
+def old_port(folder):
+    passes = ["scale", "threads-none", "threads-bias", "backward"]
+    return record_port(folder, "gdb", "debian", passes)
+
+
+@pytest.fixture(scope="module")
+def console(debugger):
+    with QuietConsole(debugger) as console:
+        yield console
+
+
+@pytest.fixture
+def diff(console):
+    return lambda *words: json.loads(console.tensor(f"trace diff {' '.join(map(str, words))} --json"))
+
+
+def operators(path):
+    """By their line numbers."""
+    return dict(enumerate(map(json.loads, path.read_text().splitlines()[1:]), 2))
+
+
+def test_a_model_agrees_with_itself(diff, gpt2):
+    count = len(operators(gpt2["float32"]))
+    report = diff(gpt2["float32"], gpt2["again"], "--rtol 0")
+    assert (report["verdict"], report["matched"]) == ("agree", [count, count])
+    assert count > 100
+
+
+def test_bfloat16_is_within_its_own_tolerance_only(diff, gpt2):
+    report = diff(gpt2["float32"], gpt2["bfloat16"])
+    assert (report["verdict"], report["tolerance"]) == ("agree", 0.1)
+    assert 0.003 < report["largest error"]["error"] < 0.05
+    strict = diff(gpt2["float32"], gpt2["bfloat16"], "--rtol 1e-4")
+    assert (strict["verdict"], strict["first"]["op"]) == ("differ", "aten::embedding")
+
+
+def test_two_kinds_of_attention_agree(diff, gpt2):
+    report = diff(gpt2["float32"], gpt2["eager"])
+    assert report["verdict"] == "agree"
+    assert report["unmatched"][1] > 20
+
+
+@pytest.mark.parametrize("reference", ["float32", "eager"])
+@pytest.mark.parametrize("fault", FAULTS, ids=str)
+def test_a_planted_fault_is_named(diff, gpt2, reference, fault):
+    report = diff(gpt2[reference], gpt2[fault])
+    assert report["verdict"] == "differ"
+    for side, name in (("first", reference), ("second", fault)):
+        projections = [n for n, line in operators(gpt2[name]).items() if line["op"] == "aten::addmm"]
+        assert len(projections) == 24
+        assert report[side]["number"] == projections[fault[2]]
+        assert report[side]["source"]["file"].endswith("transformers/pytorch_utils.py")
+    assert report["second"]["output"]["dtype"] == fault[0]
+    before, parting = report["growth"][:2]
+    assert before["error"] <= report["tolerance"] < parting["error"]
+
+
+def test_a_right_port_agrees(diff, model, port):
+    report = diff(model["forward"], port["none"])
+    assert (report["verdict"], report["unmatched"][0]) == ("agree", 0)
+    assert diff(model["backward"], port["backward"])["verdict"] == "agree"
+
+
+@pytest.mark.parametrize(
+    ("mistake", "operator"),
+    zip(MISTAKES, ["layer_norm", "linear", "scaled_dot_product_attention", "linear"], strict=True),
+)
+def test_a_mistake_in_a_port_is_named(diff, model, port, mistake, operator):
+    report = diff(model["forward"], port[mistake])
+    assert (report["verdict"], report["first"]["op"]) == ("differ", f"aten::{operator}")
+    assert report["first"]["source"]["file"].endswith("traced_model.py")
+    assert report["second"]["source"]["line"] == traces.port().line(mistake)
+
+
+def test_the_oldest_libtorch_against_the_newest(diff, port, old_port):
+    report = diff(old_port["backward"], port["backward"])
+    assert report["verdict"] == "agree"
+    assert min(report["matched"]) > 60
+    report = diff(old_port["scale"], port["none"])
+    assert report["first"]["op"] == report["second"]["op"] == "aten::div"
+    assert report["error"] == pytest.approx(0.75, rel=0.5)
+
+
+def test_threads_are_compared_one_by_one(diff, port, old_port):
+    assert len({line["thread"] for line in operators(port["threads-none"]).values()}) == 2
+    report = diff(port["threads-none"], old_port["threads-none"])
+    assert (report["verdict"], report["unmatched"]) == ("agree", [0, 0])
+    report = diff(port["threads-none"], old_port["threads-bias"])
+    assert report["second"]["source"]["line"] == traces.port().line("bias")
+
+
+def test_a_run_that_crashed_does_not_agree(console, diff, port, tmp_path):
+    cut = tmp_path / "cut.jsonl"
+    lines = port["none"].read_text().splitlines(keepends=True)
+    cut.write_text("".join(lines[:10]) + lines[10][:50])
+    report = diff(port["none"], cut)
+    assert (report["verdict"], report["matched"]) == ("incomplete", [9, 9])
+    text = console.tensor(f"trace diff {port['none']} {cut}")
+    assert text.startswith("verdict: incomplete (the second run ends early")
+    assert "cut line in second: 11, which is ignored" in text
+
+
+def test_errors_say_what_to_do(console, tmp_path):
+    path = tmp_path / "a.jsonl"
+    assert "No such file" in console.tensor(f"trace diff {path} {path}")
+    path.write_text("hello\n")
+    assert "record one with tensor trace start" in console.tensor(f"trace diff {path} {path}")
+    assert "--rtol takes a number" in console.tensor(f"trace diff {path} {path} --rtol x")
+    with path.open("w") as file:
+        file.write('{"format":"tensorpeek trace","version":1}\n')
+        file.truncate(5 << 30)  # The file is sparse, and takes no room.
+    assert "expected at most 4.0 GiB, found 5.0 GiB" in console.tensor(f"trace diff {path} {path}")
+    path.unlink()
