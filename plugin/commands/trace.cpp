@@ -3,6 +3,7 @@
 #include "formatter/files/file.h"
 #include "formatter/trace/line.h"
 #include "plugin/commands/command.h"
+#include "plugin/commands/trace_diff.h"
 #include "plugin/operators/observation.h"
 
 namespace tensorpeek {
@@ -50,8 +51,12 @@ Result<Record> trace(const Invocation& call) {
   const std::vector<std::string>& words = call.arguments.words;
   const std::string action = words.empty() ? "" : keyword(words.front());
   if (call.arguments.has_flag("force") && action != "start") return fail("--force is for 'tensor trace start'");
+  if (call.arguments.has_flag("rtol") && action != "diff")
+    return fail("--rtol is for 'tensor trace diff'");
   if (action == "start" && words.size() == 2) return start_trace(call, unquoted(words[1]));
   if (action == "stop" && words.size() == 1) return stop_trace(call.program);
+  if (action == "diff" && words.size() == 3)
+    return diff_traces(call, unquoted(words[1]), unquoted(words[2]));
   return fail("expected start FILE, stop or diff FILE FILE, found {}",
               words.empty() ? "nothing" : fmt::format("'{}'", call.arguments.joined()));
 }
@@ -60,11 +65,12 @@ Result<Record> trace(const Invocation& call) {
 
 extern const Command trace_command{
     "trace",
-    "start FILE [--force] | stop | diff FILE FILE",
+    "start FILE [--force] | stop | diff FILE FILE [--rtol R]",
     "Record the results of each operator, or name the first at which two runs part.",
     "tensor trace start good.jsonl",
     Command::Operands::file,
     trace,
-    {{"force", "", "Replaces the file if it exists"}}};
+    {{"force", "", "Replaces the file if it exists"},
+     {"rtol", "R", "The relative error allowed; the default depends on the dtypes"}}};
 
 }  // namespace tensorpeek
