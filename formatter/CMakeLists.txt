@@ -21,4 +21,4 @@ target_include_directories(tensorpeek_files SYSTEM PRIVATE ${STB_INCLUDE_DIR})
 find_package(ZLIB REQUIRED)
 target_link_libraries(tensorpeek_files PRIVATE ZLIB::ZLIB nlohmann_json::nlohmann_json)
 
-add_layer(trace_diff hot)
+add_layer(trace_diff cold)

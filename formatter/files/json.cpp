@@ -33,7 +33,9 @@ struct JsonEvents {
   bool number_unsigned(uint64_t number) {
     return value({.count = static_cast<int64_t>(number), .number = number});
   }
-  bool number_float(double number, const std::string& /*text*/) { return value({.number = number}); }
+  bool number_float(double number, const std::string& /*text*/) {
+    return value({.number = number});
+  }
   bool string(const std::string& text) { return value({.text = text}); }
   bool binary(const nlohmann::json::binary_t& /*bytes*/) { return value({}); }
   bool start_object(size_t /*size*/) { return enter(JsonValue::Kind::object); }

@@ -23,7 +23,8 @@ class OperatorParser {
   explicit OperatorParser(const InputFile& line) : line_(line) {}
 
   Result<TracedOperator> parse() {
-    TRY(visit_json(line_, [&](JsonPath path, const JsonValue& value) { return take(path, value); }));
+    TRY(visit_json(line_,
+                   [&](JsonPath path, const JsonValue& value) { return take(path, value); }));
     TRY(finish_tensor());
     if (traced_.name.empty()) return damaged(line_, "an object with an op", "none");
     return std::move(traced_);
@@ -105,8 +106,8 @@ class OperatorParser {
     const bool is_usable =
         buckets && figures.norm >= 0 &&
         std::ranges::all_of(figures.sketch, [](double sum) { return std::isfinite(sum); });
-    list->push_back({std::move(dtype), *std::move(shape),
-                     is_usable ? std::optional(figures) : std::nullopt});
+    list->push_back(
+        {std::move(dtype), *std::move(shape), is_usable ? std::optional(figures) : std::nullopt});
     return {};
   }
 

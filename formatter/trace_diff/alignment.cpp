@@ -9,7 +9,9 @@ namespace {
 /// The best alignment is sought among this many steps of each sequence at a time.
 constexpr size_t window = 64;
 
-StepSpan at_most(StepSpan steps, size_t count) { return steps.first(std::min(count, steps.size())); }
+StepSpan at_most(StepSpan steps, size_t count) {
+  return steps.first(std::min(count, steps.size()));
+}
 
 /// Returns the evidence that two steps correspond, or 0 if they cannot. One pair that agrees
 /// outweighs two that only have the same names.
@@ -51,8 +53,10 @@ Path best_path(StepSpan first, StepSpan second) {
     for (size_t j = second.size(); j-- > 0;) {
       // A model repeats its layers, so the nearest of equal partners has to win.
       const double discount = 1 - (static_cast<double>(i + j) / (16 * window));
-      const double paired = best[((i + 1) * width) + j + 1] + (discount * pair_score(first[i], second[j]));
-      best[(i * width) + j] = std::max({paired, best[((i + 1) * width) + j], best[(i * width) + j + 1]});
+      const double paired =
+          best[((i + 1) * width) + j + 1] + (discount * pair_score(first[i], second[j]));
+      best[(i * width) + j] =
+          std::max({paired, best[((i + 1) * width) + j], best[(i * width) + j + 1]});
     }
   }
   Path path{.score = best[0]};
@@ -71,7 +75,9 @@ Path best_path(StepSpan first, StepSpan second) {
 class Aligner {
  public:
   Aligner(StepSpan first, StepSpan second)
-      : first_(first), second_(second), searches_left_(500 * (std::ssize(first) + std::ssize(second))) {}
+      : first_(first),
+        second_(second),
+        searches_left_(500 * (std::ssize(first) + std::ssize(second))) {}
 
   Result<std::vector<Pair>> run(const Poll& poll) {
     while (!first_.empty() && !second_.empty()) {
@@ -104,7 +110,10 @@ class Aligner {
     for (const Position at : path) {
       const Pair pair = pair_at(at);
       related += pair.error < unrelated_error && is_distinctive(*pair.first) ? 1 : 0;
-      alike += pair.is_same_kind() && (pair.first->shape == pair.second->shape || pair.is_same_place()) ? 1 : 0;
+      alike +=
+          pair.is_same_kind() && (pair.first->shape == pair.second->shape || pair.is_same_place())
+              ? 1
+              : 0;
     }
     if (related == 0 && 4 * alike < 3 * window && skip_to_agreement()) return;
     // With nothing in common here, the steps that one run has extra are most likely these.

@@ -12,7 +12,7 @@ namespace {
 /// Holds some of the steps of both runs.
 class StepSet {
  public:
-  StepSet(const Run& first, const Run& second)
+  StepSet(const TracedRun& first, const TracedRun& second)
       : runs_{&first, &second},
         holds_{std::vector<bool>(first.steps.size()), std::vector<bool>(second.steps.size())} {}
 
@@ -20,23 +20,26 @@ class StepSet {
     holds_[0][pair.first - runs_[0]->steps.data()] = true;
     holds_[1][pair.second - runs_[1]->steps.data()] = true;
   }
-  bool has(int side, const Step* step) const { return holds_[side][step - runs_[side]->steps.data()]; }
+  bool has(int side, const Step* step) const {
+    return holds_[side][step - runs_[side]->steps.data()];
+  }
 
   /// Returns the other steps of one run that have figures and are not copies.
   Steps others(int side) const {
     Steps steps;
     for (const Step& step : runs_[side]->steps) {
-      if (step.figures && step.role != Step::Role::copy && !has(side, &step)) steps.push_back(&step);
+      if (step.figures && step.role != Step::Role::copy && !has(side, &step))
+        steps.push_back(&step);
     }
     return steps;
   }
 
  private:
-  std::array<const Run*, 2> runs_;
+  std::array<const TracedRun*, 2> runs_;
   std::array<std::vector<bool>, 2> holds_;
 };
 
-Coverage coverage_of(const Run& run, int side, const StepSet& paired) {
+Coverage coverage_of(const TracedRun& run, int side, const StepSet& paired) {
   Coverage coverage;
   std::vector<bool> has_later_match(run.threads);
   for (auto end = run.steps.rbegin(); end != run.steps.rend();) {
@@ -59,7 +62,8 @@ Coverage coverage_of(const Run& run, int side, const StepSet& paired) {
 
 }  // namespace
 
-Result<RunComparison> compare_runs(const Run& first, const Run& second, const Poll& poll) {
+Result<RunComparison> compare_runs(const TracedRun& first, const TracedRun& second,
+                                   const Poll& poll) {
   std::vector<ThreadPair> threads = pair_threads(first, second);
   std::vector<std::vector<Pair>> alignments;
   StepSet settled(first, second);
@@ -80,7 +84,8 @@ Result<RunComparison> compare_runs(const Run& first, const Run& second, const Po
     std::erase_if(alignments[i], [&](const Pair& pair) {
       return moved.has(0, pair.first) || moved.has(1, pair.second);
     });
-    std::ranges::copy(without_detours(threads[i], alignments[i]), std::back_inserter(comparison.pairs));
+    std::ranges::copy(without_detours(threads[i], alignments[i]),
+                      std::back_inserter(comparison.pairs));
   }
   std::ranges::sort(comparison.pairs, {}, &Pair::first);
 

@@ -24,6 +24,7 @@ struct RunComparison {
   std::array<Coverage, 2> coverage;
 };
 
-Result<RunComparison> compare_runs(const Run& first, const Run& second, const Poll& poll);
+Result<RunComparison> compare_runs(const TracedRun& first, const TracedRun& second,
+                                   const Poll& poll);
 
 }  // namespace tensorpeek

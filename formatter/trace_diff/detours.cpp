@@ -30,11 +30,14 @@ struct Stretch {
     return unpaired(steps.first, &Pair::first) + unpaired(steps.second, &Pair::second);
   }
 
-  ptrdiff_t unpaired(const Steps& all, const Step* Pair::*side) const {
-    const auto begin = before == nullptr ? all.begin() : std::ranges::upper_bound(all, before->*side);
-    const auto end = agreeing_after.empty() ? all.end() : std::ranges::lower_bound(all, agreeing_after[0].*side);
+  ptrdiff_t unpaired(const Steps& all, const Step* Pair::* side) const {
+    const auto begin =
+        before == nullptr ? all.begin() : std::ranges::upper_bound(all, before->*side);
+    const auto end =
+        agreeing_after.empty() ? all.end() : std::ranges::lower_bound(all, agreeing_after[0].*side);
     return std::count_if(begin, end, [](const Step* step) { return !is_incidental(*step); }) -
-           std::ranges::count_if(differing, [&](const Pair& pair) { return !is_incidental(*(pair.*side)); });
+           std::ranges::count_if(differing,
+                                 [&](const Pair& pair) { return !is_incidental(*(pair.*side)); });
   }
 
   /// Returns whether the form of the stretch shows a fault, whatever comes after it.
@@ -43,9 +46,8 @@ struct Stretch {
     // At the end, one run may only have stopped in the middle of a decomposition.
     if (agreeing_after.empty()) return strict > 0 || unpaired() < few;
     if (strict >= few || (strict == std::ssize(differing) && unpaired() == 0)) return true;
-    return std::ranges::any_of(differing, [](const Pair& pair) {
-      return pair.is_same_place() && ought_to_agree(pair);
-    });
+    return std::ranges::any_of(
+        differing, [](const Pair& pair) { return pair.is_same_place() && ought_to_agree(pair); });
   }
 
   /// Returns whether an operator that agrees has an input of the size of the last that differs.
@@ -69,9 +71,12 @@ std::vector<Pair> without_detours(const ThreadPair& steps, const std::vector<Pai
   for (auto end = pairs.rbegin(); end != pairs.rend();) {
     const auto middle = std::find_if_not(end, pairs.rend(), std::mem_fn(&Pair::agrees));
     const auto begin = std::find_if(middle, pairs.rend(), std::mem_fn(&Pair::agrees));
-    const Stretch stretch{steps, begin == pairs.rend() ? nullptr : &*begin,
-                          {begin.base(), middle.base()}, {middle.base(), end.base()}};
-    is_fault = begin != middle && (stretch.is_fault() || (is_fault && middle - end < few && !stretch.may_be_absorbed()));
+    const Stretch stretch{steps,
+                          begin == pairs.rend() ? nullptr : &*begin,
+                          {begin.base(), middle.base()},
+                          {middle.base(), end.base()}};
+    is_fault = begin != middle && (stretch.is_fault() ||
+                                   (is_fault && middle - end < few && !stretch.may_be_absorbed()));
     kept.insert(kept.end(), end, is_fault ? begin : middle);
     end = begin;
   }

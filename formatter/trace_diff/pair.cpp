@@ -29,7 +29,6 @@ double estimated_error(const Step& one, const Step& other) {
   const double unit = std::max(a.norm, b.norm);
   if (unit == 0) return 0;
   double squares = 0;
-#pragma omp simd reduction(+ : squares)
   for (int i = 0; i < sketch_size; ++i) {
     const double distance = (a.sketch[i] - b.sketch[i]) / unit;
     squares += distance * distance;

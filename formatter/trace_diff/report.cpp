@@ -26,7 +26,10 @@ Datum source_of(const TracedOperator& traced) {
   // Without debug information, a trace has the name of a function in place of a file.
   if (traced.line == 0) return Record().add("function", from_file(traced.file));
   const std::string name = from_file(traced.file.substr(traced.file.rfind('/') + 1));
-  return Record().add("file", Datum(traced.file).shown_as(name)).words(":").add("line", traced.line);
+  return Record()
+      .add("file", Datum(traced.file).shown_as(name))
+      .words(":")
+      .add("line", traced.line);
 }
 
 Record tensor_type(const TracedTensor& tensor) {
@@ -41,11 +44,11 @@ Record heading(const TracedOperator& traced, const Step& step) {
   return record.words(" at ").add("source", source_of(traced));
 }
 
-Result<Record> heading(const Run& run, const Step& step) {
+Result<Record> heading(const TracedRun& run, const Step& step) {
   return heading(TRY(run.trace.at(step.line)), step);
 }
 
-Result<Record> in_full(const Run& run, const Step& step) {
+Result<Record> in_full(const TracedRun& run, const Step& step) {
   constexpr size_t most_inputs = 6;
   const TracedOperator traced = TRY(run.trace.at(step.line));
   if (std::ssize(traced.outputs) <= step.output)
@@ -70,7 +73,8 @@ Result<Record> in_full(const Run& run, const Step& step) {
 }
 
 std::string what_differs(const Pair& pair) {
-  if (pair.first->elements != pair.second->elements) return "the runs part at results of different sizes";
+  if (pair.first->elements != pair.second->elements)
+    return "the runs part at results of different sizes";
   if (std::isinf(pair.error)) return "the runs part at results with different nans or infinities";
   if (pair.is_permuted()) return "the runs part at results that seem to differ only in their order";
   return "the runs part at results with different values";
@@ -78,7 +82,7 @@ std::string what_differs(const Pair& pair) {
 
 class Report {
  public:
-  Report(const Run& first, const Run& second, const RunComparison& comparison)
+  Report(const TracedRun& first, const TracedRun& second, const RunComparison& comparison)
       : runs_{&first, &second}, comparison_(comparison), pairs_(comparison.pairs) {}
 
   Result<Record> record() {
@@ -100,7 +104,9 @@ class Report {
  private:
   static constexpr std::array<const char*, 2> sides = {"first", "second"};
 
-  static const Step* step_of(const Pair& pair, int side) { return side == 0 ? pair.first : pair.second; }
+  static const Step* step_of(const Pair& pair, int side) {
+    return side == 0 ? pair.first : pair.second;
+  }
 
   void add_verdict(const char* verdict, const std::string& reason) {
     record_.line("verdict", verdict).words(" (").add("reason", reason).words(")");
@@ -117,7 +123,8 @@ class Report {
     const auto& [one, other] = comparison_.coverage;
     if (pairs_.empty()) return "nothing was compared";
     if (one.surplus.empty() != other.surplus.empty())
-      return fmt::format("the {} run ends early, and agrees until then", sides[one.surplus.empty() ? 0 : 1]);
+      return fmt::format("the {} run ends early, and agrees until then",
+                         sides[one.surplus.empty() ? 0 : 1]);
     if (!one.surplus.empty()) return "the last operators of both runs could not be compared";
     if (runs_[0]->trace.is_cut() || runs_[1]->trace.is_cut())
       return "a trace is cut short, and the runs agree until then";
@@ -149,11 +156,14 @@ class Report {
     for (const int side : {0, 1}) TRY(add_stray_before(at, side));
     std::vector<Datum> rows;
     for (const size_t row : growth_rows(at)) rows.push_back(TRY(growth_row(pairs_[row])));
-    record_.words("\n").add("growth", Datum::table({"first", "second", "error", "operator", "source"}, std::move(rows)));
+    record_.words("\n").add(
+        "growth",
+        Datum::table({"first", "second", "error", "operator", "source"}, std::move(rows)));
     return add_recovery(at);
   }
 
-  /// A difference that does not last, such as an overflow that `tanh` removes, may hide a later one.
+  /// A difference that does not last, such as an overflow that `tanh` removes, may hide a later
+  /// one.
   Result<void> add_recovery(size_t at) {
     constexpr ptrdiff_t lasting = 32;
     for (auto next = pairs_.begin() + static_cast<ptrdiff_t>(at); next != pairs_.end();) {
@@ -175,7 +185,8 @@ class Report {
     if (next == strays.begin()) return {};
     const Step* stray = *std::prev(next);
     if (at >= lookback && stray < step_of(pairs_[at - lookback], side)) return {};
-    record_.line(fmt::format("unmatched before it in {}", sides[side]), TRY(heading(*runs_[side], *stray)));
+    record_.line(fmt::format("unmatched before it in {}", sides[side]),
+                 TRY(heading(*runs_[side], *stray)));
     return {};
   }
 
@@ -218,7 +229,8 @@ class Report {
     for (const int side : {0, 1}) {
       if (const Steps& surplus = coverage[side].surplus; !surplus.empty()) {
         Record rest;
-        rest.add("operators", Datum(surplus.size()).shown_as(counted(std::ssize(surplus), "operator")));
+        rest.add("operators",
+                 Datum(surplus.size()).shown_as(counted(std::ssize(surplus), "operator")));
         rest.words(", from ").append(TRY(heading(*runs_[side], *surplus.front())));
         record_.line(fmt::format("left over in {}", sides[side]), rest);
       }
@@ -230,7 +242,7 @@ class Report {
     return {};
   }
 
-  std::array<const Run*, 2> runs_;
+  std::array<const TracedRun*, 2> runs_;
   const RunComparison& comparison_;
   const std::vector<Pair>& pairs_;
   Record record_;
@@ -238,7 +250,8 @@ class Report {
 
 }  // namespace
 
-Result<Record> report_on(const Run& first, const Run& second, const RunComparison& comparison) {
+Result<Record> report_on(const TracedRun& first, const TracedRun& second,
+                         const RunComparison& comparison) {
   return Report(first, second, comparison).record();
 }
 

@@ -6,6 +6,7 @@
 
 namespace tensorpeek {
 
-Result<Record> report_on(const Run& first, const Run& second, const RunComparison& comparison);
+Result<Record> report_on(const TracedRun& first, const TracedRun& second,
+                         const RunComparison& comparison);
 
 }  // namespace tensorpeek

@@ -31,7 +31,8 @@ double usual_tolerance(std::string_view name) {
     std::unordered_map<std::string_view, double> table;
     for (const DType& dtype : all_dtypes()) table.emplace(dtype.name, usual_tolerance(dtype));
     for (int number = 0; number <= UINT8_MAX; ++number) {
-      if (const auto dtype = ggml_dtype(number)) table.emplace((*dtype)->name, usual_tolerance(**dtype));
+      if (const auto dtype = ggml_dtype(number))
+        table.emplace((*dtype)->name, usual_tolerance(**dtype));
     }
     return table;
   }();
@@ -73,7 +74,8 @@ Step operator_step(const TracedOperator& traced, TraceLine line) {
   step.kind = step.role == Role::other ? text_hash(name) : static_cast<size_t>(step.role);
   // Two runs may have the same sources in different directories.
   const std::string_view file = std::string_view(traced.file).substr(traced.file.rfind('/') + 1);
-  if (traced.line > 0) step.place = mixed(mixed(text_hash(file), traced.line), text_hash(traced.node));
+  if (traced.line > 0)
+    step.place = mixed(mixed(text_hash(file), traced.line), text_hash(traced.node));
   for (size_t i = 0; i < std::min(traced.inputs.size(), step.input_elements.size()); ++i)
     step.input_elements[i] = element_count(traced.inputs[i].shape);
   return step;
@@ -81,7 +83,7 @@ Step operator_step(const TracedOperator& traced, TraceLine line) {
 
 class RunBuilder {
  public:
-  RunBuilder(Run& run, std::optional<double> rtol) : run_(run), rtol_(rtol) {}
+  RunBuilder(TracedRun& run, std::optional<double> rtol) : run_(run), rtol_(rtol) {}
 
   Result<void> add(const TracedOperator& traced, TraceLine line) {
     // A float32 result still has the error of the bfloat16 ones that it was computed from.
@@ -98,7 +100,8 @@ class RunBuilder {
       step.tolerance = rtol_.value_or(step.is_floating ? loosest_ : 0);
       step.elements = element_count(output.shape);
       step.shape = 1;
-      for (const int64_t size : output.shape) step.shape = size == 1 ? step.shape : mixed(step.shape, size);
+      for (const int64_t size : output.shape)
+        step.shape = size == 1 ? step.shape : mixed(step.shape, size);
       step.figures = output.figures;
       TRY(append(step, traced.thread));
       ++step.output;
@@ -111,15 +114,16 @@ class RunBuilder {
     std::vector<Step>& steps = run_.steps;
     // The steps are about to double, and the alignment takes some more for each.
     if (steps.size() == steps.capacity())
-      TRY(check_room_to_read(run_.trace.file().name(), 3 * std::ssize(steps) * int64_t{sizeof step}));
+      TRY(check_room_to_read(run_.trace.file().name(),
+                             3 * std::ssize(steps) * int64_t{sizeof step}));
     const auto [latest, is_new] = latest_of_thread_.try_emplace(thread_id);
     if (is_new) {
       step.thread = run_.threads++;
     } else {
       Step& before = steps[latest->second];
       step.thread = before.thread;
-      before.has_bias_next =
-          before.role == Role::product && step.kind == addition_ && before.elements == step.elements;
+      before.has_bias_next = before.role == Role::product && step.kind == addition_ &&
+                             before.elements == step.elements;
       if (before.has_bias_next) step.role = Role::bias;
     }
     latest->second = steps.size();
@@ -127,7 +131,7 @@ class RunBuilder {
     return {};
   }
 
-  Run& run_;
+  TracedRun& run_;
   std::optional<double> rtol_;
   double loosest_ = 0;
   size_t addition_ = text_hash("add");
@@ -136,8 +140,9 @@ class RunBuilder {
 
 }  // namespace
 
-Result<Run> read_run(const InputFile& file, std::optional<double> rtol, const std::function<Result<void>(int64_t)>& progress) {
-  Run run{TRY(TraceFile::open(file))};
+Result<TracedRun> read_run(const InputFile& file, std::optional<double> rtol,
+                           const std::function<Result<void>(int64_t)>& progress) {
+  TracedRun run{TRY(TraceFile::open(file))};
   RunBuilder builder(run, rtol);
   while (true) {
     const TraceLine line = run.trace.position();

@@ -39,7 +39,7 @@ struct Step {
 
 using Steps = std::vector<const Step*>;
 
-struct Run {
+struct TracedRun {
   TraceFile trace;
   std::vector<Step> steps;
   int threads = 0;
@@ -48,7 +48,7 @@ struct Run {
 
 /// Without `rtol`, each step's tolerance follows the narrowest dtype so far. `progress` is told how
 /// many bytes have been read, and may fail to interrupt the work.
-Result<Run> read_run(const InputFile& file, std::optional<double> rtol,
-                     const std::function<Result<void>(int64_t)>& progress);
+Result<TracedRun> read_run(const InputFile& file, std::optional<double> rtol,
+                           const std::function<Result<void>(int64_t)>& progress);
 
 }  // namespace tensorpeek

@@ -8,10 +8,11 @@
 namespace tensorpeek {
 namespace {
 
-/// Threads are paired in groups of this many, in the order of their starts, to keep the time linear.
+/// Threads are paired in groups of this many, in the order of their starts, to keep the time
+/// linear.
 constexpr size_t thread_group = 32;
 
-std::deque<Steps> sequences_of(const Run& run, bool as_one) {
+std::deque<Steps> sequences_of(const TracedRun& run, bool as_one) {
   std::deque<Steps> sequences(as_one ? 1 : run.threads);
   for (const Step& step : run.steps) {
     if (step.figures) sequences[as_one ? 0 : step.thread].push_back(&step);
@@ -22,7 +23,7 @@ std::deque<Steps> sequences_of(const Run& run, bool as_one) {
 
 }  // namespace
 
-std::vector<ThreadPair> pair_threads(const Run& first, const Run& second) {
+std::vector<ThreadPair> pair_threads(const TracedRun& first, const TracedRun& second) {
   const bool as_one = std::min(first.threads, second.threads) <= 1;
   std::deque<Steps> ones = sequences_of(first, as_one);
   std::deque<Steps> others = sequences_of(second, as_one);

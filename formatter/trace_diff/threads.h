@@ -12,6 +12,6 @@ struct ThreadPair {
 };
 
 /// If either run has only one thread, the other's are taken as one, in the order of its file.
-std::vector<ThreadPair> pair_threads(const Run& first, const Run& second);
+std::vector<ThreadPair> pair_threads(const TracedRun& first, const TracedRun& second);
 
 }  // namespace tensorpeek

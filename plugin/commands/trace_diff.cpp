@@ -17,8 +17,9 @@ Result<Record> diff_traces(const Invocation& call, std::string_view first,
   // Reading takes most of the time, so the bytes measure the progress.
   const int64_t total = one.size() + other.size();
   Progress progress(call.program.console(), total);
-  const Run first_run = TRY(read_run(one, rtol, [&](int64_t done) { return progress.reach(done); }));
-  const Run second_run =
+  const TracedRun first_run =
+      TRY(read_run(one, rtol, [&](int64_t done) { return progress.reach(done); }));
+  const TracedRun second_run =
       TRY(read_run(other, rtol, [&](int64_t done) { return progress.reach(one.size() + done); }));
   const RunComparison comparison =
       TRY(compare_runs(first_run, second_run, [&] { return progress.reach(total - 1); }));

@@ -7,7 +7,13 @@ import pytest
 from harness import debuggers, models, traces
 from harness.arena import QuietConsole
 
-MISTAKES = ["variance", "transpose", "scale", "bias"]
+# The port's mistakes, and the operator of the model that each gets wrong.
+MISTAKES = {
+    "variance": "aten::layer_norm",
+    "transpose": "aten::linear",
+    "scale": "aten::scaled_dot_product_attention",
+    "bias": "aten::linear",
+}
 # Each is a dtype, a kind of fault, and which of distilgpt2's 24 projections has it.
 FAULTS = [
     (dtype, fault, random.Random(f"{dtype} {fault} {seed}").randrange(24), seed)
@@ -123,13 +129,10 @@ def test_a_right_port_agrees(diff, model, port):
     assert diff(model["backward"], port["backward"])["verdict"] == "agree"
 
 
-@pytest.mark.parametrize(
-    ("mistake", "operator"),
-    zip(MISTAKES, ["layer_norm", "linear", "scaled_dot_product_attention", "linear"], strict=True),
-)
-def test_a_mistake_in_a_port_is_named(diff, model, port, mistake, operator):
+@pytest.mark.parametrize("mistake", MISTAKES)
+def test_a_mistake_in_a_port_is_named(diff, model, port, mistake):
     report = diff(model["forward"], port[mistake])
-    assert (report["verdict"], report["first"]["op"]) == ("differ", f"aten::{operator}")
+    assert (report["verdict"], report["first"]["op"]) == ("differ", MISTAKES[mistake])
     assert report["first"]["source"]["file"].endswith("traced_model.py")
     assert report["second"]["source"]["line"] == traces.port().line(mistake)
 

@@ -22,7 +22,12 @@ std::vector<std::string> trace_seeds() {
       figures_of(std::as_bytes(std::span(values)).data(), dtype("float32"), layout);
   return {short_line("linear", 0, 1) + short_line("relu", 0, 2) + short_line("to", 1, 2),
           short_line("mm", 0, 0) + short_line("add_", 0, 1) + short_line("relu", 0, -2),
-          trace_line({"aten::mm", "MmBackward0", "/a/b.py", 3, 7, {{"bfloat16", {2}}},
+          trace_line({"aten::mm",
+                      "MmBackward0",
+                      "/a/b.py",
+                      3,
+                      7,
+                      {{"bfloat16", {2}}},
                       {{"float32", layout.shape, figures}, {"int64", {}}}}) +
               R"({"op":"cut)"};
 }
@@ -32,8 +37,8 @@ Result<Record> compared(std::string_view first, std::string_view second) {
   const auto read = [&](std::string_view lines) {
     return read_run(InputFile::in_memory("in", trace_header().append(lines)), std::nullopt, go_on);
   };
-  const Run one = TRY(read(first));
-  const Run other = TRY(read(second));
+  const TracedRun one = TRY(read(first));
+  const TracedRun other = TRY(read(second));
   return report_on(one, other, TRY(compare_runs(one, other, go_on)));
 }
 
@@ -41,7 +46,8 @@ void run_trace(std::string_view lines) {
   static const std::string sound = trace_seeds().front();
   const auto whole = TraceFile::open(InputFile::in_memory("in", std::string(lines)));
   if (!whole) require_printable(whole.error().message);
-  for (const auto& report : {compared(lines, sound), compared(sound, lines), compared(lines, lines)}) {
+  for (const auto& report :
+       {compared(lines, sound), compared(sound, lines), compared(lines, lines)}) {
     require_printable(outcome(report.map(&Record::text)));
     if (report) require(report->json().starts_with(R"({"verdict":)"), "a report has a verdict");
   }

@@ -10,14 +10,14 @@ from .arena import QuietConsole
 def record(debugger, program, arguments, files, **environment):
     """Runs the program once, and writes one pass to each of the files."""
     with QuietConsole(debugger, program) as console:
-        for name, value in environment.items():
+        for name, value in {"OMP_NUM_THREADS": 1, **environment}.items():
             console.either(
                 f"settings set target.env-vars {name}={value}", f"set environment {name}={value}"
             )
         resume = " ".join(["run", *map(str, arguments)])
         for file in files:
             for command, action in ((resume, f"start {file}"), ("continue", "stop")):
-                reply = console(command, timeout=600)
+                reply = console(command, timeout=300)
                 assert "SIGTRAP" in reply, reply
                 reply = console.tensor(f"trace {action}")
                 assert Path(file).name in reply, reply

@@ -11,7 +11,6 @@ import torch
 from transformers import AutoModelForCausalLM
 from transformers.pytorch_utils import Conv1D
 
-torch.set_num_threads(1)
 torch.set_grad_enabled(False)
 model = AutoModelForCausalLM.from_pretrained("distilbert/distilgpt2")
 layers = [module for module in model.modules() if isinstance(module, Conv1D)]

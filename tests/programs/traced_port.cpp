@@ -26,7 +26,8 @@ at::Tensor block(const at::Tensor& input, const std::string& mistake) {
   const at::Tensor scores = q.matmul(k.t()) / (mistake == "scale" ? 16 : 4);
   const at::Tensor mixed = scores.softmax(-1).matmul(v);  // break: scale
   const at::Tensor y = x + mixed;
-  const at::Tensor up = y.matmul(weights[3].t()) + biases[mistake == "bias" ? 2 : 3];  // break: bias
+  const at::Tensor& bias = biases[mistake == "bias" ? 2 : 3];
+  const at::Tensor up = y.matmul(weights[3].t()) + bias;  // break: bias
   return y + (up * (1 + (up * M_SQRT1_2).erf()) / 2);
 }
 
@@ -36,12 +37,12 @@ int main(int count, char** arguments) {
     biases.push_back(numbers(100 * i, {16}));
   }
   const at::Tensor x = numbers(7, {1, 6, 16});
-  const at::Tensor other = numbers(8, {1, 6, 16});
   for (const std::string pass : std::vector(arguments + 1, arguments + count)) {
     std::raise(SIGTRAP);
     if (pass == "backward") {
       block(x, "none").square().mean().backward();
     } else if (pass.find("threads-") == 0) {
+      const at::Tensor other = x.cos();
       std::thread helper([&] { block(other, pass.substr(8)); });
       block(x, "none");
       helper.join();

@@ -108,10 +108,13 @@ TEST(Figures, SeeEachPermutationOfAPowerOfTwoShape) {
   check([](size_t i) { return ~i; });  // This is a reversal.
   for (size_t size = 1; size < count; size *= 2) {
     SCOPED_TRACE(size);
-    check([=](size_t i) { return i + size; });                           // This is a shift,
-    check([=](size_t i) { return i ^ size; });                           // this swaps heads,
-    check([=](size_t i) { return i < 2 * size ? i ^ size : i; });        // this swaps two rows,
-    if (size > 1) check([=](size_t i) { return (i % size * (count / size)) + (i / size); });  // and this transposes.
+    check([=](size_t i) { return i + size; });                     // This is a shift,
+    check([=](size_t i) { return i ^ size; });                     // this swaps heads,
+    check([=](size_t i) { return i < 2 * size ? i ^ size : i; });  // this swaps two rows,
+    if (size > 1)
+      check([=](size_t i) {
+        return (i % size * (count / size)) + (i / size);
+      });  // and this transposes.
   }
 }
 
@@ -144,7 +147,8 @@ TEST(Figures, CoverTheRangeOfADouble) {
 TEST(Figures, KeepTheHashOfFormatVersion1) {
   std::vector<double> values(40);
   std::iota(values.begin(), values.end(), 1);
-  EXPECT_EQ(figures(values).sketch, (Sketch{-71, -74, -61, -12, 7, 62, -5, 4, -24, 24, 8, 28, -30, 8, -8, -8}));
+  EXPECT_EQ(figures(values).sketch,
+            (Sketch{-71, -74, -61, -12, 7, 62, -5, 4, -24, 24, 8, 28, -30, 8, -8, -8}));
 }
 
 TracedOperator read_back(const TracedOperator& traced) {
@@ -153,7 +157,8 @@ TracedOperator read_back(const TracedOperator& traced) {
 }
 
 PROPERTY(TraceLine, ReadsBackWhateverBytesTheNamesHold) {
-  TracedOperator traced{"a" + *rc::gen::arbitrary<std::string>(), "Node", *rc::gen::arbitrary<std::string>(), 3, -1};
+  TracedOperator traced{"a" + *rc::gen::arbitrary<std::string>(), "Node",
+                        *rc::gen::arbitrary<std::string>(), 3, -1};
   traced.inputs = {{"int8", {0, 2}}};
   traced.outputs = {{"float64", {}, figures(normal_values(pick(0, 20), 1))}, {"sparse", {5}}};
   const TracedOperator read = read_back(traced);

@@ -14,11 +14,13 @@ using testing::HasSubstr;
 using testing::StartsWith;
 using Lines = std::vector<TracedOperator>;
 
-TracedOperator giving(std::string name, const std::vector<double>& values, std::string dtype = "float32") {
+TracedOperator giving(std::string name, const std::vector<double>& values,
+                      std::string dtype = "float32") {
   const Shape shape{std::ssize(values)};
   const Figures figures = figures_of(reinterpret_cast<const std::byte*>(values.data()),
                                      tensorpeek::dtype("float64"), Layout::row_major(shape));
-  return {.name = std::move(name), .inputs = {{dtype, shape}}, .outputs = {{dtype, shape, figures}}};
+  return {
+      .name = std::move(name), .inputs = {{dtype, shape}}, .outputs = {{dtype, shape, figures}}};
 }
 
 /// The same seed gives the same values, and `error` scales them.
@@ -60,13 +62,16 @@ std::string diff(const std::string& first, const std::string& second) {
   return report_on(*one, *other, compare_runs(*one, *other, go_on).value()).value().text();
 }
 
-std::string diff(const Lines& first, const Lines& second) { return diff(file_of(first), file_of(second)); }
+std::string diff(const Lines& first, const Lines& second) {
+  return diff(file_of(first), file_of(second));
+}
 
 auto agrees() { return StartsWith("verdict: agree"); }
 
 /// The arguments are indices of operators, and the report gives lines of the files.
 auto parts_at(size_t first, size_t second) {
-  return testing::AllOf(StartsWith("verdict: differ"), HasSubstr(fmt::format("\nfirst: #{} ", first + 2)),
+  return testing::AllOf(StartsWith("verdict: differ"),
+                        HasSubstr(fmt::format("\nfirst: #{} ", first + 2)),
                         HasSubstr(fmt::format("\nsecond: #{} ", second + 2)));
 }
 
@@ -80,10 +85,12 @@ TEST(TraceDiff, FindsAFaultAmongExtraOperatorsOnBothSides) {
     for (size_t i = 0; i < model.size(); ++i) {
       for (const int side : {0, 1}) {
         while (random() % 4 == 0)
-          runs[side].push_back(op(side == 0 ? "abs" : "to", 1000 + static_cast<int>(random() % 100000)));
+          runs[side].push_back(
+              op(side == 0 ? "abs" : "to", 1000 + static_cast<int>(random() % 100000)));
         if (i == fault) at[side] = runs[side].size();
         const int number = static_cast<int>(i);
-        const auto wrong = seed % 2 == 0 ? op(model[i].name, number, 0.01) : op(model[i].name, 500 + number);
+        const auto wrong =
+            seed % 2 == 0 ? op(model[i].name, number, 0.01) : op(model[i].name, 500 + number);
         runs[side].push_back(side == 1 && i >= fault ? wrong : model[i]);
       }
     }
@@ -140,8 +147,11 @@ TEST(TraceDiff, PairsThreadsByWhatTheyCompute) {
     return lines;
   };
   EXPECT_THAT(diff(one, interleaved(layers(100, 40, 1), layers(0, 40, 9))), agrees());
-  EXPECT_THAT(diff(layers(0, 40) + layers(100, 40), interleaved(layers(100, 40, 1), layers(0, 40, 9))), agrees());
-  EXPECT_THAT(diff(one, interleaved(layers(100, 10, 1) + layers(500, 30, 1), layers(0, 40, 9))), parts_at(50, 20));
+  EXPECT_THAT(
+      diff(layers(0, 40) + layers(100, 40), interleaved(layers(100, 40, 1), layers(0, 40, 9))),
+      agrees());
+  EXPECT_THAT(diff(one, interleaved(layers(100, 10, 1) + layers(500, 30, 1), layers(0, 40, 9))),
+              parts_at(50, 20));
   EXPECT_THAT(diff(one, one + layers(300, 5, 3)), StartsWith("verdict: incomplete"));
 }
 
@@ -150,7 +160,8 @@ TEST(TraceDiff, FollowsTheNarrowestDtypeSoFar) {
   EXPECT_THAT(diff(exact, {op("mm", 1, 0.02, "bfloat16"), op("softmax", 2, 0.02)}), agrees());
   EXPECT_THAT(diff(exact, {op("mm", 1, 0.02), op("softmax", 2, 0, "bfloat16")}), parts_at(0, 0));
   EXPECT_THAT(diff({op("mm", 1, 0, "bfloat16"), giving("argmax", {50000, 7}, "int64")},
-                   {op("mm", 1, 0, "bfloat16"), giving("argmax", {50000, 8}, "int64")}), parts_at(1, 1));
+                   {op("mm", 1, 0, "bfloat16"), giving("argmax", {50000, 8}, "int64")}),
+              parts_at(1, 1));
 }
 
 TEST(TraceDiff, SaysWhatDiffers) {
@@ -191,18 +202,23 @@ TEST(TraceFile, IsWholeUpToItsLastLine) {
 TEST(TraceFile, MayHaveCrlfAndUnknownKeys) {
   const std::string whole = file_of(layers(0, 300));
   std::string edited;
-  for (const char c : whole) edited += c == '\n' ? "\r\n" : c == '}' ? R"(,"new":[{"min":1}]})" : std::string(1, c);
+  for (const char c : whole)
+    edited += c == '\n' ? "\r\n" : c == '}' ? R"(,"new":[{"min":1}]})" : std::string(1, c);
   EXPECT_THAT(diff(whole, edited), HasSubstr("the same figures)\nmatched: 300 and 300"));
 }
 
 TEST(TraceFile, SaysWhatIsWrong) {
   const auto error = [](const std::string& text) { return diff(text, text); };
   EXPECT_THAT(error(""), StartsWith("a is not a trace: "));
-  EXPECT_THAT(error("{\"format\":\"tensorpeek trace\",\"version\":2}\n"), HasSubstr("expected version 1, found 2"));
+  EXPECT_THAT(error("{\"format\":\"tensorpeek trace\",\"version\":2}\n"),
+              HasSubstr("expected version 1, found 2"));
   for (const std::string& line :
-       {std::string("\x1b[2J"), std::string("[]"), std::string(R"({"op":"a","outputs":[{"shape":[-1]}]})"),
-        std::string(R"({"op":"a","outputs":[{"shape":[],"sketch":[1]}]})"), std::string(17 << 20, ' ')}) {
-    EXPECT_THAT(error(file_of(layers(0, 1)) + line + "\n"), StartsWith("line 3 of a is damaged: expected "));
+       {std::string("\x1b[2J"), std::string("[]"),
+        std::string(R"({"op":"a","outputs":[{"shape":[-1]}]})"),
+        std::string(R"({"op":"a","outputs":[{"shape":[],"sketch":[1]}]})"),
+        std::string(17 << 20, ' ')}) {
+    EXPECT_THAT(error(file_of(layers(0, 1)) + line + "\n"),
+                StartsWith("line 3 of a is damaged: expected "));
   }
 }
 
