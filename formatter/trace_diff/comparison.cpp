@@ -79,11 +79,11 @@ Result<RunComparison> compare_runs(const TracedRun& first, const TracedRun& seco
   StepSet moved(first, second);
   for (const Pair& pair : comparison.pairs) moved.add(pair);
   for (size_t i = 0; i < threads.size(); ++i) {
-    std::erase_if(threads[i].first, [&](const Step* step) { return moved.has(0, step); });
-    std::erase_if(threads[i].second, [&](const Step* step) { return moved.has(1, step); });
-    std::erase_if(alignments[i], [&](const Pair& pair) {
-      return moved.has(0, pair.first) || moved.has(1, pair.second);
-    });
+    auto& [ones, others] = threads[i];
+    const size_t removed = std::erase_if(ones, [&](auto step) { return moved.has(0, step); }) +
+                           std::erase_if(others, [&](auto step) { return moved.has(1, step); });
+    // A step that has moved may have taken the partner of one that has not.
+    if (removed > 0) alignments[i] = TRY(align(ones, others, poll));
     std::ranges::copy(without_detours(threads[i], alignments[i]),
                       std::back_inserter(comparison.pairs));
   }

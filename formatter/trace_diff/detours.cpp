@@ -15,7 +15,8 @@ constexpr ptrdiff_t few = 8;
 /// Returns whether nothing but a fault explains why the steps differ.
 bool ought_to_agree(const Pair& pair) {
   const bool has_other_layout = pair.first->shape != pair.second->shape && pair.is_permuted();
-  return pair.is_same_kind() && !has_other_layout && !pair.is_masked_differently() &&
+  return pair.is_same_kind() && !has_other_layout && !pair.is_broadcast() &&
+         !pair.is_masked_differently() &&
          (pair.first->elements == pair.second->elements || pair.is_same_place());
 }
 

@@ -37,6 +37,18 @@ double estimated_error(const Step& one, const Step& other) {
   return std::min(std::max(std::sqrt(squares), least_error(one, other)), 2.0);
 }
 
+/// Compares the figures that depend on neither the order nor the number of the values.
+bool have_same_distribution(const Pair& pair) {
+  const auto figures = [](const Step* step) {
+    const double rms = step->figures->norm / std::sqrt(step->elements);
+    return std::array{step->figures->min, step->figures->max, step->figures->mean, rms};
+  };
+  const auto one = figures(pair.first);
+  const double allowed = std::clamp(pair.tolerance(), 1e-12, 0.01) * std::max(-one[0], one[1]);
+  return std::ranges::equal(one, figures(pair.second),
+                            [&](double a, double b) { return std::abs(a - b) <= allowed; });
+}
+
 bool looks_masked(const Figures& figures) {
   if (figures.nans > 0) return false;
   return figures.infinities > 0 || (figures.min <= -9e3 && figures.max < -figures.min / 10);
@@ -54,14 +66,12 @@ bool Pair::is_same_kind() const {
 }
 
 bool Pair::is_permuted() const {
-  if (error < unrelated_error || std::isinf(error)) return false;
-  const Figures& a = *first->figures;
-  const Figures& b = *second->figures;
-  const double allowed = std::clamp(tolerance(), 1e-12, 0.01);
-  const double largest = std::max(-a.min, a.max);
-  return std::abs(a.norm - b.norm) <= allowed * a.norm &&
-         std::ranges::all_of(std::array{a.min - b.min, a.max - b.max, a.mean - b.mean},
-                             [&](double apart) { return std::abs(apart) <= allowed * largest; });
+  return error >= unrelated_error && !std::isinf(error) && have_same_distribution(*this);
+}
+
+bool Pair::is_broadcast() const {
+  const auto [fewer, more] = std::minmax(first->elements, second->elements);
+  return fewer > 0 && fewer < more && more % fewer == 0 && have_same_distribution(*this);
 }
 
 bool Pair::is_masked_differently() const {

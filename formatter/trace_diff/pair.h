@@ -24,6 +24,8 @@ struct Pair {
   bool is_same_place() const { return first->place != 0 && first->place == second->place; }
   /// Returns whether the values differ, but the figures that ignore their order do not.
   bool is_permuted() const;
+  /// Returns whether the larger result seems to repeat the smaller.
+  bool is_broadcast() const;
   /// Returns whether both look masked with different values, such as -inf and -1e9.
   bool is_masked_differently() const;
 };

@@ -80,6 +80,19 @@ std::string what_differs(const Pair& pair) {
   return "the runs part at results with different values";
 }
 
+/// Chooses the pair before the parting, the parting, some at growing distances after it, the worst
+/// and the last.
+std::set<size_t> growth_rows(const std::vector<Pair>& pairs, size_t parting) {
+  constexpr int samples = 6;
+  const size_t last = pairs.size() - 1;
+  const size_t worst = std::ranges::max_element(pairs, {}, &Pair::error) - pairs.begin();
+  std::set<size_t> rows{parting - std::min<size_t>(parting, 1), parting, worst, last};
+  const double ratio = std::max(2.0, std::pow(last - parting, 1.0 / samples));
+  for (int i = 0; i < samples; ++i)
+    rows.insert(std::min(last, parting + static_cast<size_t>(std::pow(ratio, i))));
+  return rows;
+}
+
 class Report {
  public:
   Report(const TracedRun& first, const TracedRun& second, const RunComparison& comparison)
@@ -88,7 +101,7 @@ class Report {
   Result<Record> record() {
     const auto parting = std::ranges::find_if_not(pairs_, &Pair::agrees);
     if (parting != pairs_.end()) {
-      TRY(add_parting(parting - pairs_.begin()));
+      TRY(add_parting(*parting));
     } else {
       TRY(add_agreement());
     }
@@ -141,66 +154,80 @@ class Report {
       add_verdict("agree", worst->error == 0 ? "the matched operators have the same figures"
                                              : "the matched operators are within the tolerance");
     }
+    // A fault whose result nothing reads can pass for a detour, which has strays in both runs.
+    if (const auto& [one, other] = comparison_.coverage;
+        !one.strays.empty() && !other.strays.empty()) {
+      record_.line("last unmatched in first", TRY(heading(*runs_[0], *one.strays.back())));
+      record_.line("last unmatched in second", TRY(heading(*runs_[1], *other.strays.back())));
+    }
     if (pairs_.empty() || worst->error == 0) return {};
     record_.line("largest error", TRY(with_error(*worst)));
     record_.line("tolerance", figure(worst->tolerance(), 6));
     return {};
   }
 
-  Result<void> add_parting(size_t at) {
-    const Pair& pair = pairs_[at];
-    add_verdict("differ", what_differs(pair));
+  Result<void> add_parting(const Pair& parting) {
+    add_verdict("differ", what_differs(parting));
     for (const int side : {0, 1})
-      record_.line(sides[side], TRY(in_full(*runs_[side], *step_of(pair, side))));
-    record_.line("error", figure(pair.error, 2)).line("tolerance", figure(pair.tolerance(), 6));
-    for (const int side : {0, 1}) TRY(add_stray_before(at, side));
+      record_.line(sides[side], TRY(in_full(*runs_[side], *step_of(parting, side))));
+    record_.line("error", figure(parting.error, 2));
+    record_.line("tolerance", figure(parting.tolerance(), 6));
+
+    std::vector<Pair> thread;
+    std::ranges::copy_if(pairs_, std::back_inserter(thread), [&](const Pair& pair) {
+      return pair.first->thread == parting.first->thread;
+    });
+    const size_t at = std::ranges::find(thread, parting.first, &Pair::first) - thread.begin();
+    TRY(add_strays(std::span(thread).first(at + 1)));
     std::vector<Datum> rows;
-    for (const size_t row : growth_rows(at)) rows.push_back(TRY(growth_row(pairs_[row])));
+    for (const size_t row : growth_rows(thread, at)) rows.push_back(TRY(growth_row(thread[row])));
     record_.words("\n").add(
         "growth",
         Datum::table({"first", "second", "error", "operator", "source"}, std::move(rows)));
-    return add_recovery(at);
+    return add_recovery(std::span(thread).subspan(at));
   }
 
-  /// A difference that does not last, such as an overflow that `tanh` removes, may hide a later
-  /// one.
-  Result<void> add_recovery(size_t at) {
-    constexpr ptrdiff_t lasting = 32;
-    for (auto next = pairs_.begin() + static_cast<ptrdiff_t>(at); next != pairs_.end();) {
-      const auto again = std::ranges::find_if(next, pairs_.end(), &Pair::agrees);
-      next = std::ranges::find_if_not(again, pairs_.end(), &Pair::agrees);
-      if (again == next || (next - again < lasting && next != pairs_.end())) continue;
-      record_.line("within the tolerance again", TRY(heading(*runs_[0], *again->first)));
-      if (next != pairs_.end()) record_.line("next difference", TRY(with_error(*next)));
-      break;
+  /// Returns the last step with no partner that is less than `count` pairs before the last pair.
+  const Step* stray_within(std::span<const Pair> pairs, size_t count, int side) const {
+    const Step* parting = step_of(pairs.back(), side);
+    const Step* start = count < pairs.size()
+                            ? step_of(pairs.rbegin()[static_cast<ptrdiff_t>(count)], side)
+                            : nullptr;
+    const Step* found = nullptr;
+    for (const Step* stray : comparison_.coverage[side].strays) {
+      if (stray->thread == parting->thread && stray < parting &&
+          (start == nullptr || stray > start))
+        found = stray;
+    }
+    return found;
+  }
+
+  /// The cause may be an operator that has no partner and comes just before the parting. If both
+  /// runs have one, it may be a little earlier, in what was taken for a detour.
+  Result<void> add_strays(std::span<const Pair> pairs) {
+    const bool has_detour =
+        stray_within(pairs, 3, 0) != nullptr && stray_within(pairs, 3, 1) != nullptr;
+    for (const int side : {0, 1}) {
+      if (const Step* stray = stray_within(pairs, has_detour ? 3 : 1, side)) {
+        record_.line(fmt::format("unmatched before it in {}", sides[side]),
+                     TRY(heading(*runs_[side], *stray)));
+      }
     }
     return {};
   }
 
-  /// An operator that has no partner, and comes just before the parting, may be its cause.
-  Result<void> add_stray_before(size_t at, int side) {
-    constexpr size_t lookback = 3;
-    const Steps& strays = comparison_.coverage[side].strays;
-    const auto next = std::ranges::lower_bound(strays, step_of(pairs_[at], side));
-    if (next == strays.begin()) return {};
-    const Step* stray = *std::prev(next);
-    if (at >= lookback && stray < step_of(pairs_[at - lookback], side)) return {};
-    record_.line(fmt::format("unmatched before it in {}", sides[side]),
-                 TRY(heading(*runs_[side], *stray)));
+  /// A difference that does not last, such as an overflow that `tanh` removes, may hide another.
+  Result<void> add_recovery(std::span<const Pair> pairs) {
+    constexpr ptrdiff_t lasting = 32;
+    for (auto next = pairs.begin(); next != pairs.end();) {
+      const auto again = std::ranges::find_if(next, pairs.end(), &Pair::agrees);
+      next = std::ranges::find_if_not(again, pairs.end(), &Pair::agrees);
+      if (again == next || (next - again < lasting && next != pairs.end())) continue;
+      record_.line("within the tolerance again", TRY(heading(*runs_[0], *again->first)));
+      if (next != pairs.end()) record_.line("next difference", TRY(with_error(*next)));
+      break;
+    }
     return {};
-  }
-
-  /// Chooses the pair before the parting, the parting, the pairs at doubling distances after it,
-  /// the worst pair and the last.
-  std::set<size_t> growth_rows(size_t at) const {
-    constexpr int most_steps = 6;
-    const size_t last = pairs_.size() - 1;
-    const auto worst = std::ranges::max_element(pairs_, {}, &Pair::error) - pairs_.begin();
-    std::set<size_t> rows{at - std::min<size_t>(at, 1), at, static_cast<size_t>(worst), last};
-    const double ratio = std::max(2.0, std::pow(last - at, 1.0 / most_steps));
-    for (int i = 0; i < most_steps; ++i)
-      rows.insert(std::min(last, at + static_cast<size_t>(std::pow(ratio, i))));
-    return rows;
   }
 
   Result<Datum> growth_row(const Pair& pair) const {

@@ -56,7 +56,8 @@ bool is_among(std::string_view name, std::initializer_list<std::string_view> nam
 
 Role role_of(std::string_view name, size_t inputs) {
   if (is_among(name, {"to", "to_copy", "type_as", "copy", "clone", "contiguous", "reshape",
-                      "reshape_as", "flatten", "detach", "lift_fresh", "cpy", "cont", "dup"}))
+                      "reshape_as", "flatten", "detach", "lift_fresh", "select_backward",
+                      "slice_backward", "cpy", "cont", "dup"}))
     return Role::copy;
   if (is_among(name, {"linear", "addmm", "addmv", "baddbmm"}))
     return inputs == 2 ? Role::product : Role::linear;

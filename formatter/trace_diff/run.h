@@ -13,7 +13,7 @@ namespace tensorpeek {
 struct Step {
   enum class Role : uint8_t {
     other,
-    copy,     // It is a cast or a copy, which a run may add or leave out.
+    copy,     // It is a cast, a copy or the gradient of a view.
     linear,   // It is a matrix product with a bias.
     product,  // It is a matrix product without one.
     bias,     // It is an addition that follows a product, so the two may be another run's linear.

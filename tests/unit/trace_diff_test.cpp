@@ -124,6 +124,19 @@ TEST(TraceDiff, PassesOverMasksOfDifferentValues) {
   EXPECT_THAT(diff(masked(-3e38), masked(-65504)), agrees());
 }
 
+TEST(TraceDiff, PassesOverAResultThatOneRunBroadcastsFirst) {
+  const auto backward = [](const std::vector<double>& gradient) {
+    Lines lines = {giving("div", gradient), op("mul", 1)};
+    for (TracedOperator& line : lines) {
+      line.file = "model.py";
+      line.line = 7;
+    }
+    return lines;
+  };
+  EXPECT_THAT(diff(backward({0.25}), backward({0.25, 0.25, 0.25, 0.25})), agrees());
+  EXPECT_THAT(diff(backward({0.25}), backward({0.5, 0.5})), parts_at(0, 0));
+}
+
 TEST(TraceDiff, PassesOverALongStretchThatOneRunHas) {
   Lines extra;
   for (int i = 0; i < 700; ++i) extra.push_back(op(i % 2 == 0 ? "uniform_" : "add", 1000 + i));
