@@ -14,7 +14,7 @@ import numpy as np
 import pytest
 import test_eigen
 import test_ggml
-from harness import ROOT, cores, libtorch, models, packages, programs, stand_in
+from harness import ROOT, cores, libtorch, models, packages, programs, stand_in, traces
 from harness.arena import QuietConsole
 
 # Each scene gives the console that some examples start in. It may fill the current directory.
@@ -42,6 +42,12 @@ def port(debugger):
     path = f"PYTHONPATH={models.transformers()}"
     packages.run("env", path, sys.executable, programs.SOURCES / "port_reference.py")
     return QuietConsole(debugger, programs.build("port.cpp", "-isystem/usr/include/eigen3"))
+
+
+def two_traces(debugger):
+    traces.record_python(debugger, "traced_model.py", [], ["model.jsonl"])
+    traces.record(debugger, traces.port(), ["transpose"], ["port.jsonl"])
+    return QuietConsole(debugger)
 
 
 def python(debugger):
@@ -86,6 +92,7 @@ SCENES = {
     "post-mortem.md": [train_core] * 3,
     "python.md": [python],
     "stopping.md": [train],
+    "tracing.md": [two_traces],
 }
 PAGES = {path.name: path.read_text() for path in [ROOT / "README.md", *ROOT.glob("docs/**/*.md")]}
 PROMPT = re.compile(r"^ *\((lldb|gdb|cuda-gdb)\) ", re.M)
