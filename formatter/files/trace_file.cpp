@@ -53,7 +53,8 @@ class OperatorParser {
     const std::string_view key = path[0];
     if (path.size() == 1) return take_member(key, value);
     if (key != "inputs" && key != "outputs") return {};
-    if (path.size() > 2) return take_of_tensor(path[2], path.size() > 3, value);
+    if (path.size() == 3 && tensor_) return take_of_tensor(path[2], value, *tensor_);
+    if (path.size() > 3 && tensor_) return take_item(path[2], value, *tensor_);
     TRY(finish_tensor());
     tensor_ = Pending{key == "inputs" ? &traced_.inputs : &traced_.outputs};
     return {};
@@ -71,25 +72,26 @@ class OperatorParser {
     return {};
   }
 
-  Result<void> take_of_tensor(std::string_view key, bool is_item, const JsonValue& value) {
-    auto& [list, dtype, shape, figures, buckets] = *tensor_;
-    const double number = value.number.value_or(NAN);
-    if (key == "sketch") {
-      if (!is_item) buckets = 0;
-      if (is_item && ++*buckets <= sketch_size) figures.sketch[*buckets - 1] = number;
-    } else if (key == "shape") {
-      if (!is_item && value.kind == JsonValue::Kind::array) shape.emplace();
-      if (is_item && shape) return take_count("each size", value, shape->emplace_back());
-    } else if (!is_item) {
-      if (key == "dtype") dtype = value.text;
-      if (key == "min") figures.min = number;
-      if (key == "max") figures.max = number;
-      if (key == "mean") figures.mean = number;
-      if (key == "norm") figures.norm = number;
-      if (key == "nan") return take_count(key, value, figures.nans);
-      if (key == "inf") return take_count(key, value, figures.infinities);
-      if (key == "nonfinite_hash") return take_count(key, value, figures.nonfinite_hash);
-    }
+  Result<void> take_of_tensor(std::string_view key, const JsonValue& value, Pending& tensor) const {
+    Figures& figures = tensor.figures;
+    if (key == "dtype") tensor.dtype = value.text;
+    if (key == "shape" && value.kind == JsonValue::Kind::array) tensor.shape.emplace();
+    if (key == "sketch") tensor.buckets = 0;
+    if (key == "min") figures.min = value.number.value_or(NAN);
+    if (key == "max") figures.max = value.number.value_or(NAN);
+    if (key == "mean") figures.mean = value.number.value_or(NAN);
+    if (key == "norm") figures.norm = value.number.value_or(NAN);
+    if (key == "nan") return take_count(key, value, figures.nans);
+    if (key == "inf") return take_count(key, value, figures.infinities);
+    if (key == "nonfinite_hash") return take_count(key, value, figures.nonfinite_hash);
+    return {};
+  }
+
+  Result<void> take_item(std::string_view key, const JsonValue& value, Pending& tensor) const {
+    if (key == "sketch" && tensor.buckets && ++*tensor.buckets <= sketch_size)
+      tensor.figures.sketch[*tensor.buckets - 1] = value.number.value_or(NAN);
+    if (key == "shape" && tensor.shape)
+      return take_count("each size", value, tensor.shape->emplace_back());
     return {};
   }
 

@@ -79,7 +79,9 @@ def console(debugger):
 
 @pytest.fixture
 def diff(console):
-    return lambda *words: json.loads(console.tensor(f"trace diff {' '.join(map(str, words))} --json"))
+    return lambda *words: json.loads(
+        console.tensor(f"trace diff {' '.join(map(str, words))} --json")
+    )
 
 
 def operators(path):
@@ -114,7 +116,9 @@ def test_a_planted_fault_is_named(diff, gpt2, reference, fault):
     report = diff(gpt2[reference], gpt2[fault])
     assert report["verdict"] == "differ"
     for side, name in (("first", reference), ("second", fault)):
-        projections = [n for n, line in operators(gpt2[name]).items() if line["op"] == "aten::addmm"]
+        projections = [
+            n for n, line in operators(gpt2[name]).items() if line["op"] == "aten::addmm"
+        ]
         assert len(projections) == 24
         assert report[side]["number"] == projections[fault[2]]
         assert report[side]["source"]["file"].endswith("transformers/pytorch_utils.py")
