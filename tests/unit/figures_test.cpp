@@ -119,7 +119,7 @@ TEST(Figures, SeeEachPermutationOfAPowerOfTwoShape) {
 }
 
 TEST(Figures, EstimateADifferenceThatIsAllInOneColumn) {
-  const std::vector<double> values = normal_values(64 * 64, 3);
+  const std::vector<double> values = normal_values(int64_t{64} * 64, 3);
   int close = 0;
   for (int seed = 0; seed < 200; ++seed) {
     std::vector<double> changed = values;

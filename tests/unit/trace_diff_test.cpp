@@ -75,26 +75,29 @@ auto parts_at(size_t first, size_t second) {
                         HasSubstr(fmt::format("\nsecond: #{} ", second + 2)));
 }
 
+/// Puts operators of this name at random places, and returns where the one at `index` then is.
+size_t add_extras(Lines& lines, const std::string& name, size_t index, std::mt19937& random) {
+  for (int i = 0; i < 50; ++i) {
+    const size_t at = random() % lines.size();
+    const int seed = 1000 + static_cast<int>(random() % 100000);
+    lines.insert(lines.begin() + static_cast<ptrdiff_t>(at), op(name, seed));
+    if (at <= index) ++index;
+  }
+  return index;
+}
+
 TEST(TraceDiff, FindsAFaultAmongExtraOperatorsOnBothSides) {
+  constexpr int count = 150;
   for (int seed = 0; seed < 20; ++seed) {
     std::mt19937 random(seed);
-    const Lines model = layers(0, 150);
-    const size_t fault = random() % model.size();
-    std::array<Lines, 2> runs;
-    std::array<size_t, 2> at{};
-    for (size_t i = 0; i < model.size(); ++i) {
-      for (const int side : {0, 1}) {
-        while (random() % 4 == 0)
-          runs[side].push_back(
-              op(side == 0 ? "abs" : "to", 1000 + static_cast<int>(random() % 100000)));
-        if (i == fault) at[side] = runs[side].size();
-        const int number = static_cast<int>(i);
-        const auto wrong =
-            seed % 2 == 0 ? op(model[i].name, number, 0.01) : op(model[i].name, 500 + number);
-        runs[side].push_back(side == 1 && i >= fault ? wrong : model[i]);
-      }
-    }
-    EXPECT_THAT(diff(runs[0], runs[1]), parts_at(at[0], at[1])) << seed;
+    Lines sound = layers(0, count);
+    Lines faulty = sound;
+    const int fault = static_cast<int>(random() % count);
+    for (int i = fault; i < count; ++i)
+      faulty[i] = seed % 2 == 0 ? op(sound[i].name, i, 0.01) : op(sound[i].name, 500 + i);
+    const size_t first = add_extras(sound, "abs", fault, random);
+    const size_t second = add_extras(faulty, "to", fault, random);
+    EXPECT_THAT(diff(sound, faulty), parts_at(first, second)) << seed;
   }
 }
 
