@@ -9,6 +9,7 @@ GROUPS = [
     "eigen",
     "whole",
     "expressions",
+    "operators",
     "heap",
     "scaling",
     "remote",
