@@ -114,6 +114,7 @@ const DType* dtype_of(Kind kind, int64_t bytes) {
 }
 
 const DType& part_dtype(const DType& whole) {
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): no dtype is a temporary
   if (whole.kind != DType::Kind::complex) return whole;
   return whole.name == "bcomplex32" ? dtype("bfloat16")
                                     : *dtype_of(DType::Kind::real, whole.block_bytes / 2);

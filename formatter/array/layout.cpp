@@ -34,9 +34,10 @@ Layout Layout::row_major(Shape shape) {
 
 bool Layout::is_row_major() const {
   if (element_count(shape) == 0) return true;
-  const Layout dense = row_major(shape);
-  for (size_t axis = 0; axis < rank(); ++axis) {
-    if (shape[axis] != 1 && strides[axis] != dense.strides[axis]) return false;
+  int64_t dense = 1;
+  for (size_t axis = rank(); axis-- > 0;) {
+    if (shape[axis] != 1 && strides[axis] != dense) return false;
+    if (__builtin_mul_overflow(dense, shape[axis], &dense)) dense = INT64_MAX;
   }
   return true;
 }

@@ -60,8 +60,10 @@ void on_attach() {
   can_see_debugger = is_being_debugged();
 }
 
+bool is_still_wanted() { return !is_abandoned && mailbox().settings.is_active(); }
+
 bool is_wanted() {
-  if (is_abandoned || !mailbox().settings.is_active()) return false;
+  if (!is_still_wanted()) return false;
   // A debugger that detaches or dies says nothing, so the agent looks for it now and then.
   if (const auto now = Clock::now(); can_see_debugger && now > next_look.load()) {
     next_look = now + std::chrono::milliseconds(100);
@@ -90,8 +92,11 @@ void count(uint64_t AgentCounts::* counter) {
 void count_unchecked(std::string_view name, std::string_view reason) {
   count(&AgentCounts::unchecked);
   if (!lasting<Said>().is_first(reason)) return;
-  note(std::string("cannot check ").append(name).append(": ").append(reason).append(
-      ". Others like it are only counted"));
+  note(std::string("cannot check ")
+           .append(name)
+           .append(": ")
+           .append(reason)
+           .append(". Others like it are only counted"));
 }
 
 }  // namespace tensorpeek::agent

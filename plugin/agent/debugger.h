@@ -15,6 +15,8 @@ void on_attach();
 /// Returns false after `off`, after the debugger has detached, and in a forked child. An observer
 /// should then remove itself.
 bool is_wanted();
+/// This is quicker, as it does not look for the debugger.
+bool is_still_wanted();
 
 /// Stops in the debugger, one thread at a time. If no breakpoint is there, this just returns.
 void ask(Question question, const void* subject);

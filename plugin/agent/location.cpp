@@ -33,8 +33,9 @@ Dl_info module_at(const void* address) {
 
 /// Only the debugger has the line tables, so it is asked once about each of the user's calls.
 std::optional<KnownCaller> identify(const void* return_address) {
-  constexpr auto libraries = std::to_array<std::string_view>(
-      {"libtensorpeek_agent", "libtorch", "libc10", "libggml", "libllama.", "libstdc++", "libc.so", "libgomp"});
+  constexpr auto libraries =
+      std::to_array<std::string_view>({"libtensorpeek_agent", "libtorch", "libc10", "libggml",
+                                       "libllama.", "libstdc++", "libc.so", "libgomp"});
   static const void* const interpreter = find_symbol(nullptr, "PyEval_EvalCode");
   const Dl_info module = module_at(return_address);
   std::string_view file = module.dli_fname != nullptr ? module.dli_fname : "";
@@ -74,7 +75,8 @@ _Unwind_Reason_Code visit_frame(_Unwind_Context* frame, void* result) {
   const uint64_t address = _Unwind_GetIP(frame);
   const KnownCaller* caller = address != 0 ? caller_at(address) : nullptr;
   if (caller == nullptr || caller->kind == Caller::interpreter) return _URC_END_OF_STACK;
-  if (caller->kind == Caller::source_line || (caller->kind == Caller::function_only && best == nullptr))
+  if (caller->kind == Caller::source_line ||
+      (caller->kind == Caller::function_only && best == nullptr))
     best = caller;
   return caller->kind == Caller::source_line ? _URC_END_OF_STACK : _URC_NO_REASON;
 }

@@ -84,9 +84,12 @@ void before_running(Operation& operation) {
   }
 }
 
-std::optional<Finding> after_running(const Operation& operation) {
+std::optional<Finding> after_running(Operation& operation) {
   if (operation.outputs.empty()) return std::nullopt;
-  if (mailbox().settings.trace != 0) write_trace_line(operation);
+  if (mailbox().settings.trace != 0) {
+    operation.complete();
+    write_trace_line(operation);
+  }
   return mailbox().settings.catches_values() ? find_origin(operation) : std::nullopt;
 }
 

@@ -6,9 +6,10 @@
 #include <optional>
 #include <string>
 
+#include <functional>
+#include <utility>
 #include "formatter/array/kernels/specials.h"
 #include "formatter/trace/figures.h"
-#include <functional>
 
 namespace tensorpeek::agent {
 
@@ -30,7 +31,7 @@ struct Operand {
   const void* object = nullptr;   // the library's own
   const void* storage = nullptr;  // tells apart the buffers that are alive
   Pin pin = nullptr;
-  const DType* dtype = nullptr;   // null if the agent cannot decode it
+  const DType* dtype = nullptr;  // null if the agent cannot decode it
   std::string_view dtype_name;
   Layout layout;
 
@@ -74,6 +75,12 @@ struct Operation {
   SpecialValues numbers;  // among the arguments that are not tensors
   /// The outputs include the inputs that have been written.
   std::vector<Operand> inputs, outputs;
+  /// A healthy run needs little of the inputs, so an observer may leave the rest to this function.
+  std::function<void(Operation&)> describe_inputs;
+
+  void complete() {
+    if (describe_inputs) std::exchange(describe_inputs, nullptr)(*this);
+  }
 };
 
 /// An operator that has made a wanted value, or has used one that no operator made.
@@ -91,7 +98,7 @@ bool is_wanted(const SpecialValues& values);
 void before_running(Operation& operation);
 
 /// Call this when the outputs are ready. It writes the line of the trace, and checks them.
-std::optional<Finding> after_running(const Operation& operation);
+std::optional<Finding> after_running(Operation& operation);
 
 // These stop the program in the debugger.
 void report(const Operation& operation, const Finding& finding);

@@ -27,11 +27,13 @@ class Origins {
     Map unused;  // Dropping a pin runs the library's code, so that waits until the lock is free.
     const std::scoped_lock lock(mutex_);
     if (known_.size() > next_sweep_) sweep_into(unused);
+    has_any_ = true;
     Entry& entry = known_[storage];
     if (pin != nullptr && !entry.is_in_use) entry.is_in_use = pin(storage);
     entry.origins[static_cast<size_t>(special)] = origin;
   }
   void forget(const void* storage) {
+    if (!has_any_) return;
     Map::node_type unused;
     const std::scoped_lock lock(mutex_);
     unused = known_.extract(storage);
@@ -48,13 +50,15 @@ class Origins {
   void sweep_into(Map& unused) {
     for (auto next = known_.begin(); next != known_.end();) {
       const auto entry = next++;
-      if (entry->second.is_in_use && !entry->second.is_in_use()) unused.insert(known_.extract(entry));
+      if (entry->second.is_in_use && !entry->second.is_in_use())
+        unused.insert(known_.extract(entry));
     }
     next_sweep_ = (2 * known_.size()) + 64;
   }
 
   std::mutex mutex_;
   Map known_;
+  std::atomic<bool> has_any_ = false;  // A healthy run need not take the lock.
   size_t next_sweep_ = 0;
   std::atomic<Origin> last_ = deliberate;
 };
@@ -87,7 +91,8 @@ struct Evidence {
     for (size_t i = 0; i < inputs.size(); ++i) {
       const Operand& input = operation.inputs[i];
       const bool is_constant = special == Special::infinity && input.layout.rank() == 0;
-      if (has(inputs[i], special) && !is_constant && origins().of(input.storage, special) == unknown)
+      if (has(inputs[i], special) && !is_constant &&
+          origins().of(input.storage, special) == unknown)
         return static_cast<int>(i);
     }
     return -1;
@@ -103,7 +108,8 @@ Origin explain(const Evidence& evidence, Special special, std::optional<Finding>
     return finding->number;
   };
   // A mask leaves only -inf in a result, whereas an overflow soon has both signs.
-  const bool may_be_mask = !is_nan && !evidence.all_outputs.plus_infinity && operation.may_take_mask;
+  const bool may_be_mask =
+      !is_nan && !evidence.all_outputs.plus_infinity && operation.may_take_mask;
 
   if (has(evidence.all_inputs, special)) {
     const Origin inherited = evidence.inherited(special);
@@ -111,7 +117,8 @@ Origin explain(const Evidence& evidence, Special special, std::optional<Finding>
     const int carrier = evidence.unexplained_input(special);
     if (carrier < 0 || may_be_mask) return std::max(inherited, deliberate);
     const Origin origin = found(true, carrier);
-    origins().set(operation.inputs[carrier].storage, operation.inputs[carrier].pin, special, origin);
+    origins().set(operation.inputs[carrier].storage, operation.inputs[carrier].pin, special,
+                  origin);
     return origin;
   }
   if (has(operation.numbers, special))
@@ -147,16 +154,18 @@ bool search_outputs(Evidence& evidence) {
 bool parts_explain(const Evidence& evidence, Special special) {
   for (size_t i = 0; i < evidence.outputs.size(); ++i) {
     const void* storage = evidence.operation.outputs[i].storage;
-    if (has(evidence.outputs[i], special) && origins().of(storage, special) == unknown) return false;
+    if (has(evidence.outputs[i], special) && origins().of(storage, special) == unknown)
+      return false;
   }
   return evidence.operation.has_checked_parts;
 }
 
 }  // namespace
 
-std::optional<Finding> find_origin(const Operation& operation) {
+std::optional<Finding> find_origin(Operation& operation) {
   Evidence evidence{operation};
   if (!search_outputs(evidence)) return std::nullopt;
+  operation.complete();
   for (const Operand& input : operation.inputs) {
     auto values = input.is_read ? input.special_values() : std::nullopt;
     if (values && input.is_mask) values->minus_infinity = false;

@@ -6,7 +6,7 @@
 
 namespace tensorpeek::agent {
 
-std::optional<Finding> find_origin(const Operation& operation);
+std::optional<Finding> find_origin(Operation& operation);
 
 /// Call this when a storage is given out anew, with no values in it yet.
 void forget_origins(const void* storage);

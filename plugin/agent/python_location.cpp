@@ -36,17 +36,20 @@ struct Interpreter {
 
 void append_utf8(std::string& text, uint32_t code) {
   // Python keeps a byte of a file name that is not UTF-8 as a lone surrogate.
-  if (code < 0x80 || (code >= 0xdc80 && code <= 0xdcff)) return text.push_back(static_cast<char>(code));
+  if (code < 0x80 || (code >= 0xdc80 && code <= 0xdcff))
+    return text.push_back(static_cast<char>(code));
   const int more = 1 + (code >= 0x800 ? 1 : 0) + (code >= 0x10000 ? 1 : 0);
   text.push_back(static_cast<char>((0xff80 >> more) | (code >> (6 * more))));
-  for (int i = more - 1; i >= 0; --i) text.push_back(static_cast<char>(0x80 | (code >> (6 * i) & 0x3f)));
+  for (int i = more - 1; i >= 0; --i)
+    text.push_back(static_cast<char>(0x80 | (code >> (6 * i) & 0x3f)));
 }
 
 std::string text_of(const void* string, const PythonLayout::String& layout) {
   const auto state = member<uint8_t>(string, layout.state);
   const auto length = member<size_t>(string, layout.length);
   if (!PythonLayout::String::is_compact(state)) return {};
-  if (PythonLayout::String::is_ascii(state)) return {&member<char>(string, layout.ascii_data), length};
+  if (PythonLayout::String::is_ascii(state))
+    return {&member<char>(string, layout.ascii_data), length};
   const size_t width = PythonLayout::String::character_bytes(state);
   std::string text;
   for (size_t i = 0; i < length; ++i) {
@@ -58,7 +61,8 @@ std::string text_of(const void* string, const PythonLayout::String& layout) {
 }
 
 const void* innermost_frame(const void* thread, const PythonLayout::Thread& layout) {
-  const void* holder = layout.is_frame_in_cframe ? member<const void*>(thread, layout.cframe) : thread;
+  const void* holder =
+      layout.is_frame_in_cframe ? member<const void*>(thread, layout.cframe) : thread;
   return holder != nullptr ? member<const void*>(holder, layout.frame) : nullptr;
 }
 
@@ -89,11 +93,12 @@ std::optional<Location> python_location() {
   for (const void* frame = innermost_frame(thread, layout.thread); frame != nullptr;
        frame = member<const void*>(frame, layout.frame.previous)) {
     if (!runs_python(frame, layout.frame)) continue;
-    const auto* code =
-        std::bit_cast<const void*>(member<uint64_t>(frame, layout.frame.code) & ~layout.frame.tag_bits);
+    const auto* code = std::bit_cast<const void*>(member<uint64_t>(frame, layout.frame.code) &
+                                                  ~layout.frame.tag_bits);
     std::string file = text_of(member<const void*>(code, layout.code.filename), layout.string);
     if (is_pytorchs(file)) continue;
-    return Location{std::move(file), text_of(member<const void*>(code, layout.code.name), layout.string),
+    return Location{std::move(file),
+                    text_of(member<const void*>(code, layout.code.name), layout.string),
                     python.line_at(code, instruction_offset(frame, code, layout))};
   }
   return std::nullopt;

@@ -65,7 +65,7 @@ int append(const char* path, const std::string& line) {
   if (file < 0) return errno;
   // A write past `ulimit -f` would kill the program.
   rlimit limit{};
-  struct stat status {};
+  struct stat status{};
   const bool is_too_long = getrlimit(RLIMIT_FSIZE, &limit) == 0 && fstat(file, &status) == 0 &&
                            status.st_size + line.size() > limit.rlim_cur;
   errno = is_too_long ? EFBIG : ENOSPC;  // A short write sets no errno.

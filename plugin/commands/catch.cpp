@@ -26,7 +26,9 @@ Record catches_record(const AgentSettings& settings) {
 
 Record counts_record(const AgentCounts& counts) {
   Record record;
-  record.words("checked ").add("checked", Datum(counts.checked).shown_as(counted(static_cast<int64_t>(counts.checked), "operator")));
+  record.words("checked ")
+      .add("checked", Datum(counts.checked)
+                          .shown_as(counted(static_cast<int64_t>(counts.checked), "operator")));
   if (counts.unchecked == 0) return record.hidden("unchecked", 0);
   return record.words(", and could not check ").add("unchecked", counts.unchecked);
 }
@@ -35,14 +37,16 @@ Result<Record> catch_status(const Invocation& call) {
   const AgentSettings& settings = observation_of(call.program).settings;
   Record record = catches_record(settings);
   const AgentCounts counts = latest_counts(call.program);
-  if (settings.catches() && counts.checked + counts.unchecked == 0 && libraries_observed(call.program).empty()) {
+  if (settings.catches() && counts.checked + counts.unchecked == 0 &&
+      libraries_observed(call.program).empty()) {
     record.words("\nNo operator has run since it was set");
   } else if (settings.catches_values()) {
     record.words("\nIt has ").append(counts_record(counts));
   }
   const auto [question, subject] = pending_question(call.program);
   if (question != Question::report) return record;
-  return record.words("\n").add("stop", TRY(report_record(call, TRY(call.program.read<Report>(subject)))));
+  return record.words("\n").add("stop",
+                                TRY(report_record(call, TRY(call.program.read<Report>(subject)))));
 }
 
 Result<Record> set_catch(const Invocation& call) {
@@ -53,7 +57,8 @@ Result<Record> set_catch(const Invocation& call) {
     const std::string word = keyword(typed);
     const bool is_off = word == "off" && call.arguments.words.size() == 1;
     if (!is_off && word != "nan" && word != "inf" && word != "nonfinite" && word != "error")
-      return fail("expected any of nan, inf, nonfinite and error, or else off, found '{}'", call.arguments.joined());
+      return fail("expected any of nan, inf, nonfinite and error, or else off, found '{}'",
+                  call.arguments.joined());
     settings.catches_nan |= word == "nan" || word == "nonfinite";
     settings.catches_inf |= word == "inf" || word == "nonfinite";
     settings.catches_error |= word == "error";
@@ -68,7 +73,8 @@ Result<HookOutcome> answer_agent(const Invocation& call) {
   const AgentCounts counts = latest_counts(program);
   if (question == Question::call_site) TRY(answer_call_site(program, subject));
   if (question == Question::note)
-    return HookOutcome{"tensorpeek " + printable(TRY(read_text(program, TRY(program.read<Items<char>>(subject)))))};
+    return HookOutcome{"tensorpeek " +
+                       printable(TRY(read_text(program, TRY(program.read<Items<char>>(subject)))))};
   if (question == Question::exit && observation_of(program).settings.catches_values())
     return HookOutcome{"tensor catch has " + counts_record(counts).text()};
   if (question != Question::report) return HookOutcome{};
@@ -91,12 +97,12 @@ HookOutcome Request::on_hook(std::string_view symbol) const {
 
 void Request::on_new_process() const { resume_observation(program); }
 
-extern const Command catch_command{
-    "catch",
-    "[nan|inf|nonfinite] [error] | off",
-    "Stop at the operator that makes a nan or an inf, or that throws. Alone, it shows what it has done.",
-    "tensor catch nan",
-    Command::Operands::none,
-    set_catch};
+extern const Command catch_command{"catch",
+                                   "[nan|inf|nonfinite] [error] | off",
+                                   "Stop at the operator that makes a nan or an inf, or that "
+                                   "throws. Alone, it shows what it has done.",
+                                   "tensor catch nan",
+                                   Command::Operands::none,
+                                   set_catch};
 
 }  // namespace tensorpeek

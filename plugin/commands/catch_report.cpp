@@ -29,20 +29,24 @@ Record labelled(const char* label, const Datum& value) {
   return Record().add(label, Datum(value).shown_as(fmt::format("{} {}", label, value.text())));
 }
 
-Result<void> add_figures(const Invocation& call, const Descriptor& tensor, OperandSummary& summary) {
+Result<void> add_figures(const Invocation& call, const Descriptor& tensor,
+                         OperandSummary& summary) {
   TRY(check_has_values(tensor));
   if (tensor.device.kind == Device::Kind::cuda && copy_size(tensor) > most_device_bytes) return {};
   const auto [statistics, report, precision] =
       TRY(compute_statistics(call.program, tensor, device_access(call.arguments), 0));
   for (const auto& [label, extreme] : {std::pair("min", statistics.min), {"max", statistics.max}}) {
-    const auto digits = statistics.finite > 0 ? Datum::number(extreme_text(statistics, extreme, *tensor.dtype)) : Datum();
+    const auto digits = statistics.finite > 0
+                            ? Datum::number(extreme_text(statistics, extreme, *tensor.dtype))
+                            : Datum();
     summary.row.append(labelled(label, digits));
   }
   summary.nans = statistics.nans * report.copies();
   summary.infinities = statistics.infinities * report.copies();
   Record counts;
   if (summary.nans > 0) counts.append(labelled("nan", summary.nans));
-  if (summary.infinities > 0) counts.words(counts.empty() ? "" : "  ").append(labelled("inf", summary.infinities));
+  if (summary.infinities > 0)
+    counts.words(counts.empty() ? "" : "  ").append(labelled("inf", summary.infinities));
   summary.row.add("nonfinite", counts);
   return {};
 }
@@ -54,12 +58,13 @@ Result<std::vector<OperandSummary>> summarise(const Invocation& call, const Repo
   for (const ReportedTensor& reported : TRY(read_items(call.program, items))) {
     OperandSummary summary{fmt::format("@{}{}", prefix, summaries.size())};
     summary.row.add("name", summary.name);
-    const auto figures = read_reported(call.program, report, reported).and_then([&](const Descriptor& tensor) {
-      Record type = type_record(tensor.header());
-      if (tensor.device.name() != "cpu") type.words(" ").add("device", tensor.device.name());
-      summary.row.add("tensor", type);
-      return add_figures(call, tensor, summary);
-    });
+    const auto figures =
+        read_reported(call.program, report, reported).and_then([&](const Descriptor& tensor) {
+          Record type = type_record(tensor.header());
+          if (tensor.device.name() != "cpu") type.words(" ").add("device", tensor.device.name());
+          summary.row.add("tensor", type);
+          return add_figures(call, tensor, summary);
+        });
     if (!figures) summary.row.add("remark", figures.error().message);
     const std::string role = printable(TRY(read_text(call.program, reported.role)));
     if (!role.empty() && report.inputs.count > 1)
@@ -73,42 +78,57 @@ Result<std::vector<OperandSummary>> summarise(const Invocation& call, const Repo
 Record count_record(const Invocation& call, const OperandSummary* holder, bool is_nan) {
   const std::string value = is_nan ? "nan" : "inf";
   const auto test = is_nan ? Condition::Test::nan : Condition::Test::inf;
-  const auto found = holder != nullptr ? find_matches(call, {holder->name, Condition{test}}) : fail("none");
-  if (!found || found->search.first.empty()) return Record().words(is_nan ? "a " : "an ").add("value", value);
+  const auto found =
+      holder != nullptr ? find_matches(call, {holder->name, Condition{test}}) : fail("none");
+  if (!found || found->search.first.empty())
+    return Record().words(is_nan ? "a " : "an ").add("value", value);
   const Shape& shape = found->report.header.shape;
   Record record;
   record.add("count", found->search.count).words(" ").add("value", value).words(" in ");
-  record.add("elements", Datum(element_count(shape)).shown_as(counted(element_count(shape), "element")));
+  record.add("elements",
+             Datum(element_count(shape)).shown_as(counted(element_count(shape), "element")));
   if (shape.empty()) return record;
-  return record.words(", the first at ").add("first", unravel(shape, found->search.first.front().flat_index));
+  return record.words(", the first at ")
+      .add("first", unravel(shape, found->search.first.front().flat_index));
 }
 
 Result<Record> headline(const Invocation& call, const Report& report,
                         std::span<const OperandSummary> inputs,
                         std::span<const OperandSummary> outputs) {
-  const auto text = [&](const Items<char>& items) { return read_text(call.program, items).map(printable); };
+  const auto text = [&](const Items<char>& items) {
+    return read_text(call.program, items).map(printable);
+  };
   Record record = Record().add("operator", TRY(text(report.name)));
   if (report.node.count > 0) record.words(" in ").add("node", TRY(text(report.node)));
   if (report.kind == Report::Kind::threw) {
     const std::string reason = TRY(read_text(call.program, report.reason));
     record.words(" has thrown an exception").hidden("event", "threw");
-    if (!reason.empty()) record.words(": ").add("message", printable(reason.substr(0, reason.find('\n'))));
+    if (!reason.empty())
+      record.words(": ").add("message", printable(reason.substr(0, reason.find('\n'))));
     return record;
   }
   if (report.kind == Report::Kind::arrived) {
     const bool is_tensor = report.carrier >= 0 && report.carrier < std::ssize(inputs);
     const OperandSummary* carrier = is_tensor ? &inputs[report.carrier] : nullptr;
-    record.words(" was given ").hidden("event", "arrived").append(count_record(call, carrier, report.is_nan));
-    return record.words(is_tensor ? ", in " : " as ").add("carrier", is_tensor ? carrier->name : "a number")
-        .words("\nNo checked operator made that: it is from a file, other code, uninitialised memory or an earlier step");
+    record.words(" was given ")
+        .hidden("event", "arrived")
+        .append(count_record(call, carrier, report.is_nan));
+    return record.words(is_tensor ? ", in " : " as ")
+        .add("carrier", is_tensor ? carrier->name : "a number")
+        .words(
+            "\nNo checked operator made that: it is from a file, other code, uninitialised memory "
+            "or an earlier step");
   }
   const auto holder = std::ranges::find_if(outputs, [&](const OperandSummary& output) {
     return (report.is_nan ? output.nans : output.infinities) > 0;
   });
   const bool is_counted = holder != outputs.end();
-  record.words(" made ").hidden("event", "made").append(count_record(call, is_counted ? &*holder : nullptr, report.is_nan));
+  record.words(" made ")
+      .hidden("event", "made")
+      .append(count_record(call, is_counted ? &*holder : nullptr, report.is_nan));
   if (is_counted && outputs.size() > 1) record.words(" of ").add("output", holder->name);
-  if (report.inner.count > 0) record.words("\nfirst seen in its ").add("inner", TRY(text(report.inner)));
+  if (report.inner.count > 0)
+    record.words("\nfirst seen in its ").add("inner", TRY(text(report.inner)));
   return record;
 }
 
@@ -116,7 +136,9 @@ std::string source_text(const std::string& path, int line) {
   constexpr int64_t most_bytes = int64_t{8} << 20;
   constexpr size_t longest = 160;
   const std::string source =
-      InputFile::open(path).and_then([](const InputFile& file) { return file.start(most_bytes); }).value_or("");
+      InputFile::open(path)
+          .and_then([](const InputFile& file) { return file.start(most_bytes); })
+          .value_or("");
   size_t start = 0;
   for (int skipped = 1; skipped < line && start != npos; ++skipped) {
     start = source.find('\n', start);
@@ -130,8 +152,10 @@ Result<Record> location_record(const Program& program, const Report& report) {
   const std::string path = TRY(read_text(program, report.file));
   const std::string function = printable(TRY(read_text(program, report.function)));
   Record record;
-  if (path.empty()) return function.empty() ? record : record.words("\nin ").add("function", function);
-  record.words("\nat ").add("file", Datum(path).shown_as(printable(path.substr(path.rfind('/') + 1))));
+  if (path.empty())
+    return function.empty() ? record : record.words("\nin ").add("function", function);
+  record.words("\nat ").add("file",
+                            Datum(path).shown_as(printable(path.substr(path.rfind('/') + 1))));
   record.words(":").add("line", report.line).words(" in ").add("function", function);
   const std::string source = source_text(path, report.line);
   return source.empty() ? record : record.words(": ").add("source", source);
@@ -160,7 +184,8 @@ Result<Record> report_record(const Invocation& call, const Report& report) {
   if (left_out > 0) record.words("\nand ").add("more", left_out).words(" more");
 
   const bool has_infinite_input = std::ranges::any_of(inputs, &OperandSummary::infinities);
-  if (report.kind == Report::Kind::made && has_infinite_input && !observation_of(call.program).settings.catches_inf)
+  if (report.kind == Report::Kind::made && has_infinite_input &&
+      !observation_of(call.program).settings.catches_inf)
     record.words("\nAn input has an inf: 'tensor catch nonfinite' stops where one is made");
   return record;
 }

@@ -16,10 +16,10 @@ extern const Command break_command, diff_command, find_command, list_command, pl
 
 std::span<const Command* const> all_commands() {
   static constexpr std::array commands = {
-      &print_command, &info_command,  &set_command,   &show_command,
-      &reset_command, &stats_command, &find_command,  &snapshot_command,
-      &diff_command,  &save_command,  &plot_command,  &break_command,
-      &watch_command, &catch_command, &trace_command, &list_command,  &write_command, &define_command,
+      &print_command, &info_command,  &set_command,      &show_command,  &reset_command,
+      &stats_command, &find_command,  &snapshot_command, &diff_command,  &save_command,
+      &plot_command,  &break_command, &watch_command,    &catch_command, &trace_command,
+      &list_command,  &write_command, &define_command,
   };
   return commands;
 }
@@ -90,7 +90,8 @@ std::string Command::details() const {
         "and these functions, which are also methods:";
     size_t column = 80;
     for (const std::string_view function : function_names()) {
-      if ((column += function.size() + 1) > 76) {
+      column += function.size() + 1;
+      if (column > 76) {
         text += "\n ";
         column = function.size() + 2;
       }

@@ -12,7 +12,8 @@ namespace {
 Record traced_record(const Program& program, const AgentSettings& settings) {
   const auto count = static_cast<int64_t>(latest_counts(program).traced);
   return Record()
-      .add("file", Datum(settings.trace_path.data()).shown_as(printable(settings.trace_path.data())))
+      .add("file",
+           Datum(settings.trace_path.data()).shown_as(printable(settings.trace_path.data())))
       .words(" has ")
       .add("operators", Datum(count).shown_as(counted(count, "operator")));
 }
@@ -40,7 +41,8 @@ Result<Record> start_trace(const Invocation& call, const std::string& name) {
 
 Result<Record> stop_trace(const Program& program) {
   AgentSettings settings = observation_of(program).settings;
-  if (settings.trace == 0) return fail("no trace is being written: start one with 'tensor trace start FILE'");
+  if (settings.trace == 0)
+    return fail("no trace is being written: start one with 'tensor trace start FILE'");
   Record record = traced_record(program, settings);
   settings.trace = 0;
   TRY(change_observation(program, settings));
@@ -50,7 +52,8 @@ Result<Record> stop_trace(const Program& program) {
 Result<Record> trace(const Invocation& call) {
   const std::vector<std::string>& words = call.arguments.words;
   const std::string action = words.empty() ? "" : keyword(words.front());
-  if (call.arguments.has_flag("force") && action != "start") return fail("--force is for 'tensor trace start'");
+  if (call.arguments.has_flag("force") && action != "start")
+    return fail("--force is for 'tensor trace start'");
   if (call.arguments.has_flag("rtol") && action != "diff")
     return fail("--rtol is for 'tensor trace diff'");
   if (action == "start" && words.size() == 2) return start_trace(call, unquoted(words[1]));

@@ -23,6 +23,15 @@ bool is_library_method(std::string_view name) {
   });
 }
 
+/// Answers `optional.value()` and `vector.size()`. LLDB's compiler can crash on a g++ optional.
+Result<std::optional<Object>> standard_method(const Object& base, const Node& callee) {
+  const Object owner = callee.is_arrow() ? look_inside(base).value_or(base) : base;
+  if (callee.symbol == "value" && is_optional(owner.type())) return TRY(look_inside(owner));
+  if (callee.symbol == "size" && is_sequence(owner.type()))
+    return integer_object(base.program(), TRY(as_sequence(owner)).size);
+  return std::nullopt;
+}
+
 bool has_our_call(const Node& node) {
   return (node.kind == Node::Kind::call && is_function_name(node.symbol)) ||
          std::ranges::any_of(node.children, has_our_call);
@@ -63,8 +72,8 @@ Result<Term> Evaluator::call(const Node& node) {
       arguments, [&](const Node& argument) { return is_tensor(term(argument).value_or(Term{})); });
   const bool is_number =
       first->is_undecided() || (first->object && dtype_of(first->object->type()) != nullptr);
-  const bool is_address = is_number && describes_addresses();
-  if (first->has_buffer || is_address || arguments[0].kind == Node::Kind::string ||
+  if (first->has_buffer || (is_number && describes_addresses()) ||
+      arguments[0].kind == Node::Kind::string ||
       (function->is_elementwise && (has_tensor || (is_number && arguments.size() == 1))))
     return ours();
   return program_call(node);
@@ -82,23 +91,15 @@ Result<Term> Evaluator::method(const Node& node) {
   const auto whole = term(base);
   if (!whole) return may_be_ours || has_call(base.text) ? whole : program_call(node);
   if (whole->object && arguments.empty()) {
-    const Object owner =
-        callee.is_arrow() ? look_inside(*whole->object).value_or(*whole->object) : *whole->object;
-    // LLDB's compiler can crash on a g++ optional.
-    if (name == "value" && is_optional(owner.type()))
-      return Term{TRY(about_value(look_inside(owner)))};
-    if (name == "size" && is_sequence(owner.type()))
-      return Term{integer_object(program(), TRY(about_value(as_sequence(owner))).size)};
+    if (const auto known = TRY(about_value(standard_method(*whole->object, callee))))
+      return Term{known};
   }
-  const bool is_address =
-      describes_addresses() &&
-      (whole->is_undecided() || (whole->object && whole->object->type().is_integer()));
-  if (is_tensor(*whole) || whole->has_buffer || is_address) {
-    if (!whole->object && !may_be_ours)
-      return fail("a tensor has no method {}: 'help tensor print' lists what it has", name);
-    const Descriptor self = may_be_ours ? TRY(tensor(base, true)) : Descriptor{};
-    if (may_be_ours && (!whole->object || has_method(self, name)))
-      return apply_method(self, name, arguments);
+  const bool is_ours = is_tensor(*whole) || whole->has_buffer || is_address(*whole);
+  if (is_ours && !whole->object && !may_be_ours)
+    return fail("a tensor has no method {}: 'help tensor print' lists what it has", name);
+  if (is_ours && may_be_ours) {
+    const Descriptor self = TRY(tensor(base, true));
+    if (!whole->object || has_method(self, name)) return apply_method(self, name, arguments);
   }
 
   // The member may be a matrix, as in `filter.P(1, 2)`.

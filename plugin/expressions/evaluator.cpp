@@ -54,6 +54,17 @@ Result<T> with_subject(const Node& node, Result<T> result) {
   return blaming(node, std::move(result));
 }
 
+/// For a name that is out of scope, LLDB may give any class's constant, such as a trait's `value`.
+bool is_stray_constant(const Node& node, const Term& term) {
+  if (node.kind != Node::Kind::name || node.text.find_first_of("$:") != npos || !term.object ||
+      term.python != 0)
+    return false;
+  const Value& value = term.object->value();
+  if (!value.held || value.slot != 0 || dtype_of(*value.type) == nullptr) return false;
+  const auto frame = term.object->program().frames().frame();
+  return frame && std::ranges::count(frame->declarations(), node.text, &Declaration::name) == 0;
+}
+
 Result<Descriptor> scalar_as_tensor(const Object& object, const DType& dtype) {
   std::array<std::byte, 16> bytes{};
   TRY(TRY(object.alive()).read(0, std::span(bytes).first(dtype.block_bytes)));
@@ -114,9 +125,12 @@ Result<Term> Evaluator::evaluate(std::string_view source, bool is_alone, bool ta
       Collection inside = TRY(with_subject(tree, about_value(collection_in(*result.object))));
       if (!inside.empty()) result.collection = std::move(inside);
     }
-    const bool has_names = result.collection && !(result.collection->size() == 1 &&
-                                                  result.collection->front().name.empty());
+    const bool has_names = result.collection && (result.collection->size() != 1 ||
+                                                 !result.collection->front().name.empty());
     if (takes_collection && has_names) return Term{.collection = std::move(result.collection)};
+    if (is_stray_constant(tree, result) && !arguments_.has_flag("shape") && !describes_addresses())
+      return fail("{} is not a variable here: the debugger knows only a constant of that name",
+                  tree.text);
     return Term{.tensor = TRY(tensor(tree, true)), .indices = result.indices};
   };
   Result<Term> result = evaluated();
@@ -319,6 +333,7 @@ Result<Descriptor> Evaluator::literal(const Node& node) {
   }
   const DType& common = dtype_of(domain);
   std::vector<Element> elements;
+  elements.reserve(items.size());
   for (const Descriptor& item : items)
     elements.push_back(TRY(only_element(context, TRY(cast(item, common)))));
   std::vector<uint64_t> words;

@@ -85,6 +85,12 @@ class Evaluator {
     return arguments_.has_flag("dtype") || arguments_.has_flag("as");
   }
 
+  /// Whether the term is an integer that the flags make the address of a tensor.
+  bool is_address(const Term& term) const {
+    return describes_addresses() &&
+           (term.is_undecided() || (term.object && term.object->type().is_integer()));
+  }
+
   // paths.cpp
   Result<Object> object(const Node& outer);
   Result<Object> native(const Node& node);
@@ -98,6 +104,7 @@ class Evaluator {
 
   // subscripts.cpp
   Result<Term> subscript(const Node& node);
+  Result<size_t> rank_of_shape_for(const Type& array);
   Result<Descriptor> numpy_subscript(const Node& node);
   Result<Term> keyed(const Collection& collection, const Node& node);
 
@@ -116,6 +123,8 @@ class Evaluator {
   // operators.cpp
   Result<Term> operation(const Node& node);
   Result<Descriptor> tensor_operation(const Node& node);
+  /// Returns which operand is a pointer that the other moves, if there is one.
+  const Term* moved_pointer(const Node& node, std::span<const Term> operands);
   /// Returns the value of `&&` or `||` if one number on its left decides that.
   std::optional<bool> short_circuit(const Node& node);
   /// Returns the dtype of the elements whose values the node has, as those of `x` are in `max(x)`.

@@ -39,7 +39,8 @@ size_t name_length(std::string_view text, bool has_scopes) {
 }
 
 size_t number_length(std::string_view text) {
-  if (!is_digit(text[0]) && !(text[0] == '.' && text.size() > 1 && is_digit(text[1]))) return 0;
+  const bool is_fraction = text[0] == '.' && text.size() > 1 && is_digit(text[1]);
+  if (!is_digit(text[0]) && !is_fraction) return 0;
   const bool is_hexadecimal = text.starts_with("0x") || text.starts_with("0X");
   size_t at = 1;
   for (; at < text.size(); ++at) {

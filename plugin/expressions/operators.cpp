@@ -65,7 +65,8 @@ Result<Descriptor> rounded_for(const ReadContext& context, const Descriptor& lit
   return std::isfinite(rounded) ? constant(rounded) : literal;
 }
 
-Result<Descriptor> raised(const ReadContext& context, const Descriptor& base, Descriptor exponent) {
+Result<Descriptor> raised(const ReadContext& context, const Descriptor& base,
+                          const Descriptor& exponent) {
   if (exponent.layout.rank() > 0 || exponent.dtype->kind != DType::Kind::signed_integer)
     return elementwise(Operation::power, {base, exponent});
   const int64_t whole = TRY(only_element(context, exponent)).integer;
@@ -104,8 +105,21 @@ std::optional<AddressRange> bounds_of(const Term& pointer) {
 }
 
 /// OpenCV takes a number for a Scalar, and so adds it to the first channel alone.
-bool is_opencv_image(const Descriptor& tensor) {
-  return tensor.dialect != nullptr && tensor.dialect->name == "OpenCV" && tensor.layout.rank() > 2;
+bool shifts_image(const Descriptor& image, const Descriptor& number) {
+  return image.dialect != nullptr && image.dialect->name == "OpenCV" && image.layout.rank() > 2 &&
+         image.layout.shape.back() <= 4 && number.layout.rank() == 0;
+}
+
+/// Refuses the binary operations that would mean something else in C++ than in Python.
+Result<void> check_unambiguous(const Node& node, const Descriptor& a, const Descriptor& b) {
+  if ((node.symbol == "+" || node.symbol == "-") && (shifts_image(a, b) || shifts_image(b, a)))
+    return fail(
+        "in OpenCV this would change only the first channel: write a list, such as [1, 1, 1], or "
+        "[1] for all");
+  if (!std::ranges::any_of(node.children, compares)) return {};
+  if (compares(node)) return fail("comparisons cannot be chained: write (a < x) & (x < b)");
+  if (a.dtype->kind == b.dtype->kind) return {};
+  return fail("'{}' beside a comparison needs parentheses, as in (x & 1) == 0", node.symbol);
 }
 
 Result<Descriptor> truth_of(const Descriptor& tensor) { return cast(tensor, dtype("bool")); }
@@ -138,6 +152,19 @@ const DType& Evaluator::stored_dtype(const Node& node, const Descriptor& value) 
   return stored_dtype(*inner, *operand);
 }
 
+const Term* Evaluator::moved_pointer(const Node& node, std::span<const Term> operands) {
+  if (node.kind != Node::Kind::binary || (node.symbol != "+" && node.symbol != "-")) return nullptr;
+  for (size_t side = 0; side < (node.symbol == "+" ? 2U : 1U); ++side) {
+    const Term& pointer = operands[side];
+    if (!pointer.object || !acts_as_pointer(*pointer.object, arguments_) ||
+        is_tensor(operands[1 - side]))
+      continue;
+    const auto distance = object(node.children[1 - side]);
+    if (distance && distance->type().is_integer()) return &pointer;
+  }
+  return nullptr;
+}
+
 Result<Term> Evaluator::operation(const Node& node) {
   if (node.kind == Node::Kind::binary && binary_operator(node) == nullptr)
     return Term{TRY(native(node))};
@@ -154,19 +181,8 @@ Result<Term> Evaluator::operation(const Node& node) {
     operands.push_back(*std::move(operand));
   }
 
-  const auto moves_pointer = [&](size_t pointer, size_t offset) {
-    if (!operands[pointer].object || !acts_as_pointer(*operands[pointer].object, arguments_) ||
-        is_tensor(operands[offset]))
-      return false;
-    const auto distance = object(node.children[offset]);
-    return distance && distance->type().is_integer();
-  };
-  for (size_t pointer = 0; pointer < operands.size() && node.kind == Node::Kind::binary;
-       ++pointer) {
-    if ((node.symbol == "+" || (node.symbol == "-" && pointer == 0)) &&
-        moves_pointer(pointer, 1 - pointer))
-      return Term{.object = TRY(native(node)), .bounds = bounds_of(operands[pointer])};
-  }
+  if (const Term* pointer = moved_pointer(node, operands))
+    return Term{.object = TRY(native(node)), .bounds = bounds_of(*pointer)};
 
   const auto is_number = [](const Term& one) {
     return one.is_undecided() || (one.object && dtype_of(one.object->type()) != nullptr);
@@ -198,19 +214,7 @@ Result<Descriptor> Evaluator::tensor_operation(const Node& node) {
   if (node.symbol == "**") return raised(context, a, b);
   if (node.symbol == "&&" || node.symbol == "||")
     return elementwise(known.operation, {TRY(truth_of(a)), TRY(truth_of(b))});
-  const bool shifts_image =
-      (is_opencv_image(a) && b.layout.rank() == 0) || (is_opencv_image(b) && a.layout.rank() == 0);
-  if (shifts_image && (node.symbol == "+" || node.symbol == "-"))
-    return fail(
-        "in OpenCV this would change only the first channel: write a list, such as [1, 1, 1], or "
-        "[1] for all");
-  // Python and C++ group both of these forms differently.
-  if (compares(node) && (compares(left) || compares(right)))
-    return fail("comparisons cannot be chained: write (a < x) & (x < b)");
-  const bool mixes_bits = (compares(left) || compares(right)) && a.dtype->kind != b.dtype->kind;
-  if (mixes_bits)
-    return fail("'{}' beside a comparison needs parentheses, as in (x & 1) == 0", node.symbol);
-
+  TRY(check_unambiguous(node, a, b));
   if (compares(node) && is_literal(left)) a = TRY(rounded_for(context, a, stored_dtype(right, b)));
   if (compares(node) && is_literal(right)) b = TRY(rounded_for(context, b, stored_dtype(left, a)));
   if (known.swaps) std::swap(a, b);

@@ -138,7 +138,7 @@ Result<std::string> Evaluator::spelled(const Node& node) {
   std::string text;
   const char* copied = node.text.data();
   for (const Node& child : node.children) {
-    text.append(copied, child.text.data());
+    text.append(copied, child.text.data() - copied);
     copied = child.text.data() + child.text.size();
 
     // The debugger knows nothing of Python's variables, and may have a symbol of the same name.
@@ -206,8 +206,7 @@ Result<Term> Evaluator::member(const Node& node) {
     return Term{TRY(about_value(ask_debugger(program(), node.text)))};
   const bool is_pointer = owner.type().kind() == Type::Kind::pointer;
   // A member of the program's own wins over a property of the same name.
-  if (is_property_name(node.symbol) &&
-      (is_tensor(whole) || (owner.type().is_integer() && describes_addresses()))) {
+  if (is_property_name(node.symbol) && (is_tensor(whole) || is_address(whole))) {
     const TypePtr record = opened(owner).value_or(owner).value().type;
     if (!(record->target() ? record->target() : record)->field(node.symbol)) return property();
   }

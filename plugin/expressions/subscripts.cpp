@@ -89,6 +89,15 @@ Result<Descriptor> apply_advanced(const ReadContext& context, const Descriptor& 
 
 }  // namespace
 
+/// The rank of `--shape` matters only for an array of arrays, and is otherwise given as 0.
+Result<size_t> Evaluator::rank_of_shape_for(const Type& array) {
+  const auto shape = arguments_.flags.find("shape");
+  if (shape == arguments_.flags.end() || !array.target() ||
+      array.target()->kind() != Type::Kind::array)
+    return 0;
+  return TRY(tensorpeek::evaluate_integers(program(), shape->second)).size();
+}
+
 Result<Term> Evaluator::subscript(const Node& node) {
   const Term whole = TRY(stated(node.children[0]));
   if (whole.collection) return keyed(*whole.collection, node);
@@ -106,11 +115,7 @@ Result<Term> Evaluator::subscript(const Node& node) {
       return keyed(inside, node);
   }
   const Object bare = TRY(about_value(unwrap_pointer(owner)));
-  const auto shape = arguments_.flags.find("shape");
-  const bool needs_rank = shape != arguments_.flags.end() && bare.type().target() &&
-                          bare.type().target()->kind() == Type::Kind::array;
-  const size_t rank =
-      needs_rank ? TRY(tensorpeek::evaluate_integers(program(), shape->second)).size() : 0;
+  const size_t rank = TRY(rank_of_shape_for(bare.type()));
 
   // A container of other things than numbers takes no slice, so `a::b` is a qualified name there.
   const bool is_qualified = entry.kind == Node::Kind::slice && node.children.size() == 2 &&

@@ -248,7 +248,8 @@ std::vector<SourceLine> GdbSymbols::source_lines_at(Address address) {
     const Py function = block.attr("function");
     if (function.is_none()) continue;
     if (source_line_of(located) != 0)
-      lines.push_back({source_file_of(located), source_line_of(located), name_in(function, "print_name")});
+      lines.push_back(
+          {source_file_of(located), source_line_of(located), name_in(function, "print_name")});
     located = function;  // The symbol of an inlined function has the line of its call.
   }
   return lines;

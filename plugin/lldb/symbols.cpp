@@ -71,7 +71,8 @@ std::vector<SourceLine> LldbSymbols::source_lines_at(Address address) {
   for (lldb::SBBlock block = resolved.GetBlock().GetContainingInlinedBlock(); block.IsValid();
        block = block.GetParent().GetContainingInlinedBlock()) {
     lines.push_back({at.path, at.line, std::string(text_of(block.GetInlinedName()))});
-    at = {path_of(block.GetInlinedCallSiteFile()), static_cast<int>(block.GetInlinedCallSiteLine())};
+    at = {path_of(block.GetInlinedCallSiteFile()),
+          static_cast<int>(block.GetInlinedCallSiteLine())};
   }
   lines.push_back({at.path, at.line, std::string(text_of(resolved.GetFunction().GetName()))});
   std::erase_if(lines, [](const SourceLine& line) { return line.line == 0; });

@@ -23,8 +23,11 @@ Result<void> prepare_libtorch(const Program& program, Address mailbox) {
 
 std::span<const ObservedLibrary> observed_libraries() {
   static const std::array libraries = {
-      ObservedLibrary{"libtorch", {"_ZN2at27getStepCallbacksUnlessEmptyENS_11RecordScopeE"},
-                      "tensorpeek_observe_libtorch", prepare_libtorch, read_torch_impl},
+      ObservedLibrary{"libtorch",
+                      {"_ZN2at27getStepCallbacksUnlessEmptyENS_11RecordScopeE"},
+                      "tensorpeek_observe_libtorch",
+                      prepare_libtorch,
+                      read_torch_impl},
       observed_ggml()};
   return libraries;
 }

@@ -171,6 +171,7 @@ Result<std::vector<std::pair<std::string, Object>>> map_entries(const Object& ma
     return false;
   }));
   std::vector<std::pair<std::string, Object>> entries;
+  entries.reserve(sorted.size());
   for (const auto& [key, value] : sorted)
     entries.emplace_back(key.index() == 0 ? key_text(key) : std::get<std::string>(key), TRY(value));
   return entries;

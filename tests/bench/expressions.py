@@ -30,8 +30,12 @@ def peer_times():
     with gdb_with_numpy(buffers_program()) as console:
         times = {}
         for job, (shape, _, code, _) in JOBS.items():
-            load = f"lambda name: read(gdb.parse_and_eval(name), {SIZE}, np.float32).reshape({shape})"
-            statement = f"load = {load}; a = load('floats'); b = (lambda l: lambda: l('copy'))(load)"
+            load = (
+                f"lambda name: read(gdb.parse_and_eval(name), {SIZE}, np.float32).reshape({shape})"
+            )
+            statement = (
+                f"load = {load}; a = load('floats'); b = (lambda l: lambda: l('copy'))(load)"
+            )
             times[job] = at_fresh_stops(console, f"python {statement}; {code}; del a", 3)
         return reading_time(console, "floats", SIZE), times
 

@@ -38,7 +38,10 @@ def measure(name, directory):
 
 
 def rows():
-    jobs = [("distilgpt2's forward pass", 1.15, Within(1.5)), ("a small MLP's training step", 1.3, None)]
+    jobs = [
+        ("distilgpt2's forward pass", 1.15, Within(1.5)),
+        ("a small MLP's training step", 1.3, None),
+    ]
     for name in debuggers.INSTALLED:
         with tempfile.TemporaryDirectory() as directory:
             measured = measure(name, directory)

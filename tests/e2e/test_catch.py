@@ -113,7 +113,9 @@ def test_the_stop_in_cpp(any_debugger):
             "@in0   float32[2, 3]  min -2  max 3\n"
             "@out0  float32[2, 3]  min 0   max 1.7320508  nan 2\n"
         ) in console("run") + "\n"
-        if any_debugger.is_lldb and any_debugger.version > 19:  # It resets the frame after a callback.
+        if (
+            any_debugger.is_lldb and any_debugger.version > 19
+        ):  # It resets the frame after a callback.
             console.select_frame("root_of")
         assert "mismatched: 0 of 6" in console.tensor("diff @in0, x - 2")
         assert "mismatched: 0 of 6" in console.tensor("diff @out0, sqrt(@in0) --equal-nan")
@@ -167,6 +169,14 @@ def test_it_starts_and_stops_in_the_middle_of_a_run(debugger):
         console.tensor("catch off")
         console.continue_to("last").tensor("catch nan")
         assert "aten::sqrt made" in console("next")
+
+
+def test_threads_that_start_together(debugger):
+    with Console(debugger, program()) as console:
+        console.run_to("crowd", "crowd").tensor("catch nan")
+        outputs = outputs_until_exit(console, "continue")
+        assert len(reports_in(outputs)) == len(outputs) - 1 == 1
+        assert "checked 801 operators" in outputs[-1]
 
 
 def test_it_is_inert_after_a_detach(debugger, tmp_path):

@@ -35,6 +35,10 @@ def test_the_build_refuses_an_include_from_a_higher_layer(tmp_path):
         return subprocess.run(command, capture_output=True, text=True)
 
     assert check('"formatter/base/error.h"').returncode == 0
-    for upward in ['"plugin/tensor/walk.h"', "<plugin/lldb/api.h>", '"plugin/target/../views/tree.h"']:
+    for upward in [
+        '"plugin/tensor/walk.h"',
+        "<plugin/lldb/api.h>",
+        '"plugin/target/../views/tree.h"',
+    ]:
         refused = check(upward)
         assert refused.returncode != 0 and "plugin/target/memory/scan.h" in refused.stderr

@@ -16,7 +16,8 @@ class CheckNan(TorchDispatchMode):
     def __torch_dispatch__(self, operator, types, args=(), kwargs=None):
         result = operator(*args, **(kwargs or {}))
         for output in result if isinstance(result, (tuple, list)) else [result]:
-            if isinstance(output, torch.Tensor) and output.is_floating_point():
+            is_new = isinstance(output, torch.Tensor) and not operator.is_view
+            if is_new and output.is_floating_point():
                 output.isnan().any().item()
         return result
 

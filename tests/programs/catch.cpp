@@ -8,6 +8,7 @@
 #include <cstdio>
 #include <string>
 #include <thread>
+#include <vector>
 
 [[gnu::noinline]] at::Tensor root_of(const at::Tensor& x) {
   at::Tensor root = at::sqrt(x - 2);  // break: root
@@ -18,6 +19,16 @@ int main(int count, char** arguments) {
   const std::string mode = count > 1 ? arguments[1] : "";
   const at::Tensor x = torch::arange(6.).view({2, 3});
   if (mode == "throw") return static_cast<int>(at::matmul(x, x).dim());  // break: throw
+  if (mode == "crowd") {
+    std::vector<std::thread> threads;  // break: crowd
+    for (int i = 0; i < 8; ++i) {
+      threads.emplace_back([&] {
+        for (int turn = 0; turn < 100; ++turn) at::exp(x);
+      });
+    }
+    for (std::thread& thread : threads) thread.join();
+    return static_cast<int>(at::acos(x).dim()) - 2;
+  }
   if (mode == "wait") {
     prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY);
     std::puts("ready");

@@ -94,22 +94,24 @@ Result<Arithmetic::Operands<T>> Arithmetic::convert(std::span<const Numbers> ope
   return all;
 }
 
+constexpr double as_number(bool truth) { return truth ? 1. : 0.; }
+
 /// Applies the operations that are written alike for every type.
 template <class T>
 std::optional<Numbers> Arithmetic::apply_to_any(const Operands<T>& x) {
   using enum Operation;
   if (typed_.operation == equal)
-    return map<double>([](T a, T b) { return a == b ? 1. : 0.; }, x[0], x[1]);
+    return map<double>([](T a, T b) { return as_number(a == b); }, x[0], x[1]);
   if (typed_.operation == unequal)
-    return map<double>([](T a, T b) { return a != b ? 1. : 0.; }, x[0], x[1]);
+    return map<double>([](T a, T b) { return as_number(a != b); }, x[0], x[1]);
   if (typed_.operation == where)
     return map<T>([](T test, T a, T b) { return test != T{} ? a : b; }, x[0], x[1], x[2]);
   if constexpr (!std::is_same_v<T, Complex>) {
     switch (typed_.operation) {
       case less:
-        return map<double>([](T a, T b) { return a < b ? 1. : 0.; }, x[0], x[1]);
+        return map<double>([](T a, T b) { return as_number(a < b); }, x[0], x[1]);
       case less_equal:
-        return map<double>([](T a, T b) { return a <= b ? 1. : 0.; }, x[0], x[1]);
+        return map<double>([](T a, T b) { return as_number(a <= b); }, x[0], x[1]);
       case minimum:
         return map<T>([](T a, T b) { return ((b < a) | std::isnan(b)) ? b : a; }, x[0], x[1]);
       case maximum:
@@ -131,8 +133,8 @@ Result<Numbers> Arithmetic::truncate(std::span<const double> values) {
   const bool is_signed = to.kind == DType::Kind::signed_integer;
   const double end = std::ldexp(1, (8 * to.block_bytes) - (is_signed ? 1 : 0));
   for (const double value : values) {
-    if (!(std::trunc(value) >= (is_signed ? -end : 0) && value < std::min(end, 0x1p63)))
-      return fail("{} does not fit in {}: clip it first", value, to.name);
+    const bool fits = std::trunc(value) >= (is_signed ? -end : 0) && value < std::min(end, 0x1p63);
+    if (!fits) return fail("{} does not fit in {}: clip it first", value, to.name);
   }
   return map<int64_t>([](double a) { return a; }, values);
 }

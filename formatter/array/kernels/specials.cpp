@@ -83,20 +83,26 @@ SpecialValues special_values_in(const std::byte* data, const DType& dtype, const
     return special_values_in(data, part_dtype(dtype), parts);
   }
 
+  SpecialValues found;
+  // A run is taken in parts, so that one special value does not slow the whole of it.
+  const auto add = [&](int64_t offset, int64_t count, int64_t stride) {
+    constexpr int64_t part = 4096;
+    for (int64_t done = 0; done < count; done += part) {
+      const int64_t block = (offset + (done * stride)) / dtype.block_size;
+      add_reals(found, data + (block * dtype.block_bytes), std::min(part, count - done), stride,
+                dtype);
+    }
+  };
+  if (layout.is_row_major()) {
+    add(layout.offset, element_count(layout.shape), 1);
+    return found;
+  }
   std::vector<size_t> axes = storage_order(layout);
   std::erase_if(axes, [&](size_t axis) { return layout.strides[axis] == 0; });
   const Layout ordered = coalesced(with_axes(layout, axes));
-  const int64_t length = ordered.shape.back();
   const int64_t total = element_count(ordered.shape);
-  // A run is taken in parts, so that one special value does not slow the whole of it.
-  constexpr int64_t part = 4096;
-  SpecialValues found;
-  for (int64_t first = 0; first < total;) {
-    const int64_t count = std::min(part, length - (first % length));
-    const int64_t block = offset_at(ordered, first) / dtype.block_size;
-    add_reals(found, data + (block * dtype.block_bytes), count, ordered.strides.back(), dtype);
-    first += count;
-  }
+  for (int64_t first = 0; first < total; first += ordered.shape.back())
+    add(offset_at(ordered, first), ordered.shape.back(), ordered.strides.back());
   return found;
 }
 

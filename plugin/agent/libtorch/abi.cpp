@@ -23,7 +23,7 @@ class BlankRecord {
 
 bool bind_functions(Abi& abi) {
   return resolve(abi.add_callback, library_file,
-              "_ZN2at17addGlobalCallbackENS_22RecordFunctionCallbackE") &&
+                 "_ZN2at17addGlobalCallbackENS_22RecordFunctionCallbackE") &&
          resolve(abi.remove_callback, library_file, "_ZN2at14removeCallbackEm") &&
          resolve(abi.construct, library_file, "_ZN2at14RecordFunctionC1ENS_11RecordScopeE") &&
          resolve(abi.destroy, library_file, "_ZN2at14RecordFunctionD1Ev") &&

@@ -23,32 +23,28 @@ void for_each_tensor(std::span<const IValue> stack, const std::vector<Parameter>
   }
 }
 
-/// An operator inside one of libtorch's own. What it makes may be harmless, so it is never reported.
-/// It only helps to name the step, as `addmm` is of `linear`.
+/// An operator inside one of libtorch's own. What it makes may be harmless, so it is never
+/// reported. It only helps to name the step, as `addmm` is of `linear`.
 class InnerCall : public Call {
  public:
-  InnerCall(Call* caller, const Signature* searched, Operation* outer)
+  InnerCall(Call* caller, const Signature& searched, Operation& outer)
       : Call(caller), searched_(searched), outer_(outer) {}
 
-  std::unique_ptr<Call> start_operator(const Signature& /*signature*/,
-                                       std::span<const IValue> /*arguments*/) override {
-    return std::make_unique<InnerCall>(this, nullptr, nullptr);
-  }
+  bool observes_operators() const override { return false; }
 
   void finish(std::span<const IValue> results) override {
-    if (searched_ == nullptr) return;
-    for_each_tensor(results, searched_->results, [&](const TensorImpl* tensor, const Parameter&) {
+    for_each_tensor(results, searched_.results, [&](const TensorImpl* tensor, const Parameter&) {
       const Operand result = describe(tensor);
-      const bool is_new = std::ranges::count(outer_->inputs, result.storage, &Operand::storage) == 0;
-      if (result.data != nullptr && is_new && outer_->inner.empty() &&
+      const bool is_new = std::ranges::count(outer_.inputs, result.storage, &Operand::storage) == 0;
+      if (result.data != nullptr && is_new && outer_.inner.empty() &&
           is_wanted(special_values_in(result.data, *result.dtype, result.layout)))
-        outer_->inner = searched_->name;
+        outer_.inner = searched_.name;
     });
   }
 
  private:
-  const Signature* searched_;
-  Operation* outer_;
+  const Signature& searched_;
+  Operation& outer_;
 };
 
 }  // namespace
@@ -68,14 +64,26 @@ OperatorCall::OperatorCall(Call* caller, const Signature& signature,
                  .has_checked_parts = !signature.is_built_in} {
   if (const BackwardNode* running = caller->node()) operation_.node = running->name;
   const bool has_values = signature.work <= Signature::Work::moves;
-  for_each_tensor(arguments, signature.parameters,
-                  [&](const TensorImpl* tensor, const Parameter& parameter) {
-                    Operand& input = operation_.inputs.emplace_back(describe(tensor));
-                    input.role = parameter.name;
-                    input.is_read = parameter.is_read;
-                    input.is_written = parameter.is_written && has_values;
-                    inputs_.add(tensor);  // A boxed kernel drops its arguments before it ends.
-                  });
+  // A boxed kernel drops its arguments before it ends. Unboxed ones are on the stack, just above.
+  const bool is_unboxed = reinterpret_cast<uintptr_t>(arguments.data()) -
+                              reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) <
+                          4096;
+  const bool holds_inputs = !is_unboxed || !operation_.node.empty();
+  operation_.inputs.reserve(3);
+  for_each_tensor(
+      arguments, signature.parameters, [&](const TensorImpl* tensor, const Parameter& parameter) {
+        Operand& input =
+            operation_.inputs.emplace_back(Operand{parameter.name, tensor, storage_of(tensor)});
+        input.is_read = parameter.is_read;
+        input.is_written = parameter.is_written && has_values;
+        if (input.is_written) describe(input);
+        if (holds_inputs) inputs_.add(tensor);
+      });
+  operation_.describe_inputs = [](Operation& operation) {
+    for (Operand& input : operation.inputs) {
+      if (input.dtype_name.empty()) describe(input);
+    }
+  };
   for (const IValue& argument : arguments.last(signature.parameters.size())) {
     if (argument.tag == IValue::double_tag) operation_.numbers.add(argument.real());
   }
@@ -84,11 +92,20 @@ OperatorCall::OperatorCall(Call* caller, const Signature& signature,
 
 std::unique_ptr<Call> OperatorCall::start_operator(const Signature& signature,
                                                    std::span<const IValue> arguments) {
+  if (is_transparent()) return Call::start_operator(signature, arguments);
+  return signature.computes_new_values() ? std::make_unique<InnerCall>(this, signature, operation_)
+                                         : nullptr;
+}
+
+bool OperatorCall::is_transparent() const {
   // `Tensor::backward` is an operator too, and the whole backward pass runs inside it.
-  if (!signature_.is_built_in || signature_.name == "aten::_backward")
-    return Call::start_operator(signature, arguments);
-  const bool is_searched = mailbox().settings.catches_values() && signature.computes_new_values();
-  return std::make_unique<InnerCall>(this, is_searched ? &signature : nullptr, &operation_);
+  return !signature_.is_built_in ||
+         (signature_.work == Signature::Work::describes && signature_.name == "aten::_backward");
+}
+
+bool OperatorCall::observes_operators() const {
+  return is_transparent() ||
+         (signature_.work == Signature::Work::computes && mailbox().settings.catches_values());
 }
 
 void OperatorCall::add_outputs(std::span<const IValue> results) {
@@ -110,9 +127,10 @@ void OperatorCall::add_outputs(std::span<const IValue> results) {
 void OperatorCall::finish(std::span<const IValue> results) {
   if (signature_.work == Signature::Work::describes) return;
   if (signature_.work == Signature::Work::allocates) {
-    return for_each_tensor(results, signature_.results, [&](const TensorImpl* tensor, const Parameter& result) {
-      if (!result.is_written) forget_origins(storage_of(tensor));
-    });
+    return for_each_tensor(results, signature_.results,
+                           [&](const TensorImpl* tensor, const Parameter& result) {
+                             if (!result.is_written) forget_origins(storage_of(tensor));
+                           });
   }
   add_outputs(results);
   const std::optional<Finding> finding = after_running(operation_);
@@ -122,6 +140,7 @@ void OperatorCall::finish(std::span<const IValue> results) {
 }
 
 bool OperatorCall::fail(std::string_view message) {
+  operation_.complete();
   report_exception(operation_, message);
   return true;
 }

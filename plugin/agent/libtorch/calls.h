@@ -18,7 +18,9 @@ class Call {
   Call(const Call&) = delete;
   Call& operator=(const Call&) = delete;
 
-  /// Returns the object for an operator that this call has started.
+  /// If this is false, the operators that it starts are passed over at once.
+  virtual bool observes_operators() const { return true; }
+  /// Returns the object for an operator that this call has started, or null.
   virtual std::unique_ptr<Call> start_operator(const Signature& signature,
                                                std::span<const IValue> arguments);
   virtual void finish(std::span<const IValue> /*results*/) {}
@@ -40,8 +42,11 @@ class OperatorCall : public Call {
                                        std::span<const IValue> arguments) override;
   void finish(std::span<const IValue> results) override;
   bool fail(std::string_view message) override;
+  bool observes_operators() const override;
 
  private:
+  /// Whether the operators that it starts count as the program's own.
+  bool is_transparent() const;
   void add_outputs(std::span<const IValue> results);
 
   const Signature& signature_;

@@ -84,12 +84,15 @@ template <std::unique_ptr<Call> (*Start)(const RecordFunction*, Call&)>
 void** on_start(void** context, const RecordFunction* record) {
   *context = nullptr;
   if (state.is_in_agent) return context;
+  if (Start == start_function && state.innermost != nullptr &&
+      !state.innermost->observes_operators())
+    return context;
   unnoticed(record, [&] {
-    if (!is_wanted()) return remove_callbacks();
     static Call& outside = *new Call(nullptr);
+    Call& caller = state.innermost != nullptr ? *state.innermost : outside;
+    if (&caller == &outside && !is_wanted()) return remove_callbacks();
     state.has_reported_exception = false;
-    if (auto call = Start(record, state.innermost != nullptr ? *state.innermost : outside))
-      *context = state.innermost = call.release();
+    if (auto call = Start(record, caller)) *context = state.innermost = call.release();
   });
   return context;
 }
@@ -99,7 +102,7 @@ void on_end(const RecordFunction* record, void* context) {
   if (call == nullptr) return;
   state.innermost = call->caller;
   unnoticed(record, [&] {
-    if (!is_wanted()) return;
+    if (!is_still_wanted()) return;
     if (std::uncaught_exceptions() == call->exceptions_at_start)
       return call->finish(abi().outputs_of(record));
     if (mailbox().settings.catches_error && !state.has_reported_exception)

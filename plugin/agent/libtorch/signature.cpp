@@ -7,8 +7,8 @@
 
 #include <algorithm>
 #include <mutex>
-#include <unordered_map>
 #include <optional>
+#include <unordered_map>
 
 namespace tensorpeek::agent::torch {
 namespace {
@@ -82,7 +82,7 @@ std::optional<Signature> read_signature(const RecordFunction* record, const void
   if (member<const char*>(schema, 0) != name ||
       !read_parameters(schema, arguments, abi().input_count(record), signature.parameters) ||
       !read_parameters(schema, arguments + 24, abi().output_count(record), signature.results))
- return std::nullopt;
+    return std::nullopt;
   for (Parameter& parameter : signature.parameters) {
     if (parameter.is_written && is_among(overwriting, stem)) parameter.is_read = false;
   }

@@ -21,7 +21,8 @@ std::function<bool()> weak_reference_to(const void* storage) {
   __atomic_add_fetch(&weak_count, 1, __ATOMIC_RELAXED);
   const std::shared_ptr<const void> held(storage, [&weak_count](const void* object) {
     if ((__atomic_sub_fetch(&weak_count, 1, __ATOMIC_ACQ_REL) & INT32_MAX) != 0) return;
-    const auto deleting_destructor = member<void (*)(const void*)>(member<const void*>(object, 0), 8);
+    const auto deleting_destructor =
+        member<void (*)(const void*)>(member<const void*>(object, 0), 8);
     deleting_destructor(object);
   });
   return [held] { return __atomic_load_n(&reference_count(held.get()), __ATOMIC_RELAXED) > 0; };
@@ -32,7 +33,8 @@ Layout layout_of(const TorchGeometry& geometry) {
   const int64_t* sizes =
       is_inline ? geometry.sizes.data() : std::bit_cast<const int64_t*>(geometry.sizes[0]);
   const int64_t* strides = is_inline ? geometry.strides.data() : sizes + geometry.rank;
-  return {{sizes, sizes + geometry.rank}, {strides, strides + geometry.rank}, geometry.storage_offset};
+  return {
+      {sizes, sizes + geometry.rank}, {strides, strides + geometry.rank}, geometry.storage_offset};
 }
 
 std::string_view device_name(int8_t type) {
@@ -69,24 +71,32 @@ const void* storage_of(const TensorImpl* tensor) {
 }
 
 Operand describe(const TensorImpl* tensor) {
+  Operand operand{.object = tensor, .storage = storage_of(tensor)};
+  describe(operand);
+  return operand;
+}
+
+void describe(Operand& operand) {
+  const void* tensor = operand.object;
   const TorchLayout& layout = mailbox().torch;
   const auto& members = member<const TorchMembers>(tensor, layout.first_member);
   const auto& geometry = member<const TorchGeometry>(tensor, layout.geometry);
-  Operand operand{.object = tensor, .storage = storage_of(tensor), .dtype_name = "unknown"};
+  operand.dtype_name = "unknown";
   if (geometry.dtype < std::min<size_t>(layout.dtype_count, torch_scalar_types.size())) {
     operand.dtype = lasting<DTypes>()[geometry.dtype];
     operand.dtype_name = torch_scalar_types[geometry.dtype];
   }
   if (!geometry.computes_sizes()) operand.layout = layout_of(geometry);
 
-  // Python's `swap_tensors` refuses a tensor that has a weak reference, so only storages are pinned.
+  // Python's `swap_tensors` refuses a tensor that has a weak reference, so only storages are
+  // pinned.
   if (members.storage != 0) operand.pin = weak_reference_to;
 
   const uint64_t keys = geometry.keys;
   const std::string_view type = class_name(tensor);
   const bool is_plain = layout.low_key_count(keys, members) == 2 && !geometry.computes_sizes();
   // Quantised tensors hold integers, and a lazily zero one holds nothing.
-  if (operand.dtype_name.starts_with('q') || layout.is_zero(keys)) return operand;
+  if (operand.dtype_name.starts_with('q') || layout.is_zero(keys)) return;
   if (operand.dtype == nullptr) {
     operand.hidden_reason = "its result has a dtype that tensorpeek does not decode";
   } else if (is_plain && type == "N3c1010TensorImplE" && members.storage != 0 &&
@@ -95,9 +105,9 @@ Operand describe(const TensorImpl* tensor) {
   } else {
     operand.hidden_reason = "its result is a subclass, or has a layout of its own";
     const bool is_on_cpu = device_name(layout.own_device(geometry)[0]) == "cpu";
-    if (is_plain && is_on_cpu && type == "N2at16SparseTensorImplE") operand.kernels = &torch_kernels;
+    if (is_plain && is_on_cpu && type == "N2at16SparseTensorImplE")
+      operand.kernels = &torch_kernels;
   }
-  return operand;
 }
 
 }  // namespace tensorpeek::agent::torch

@@ -9,6 +9,8 @@ namespace tensorpeek::agent::torch {
 /// Returns the tensor's StorageImpl, or the tensor itself if it has none.
 const void* storage_of(const TensorImpl* tensor);
 
+/// Completes an operand that has its object and its storage.
+void describe(Operand& operand);
 Operand describe(const TensorImpl* tensor);
 
 /// Checks GPU tensors and sparse ones with libtorch's own operators.

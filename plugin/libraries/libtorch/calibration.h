@@ -4,8 +4,8 @@
 
 #include <optional>
 
-#include "plugin/target/program.h"
 #include "plugin/libraries/libtorch/layout.h"
+#include "plugin/target/program.h"
 
 namespace tensorpeek {
 

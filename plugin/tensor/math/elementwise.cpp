@@ -49,6 +49,7 @@ class ElementwiseSource : public ComputedSource {
       : operation_(operation), operands_(std::move(operands)) {
     // With fewer axes, more views of the result are also views of the operands.
     std::vector<Layout> layouts;
+    layouts.reserve(operands_.size());
     for (const Descriptor& operand : operands_) layouts.push_back(operand.layout);
     coalesce_together(layouts);
     for (size_t i = 0; i < layouts.size(); ++i) operands_[i].layout = layouts[i];
