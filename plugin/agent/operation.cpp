@@ -55,7 +55,9 @@ std::optional<SpecialValues> Operand::special_values() const {
 
 bool Operand::keep_copy(int64_t& room) {
   if (copy) return true;
-  if (data == nullptr || dtype->block_size > 1 || element_count(layout.shape) == 0) return false;
+  if (data == nullptr || has_lazy_signs || dtype->block_size > 1 ||
+      element_count(layout.shape) == 0)
+    return false;
   const Reach range = reach(layout).value_or(Reach{0, room});
   const int64_t size = (range.highest - range.lowest + 1) * dtype->block_bytes;
   if (size > room) return false;
@@ -96,7 +98,8 @@ std::optional<Finding> after_running(Operation& operation) {
 void report(const Operation& operation, const Finding& finding) {
   send(operation, {.kind = finding.has_arrived ? Report::Kind::arrived : Report::Kind::made,
                    .is_nan = finding.is_nan,
-                   .carrier = finding.carrier});
+                   .carrier = finding.carrier,
+                   .output = finding.output});
 }
 
 void report_exception(const Operation& operation, std::string_view message) {

@@ -45,6 +45,10 @@ struct Operand {
   bool is_read = true;
   /// The -inf of an attention mask never reaches the result, so it explains no infinity there.
   bool is_mask = false;
+  /// The stored values are still to be conjugated or negated, so they can only be searched.
+  bool has_lazy_signs = false;
+  /// An operator on lists works on each group by itself. An operand of group -1 is in them all.
+  int group = -1;
   /// For an input, whether the operator overwrites it. For an output, whether it has changed only
   /// a part of its storage.
   bool is_written = false, is_partial = false;
@@ -70,6 +74,8 @@ struct Operation {
   bool only_moves = false;
   /// If this is false, a -inf among the inputs is a fault, as in the weights of a product.
   bool may_take_mask = true;
+  /// Whether a -inf among the inputs cannot become +inf, as it can by a negation.
+  bool keeps_signs = false;
   /// Whether the operators inside this one have been checked each by itself.
   bool has_checked_parts = false;
   SpecialValues numbers;  // among the arguments that are not tensors
@@ -88,7 +94,9 @@ struct Finding {
   uint64_t number;
   bool is_nan;  // If this is false, the value is an infinity.
   bool has_arrived;
-  int carrier = -1;  // the input that it has arrived in
+  /// The input that it has arrived in. If it was made, this is any input that cannot be searched.
+  int carrier = -1;
+  int output = 0;  // the first that has the value
 };
 
 /// Whether the user wants to stop at any of these values.

@@ -5,6 +5,7 @@
 #include <mutex>
 #include <unordered_map>
 
+#include <set>
 #include "plugin/agent/debugger.h"
 
 namespace tensorpeek::agent {
@@ -74,6 +75,21 @@ struct Evidence {
   const Operation& operation;
   std::vector<SpecialValues> inputs, outputs;
   SpecialValues all_inputs, all_outputs;
+  int hidden_input = -1;
+
+  /// Returns the evidence about one group, in which the other groups' operands hold nothing.
+  Evidence of_group(int group) const {
+    Evidence part{operation, inputs, outputs, {}, {}, hidden_input};
+    const auto keep = [group](const auto& operands, auto& values, SpecialValues& all) {
+      for (size_t i = 0; i < values.size(); ++i) {
+        if (operands[i].group != group && operands[i].group >= 0) values[i] = {};
+        all.add(values[i]);
+      }
+    };
+    keep(operation.inputs, part.inputs, part.all_inputs);
+    keep(operation.outputs, part.outputs, part.all_outputs);
+    return part;
+  }
 
   /// Returns the latest origin among the inputs that have the value.
   Origin inherited(Special special) const {
@@ -104,17 +120,26 @@ Origin explain(const Evidence& evidence, Special special, std::optional<Finding>
   const Operation& operation = evidence.operation;
   const bool is_nan = special == Special::nan;
   const auto found = [&](bool has_arrived, int carrier) {
-    if (!finding) finding = Finding{origins().new_finding(), is_nan, has_arrived, carrier};
+    const auto output = std::ranges::find_if(
+        evidence.outputs, [&](const SpecialValues& values) { return has(values, special); });
+    if (!finding)
+      finding = Finding{origins().new_finding(), is_nan, has_arrived, carrier,
+                        static_cast<int>(output - evidence.outputs.begin())};
     return finding->number;
   };
   // A mask leaves only -inf in a result, whereas an overflow soon has both signs.
   const bool may_be_mask =
       !is_nan && !evidence.all_outputs.plus_infinity && operation.may_take_mask;
 
-  if (has(evidence.all_inputs, special)) {
+  const bool overflows_beside_mask =
+      !is_nan && operation.keeps_signs && evidence.all_outputs.plus_infinity &&
+      !evidence.all_inputs.plus_infinity && !operation.numbers.infinity();
+
+  if (has(evidence.all_inputs, special) && !overflows_beside_mask) {
     const Origin inherited = evidence.inherited(special);
-    if (operation.only_moves) return inherited;
     const int carrier = evidence.unexplained_input(special);
+    // A deliberate value must not excuse one from outside that is put beside it.
+    if (operation.only_moves) return inherited == deliberate && carrier >= 0 ? unknown : inherited;
     if (carrier < 0 || may_be_mask) return std::max(inherited, deliberate);
     const Origin origin = found(true, carrier);
     origins().set(operation.inputs[carrier].storage, operation.inputs[carrier].pin, special,
@@ -129,7 +154,8 @@ Origin explain(const Evidence& evidence, Special special, std::optional<Finding>
   const bool catches_both = settings.catches_nan && settings.catches_inf;
   if (const Origin cause = evidence.inherited(other); catches_both && cause > deliberate)
     return cause;
-  return may_be_mask && evidence.all_inputs.lowest ? deliberate : found(false, -1);
+  return may_be_mask && evidence.all_inputs.lowest ? deliberate
+                                                   : found(false, evidence.hidden_input);
 }
 
 /// Searches the outputs, and returns false unless any has a wanted value.
@@ -160,31 +186,43 @@ bool parts_explain(const Evidence& evidence, Special special) {
   return evidence.operation.has_checked_parts;
 }
 
-}  // namespace
-
-std::optional<Finding> find_origin(Operation& operation) {
-  Evidence evidence{operation};
-  if (!search_outputs(evidence)) return std::nullopt;
-  operation.complete();
-  for (const Operand& input : operation.inputs) {
-    auto values = input.is_read ? input.special_values() : std::nullopt;
+void search_inputs(Evidence& evidence) {
+  for (const Operand& input : evidence.operation.inputs) {
+    auto values = input.is_read ? input.special_values() : SpecialValues{};
+    if (!values) evidence.hidden_input = static_cast<int>(evidence.inputs.size());
     if (values && input.is_mask) values->minus_infinity = false;
-    evidence.all_inputs.add(evidence.inputs.emplace_back(values.value_or(SpecialValues{})));
+    evidence.inputs.push_back(values.value_or(SpecialValues{}));
   }
+}
 
+void record_origins(const Evidence& evidence, std::optional<Finding>& finding) {
   const AgentSettings& settings = mailbox().settings;
-  std::optional<Finding> finding;
   for (const Special special : {Special::infinity, Special::nan}) {
     const bool is_caught = special == Special::nan ? settings.catches_nan : settings.catches_inf;
     if (!is_caught || !has(evidence.all_outputs, special) || parts_explain(evidence, special))
       continue;
     const Origin origin = explain(evidence, special, finding);
     for (size_t i = 0; i < evidence.outputs.size(); ++i) {
-      const Operand& output = operation.outputs[i];
+      const Operand& output = evidence.operation.outputs[i];
       if (has(evidence.outputs[i], special) && (origin != unknown || !output.is_partial))
         origins().set(output.storage, output.pin, special, origin);
     }
   }
+}
+
+}  // namespace
+
+std::optional<Finding> find_origin(Operation& operation) {
+  Evidence evidence{operation};
+  if (!search_outputs(evidence)) return std::nullopt;
+  operation.complete();
+  search_inputs(evidence);
+  std::set<int> groups;
+  for (size_t i = 0; i < evidence.outputs.size(); ++i) {
+    if (is_wanted(evidence.outputs[i])) groups.insert(operation.outputs[i].group);
+  }
+  std::optional<Finding> finding;
+  for (const int group : groups) record_origins(evidence.of_group(group), finding);
   return finding;
 }
 

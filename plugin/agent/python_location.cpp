@@ -79,10 +79,6 @@ int instruction_offset(const void* frame, const void* code, const PythonLayout& 
                           &member<const char>(code, layout.code.bytecode));
 }
 
-bool is_pytorchs(std::string_view file) {
-  return file.find("-packages/torch/") != std::string_view::npos;
-}
-
 }  // namespace
 
 std::optional<Location> python_location() {
@@ -96,7 +92,7 @@ std::optional<Location> python_location() {
     const auto* code = std::bit_cast<const void*>(member<uint64_t>(frame, layout.frame.code) &
                                                   ~layout.frame.tag_bits);
     std::string file = text_of(member<const void*>(code, layout.code.filename), layout.string);
-    if (is_pytorchs(file)) continue;
+    if (is_pytorchs_file(file)) continue;
     return Location{std::move(file),
                     text_of(member<const void*>(code, layout.code.name), layout.string),
                     python.line_at(code, instruction_offset(frame, code, layout))};

@@ -39,6 +39,7 @@ int thread_number() {
 }
 
 std::optional<Figures> figures_for(const Operand& output) {
+  if (output.has_lazy_signs) return std::nullopt;
   if (output.data != nullptr) return figures_of(output.data, *output.dtype, output.layout);
   return output.kernels != nullptr ? output.kernels->figures(output) : std::nullopt;
 }

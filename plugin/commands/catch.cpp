@@ -1,5 +1,6 @@
 #include <fmt/ranges.h>
 
+#include <set>
 #include "formatter/base/table.h"
 #include "formatter/base/text.h"
 #include "plugin/commands/catch_report.h"
@@ -11,6 +12,26 @@ namespace tensorpeek {
 extern const Command catch_command;
 
 namespace {
+
+/// The stops that the user has chosen to pass over.
+struct IgnoredStops : std::set<std::string> {};
+
+/// Names an operator on one line of the user's code.
+Result<std::string> site_of(const Program& program, const Report& report) {
+  const std::string place =
+      TRY(read_text(program, report.file.count > 0 ? report.file : report.function));
+  return printable(
+      fmt::format("{} at {}:{}", TRY(read_text(program, report.name)), place, report.line));
+}
+
+Result<Record> ignore_stop(const Program& program) {
+  const auto [question, subject] = pending_question(program);
+  if (question != Question::report)
+    return fail("'tensor catch' has not stopped here, so there is nothing to ignore");
+  const std::string site = TRY(site_of(program, TRY(program.read<Report>(subject))));
+  program.session_state().get<IgnoredStops>().insert(site);
+  return Record().words("No longer stops at ").add("ignored", site);
+}
 
 Record catches_record(const AgentSettings& settings) {
   std::string event;
@@ -51,19 +72,22 @@ Result<Record> catch_status(const Invocation& call) {
 
 Result<Record> set_catch(const Invocation& call) {
   if (call.arguments.words.empty()) return catch_status(call);
+  if (keyword(call.arguments.joined()) == "ignore") return ignore_stop(call.program);
   AgentSettings settings = observation_of(call.program).settings;
   settings.catches_nan = settings.catches_inf = settings.catches_error = false;
   for (const std::string& typed : call.arguments.words) {
     const std::string word = keyword(typed);
     const bool is_off = word == "off" && call.arguments.words.size() == 1;
     if (!is_off && word != "nan" && word != "inf" && word != "nonfinite" && word != "error")
-      return fail("expected any of nan, inf, nonfinite and error, or else off, found '{}'",
-                  call.arguments.joined());
+      return fail(
+          "expected any of nan, inf, nonfinite and error, or else ignore or off, found '{}'",
+          call.arguments.joined());
     settings.catches_nan |= word == "nan" || word == "nonfinite";
     settings.catches_inf |= word == "inf" || word == "nonfinite";
     settings.catches_error |= word == "error";
   }
   TRY(change_observation(call.program, settings));
+  if (!settings.catches()) call.program.session_state().get<IgnoredStops>().clear();
   return catches_record(settings);
 }
 
@@ -79,6 +103,8 @@ Result<HookOutcome> answer_agent(const Invocation& call) {
     return HookOutcome{"tensor catch has " + counts_record(counts).text()};
   if (question != Question::report) return HookOutcome{};
   const auto report = TRY(program.read<Report>(subject));
+  if (program.session_state().get<IgnoredStops>().contains(TRY(site_of(program, report))))
+    return HookOutcome{};
   return HookOutcome{TRY(report_record(call, report)).text(), true, report.return_address};
 }
 
@@ -98,7 +124,7 @@ HookOutcome Request::on_hook(std::string_view symbol) const {
 void Request::on_new_process() const { resume_observation(program); }
 
 extern const Command catch_command{"catch",
-                                   "[nan|inf|nonfinite] [error] | off",
+                                   "[nan|inf|nonfinite] [error] | ignore | off",
                                    "Stop at the operator that makes a nan or an inf, or that "
                                    "throws. Alone, it shows what it has done.",
                                    "tensor catch nan",

@@ -119,14 +119,18 @@ Result<Record> headline(const Invocation& call, const Report& report,
             "\nNo checked operator made that: it is from a file, other code, uninitialised memory "
             "or an earlier step");
   }
-  const auto holder = std::ranges::find_if(outputs, [&](const OperandSummary& output) {
-    return (report.is_nan ? output.nans : output.infinities) > 0;
-  });
-  const bool is_counted = holder != outputs.end();
+  if (report.output < 0 || report.output >= std::ssize(outputs))
+    return fail("the agent's memory has been overwritten");
+  const OperandSummary& holder = outputs[report.output];
+  const bool is_counted = holder.nans + holder.infinities > 0;
   record.words(" made ")
       .hidden("event", "made")
-      .append(count_record(call, is_counted ? &*holder : nullptr, report.is_nan));
-  if (is_counted && outputs.size() > 1) record.words(" of ").add("output", holder->name);
+      .append(count_record(call, is_counted ? &holder : nullptr, report.is_nan));
+  if (outputs.size() > 1) record.words(" of ").add("output", holder.name);
+  if (report.carrier >= 0 && report.carrier < std::ssize(inputs))
+    record.words("\nunless that came from ")
+        .add("unsearched", inputs[report.carrier].name)
+        .words(", which cannot be searched");
   if (report.inner.count > 0)
     record.words("\nfirst seen in its ").add("inner", TRY(text(report.inner)));
   return record;

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <set>
 
+#include <numeric>
 #include "formatter/base/text.h"
+#include "plugin/operators/questions.h"
 #include "plugin/target/object.h"
 
 namespace tensorpeek {
@@ -43,15 +45,33 @@ Failure not_assigned(const Python& python, const PythonStack& stack, size_t fram
               describe_python_frame(python, stack[frame]).value_or("its function"), advice);
 }
 
-/// Searches the frames from `first` up to `end`.
-Result<Address> search_frames(const Python& python, const PythonStack& stack, size_t first,
-                              size_t end, std::string_view name) {
-  for (size_t i = first; i < end; ++i) {
+/// Returns the numbers of the frames in the order in which they are searched. Where `tensor catch`
+/// has stopped, the frame of the line that it shows comes before those of PyTorch itself.
+std::vector<size_t> search_order(const Python& python, const PythonStack& stack) {
+  std::vector<size_t> order(stack.size());
+  std::iota(order.begin(), order.end(), 0);
+  if (pending_question(python.program).question != Question::report) return order;
+  std::ranges::stable_partition(order, [&](size_t i) {
+    return !is_pytorchs_file(python_file(python, stack[i]).value_or(""));
+  });
+  return order;
+}
+
+Result<Address> search_frames(const Python& python, const PythonStack& stack,
+                              std::span<const size_t> order, std::string_view name) {
+  for (const size_t i : order) {
     const auto value = value_in(TRY(local_variables(python, stack[i])), name);
     if (value == Address{0}) return not_assigned(python, stack, i, name);
-    if (value) return *value;
+    if (!value) continue;
+    // The running code would mean its own global, and not a variable of its caller.
+    const auto global =
+        i == order[0] ? value : value_in(TRY(global_variables(python, stack[order[0]])), name);
+    if (!global || global == value) return *value;
+    return fail(Error::Kind::in_operand,
+                "{0} is both a global and a caller's variable: write {1}{2}::{0} or {1}{3}::{0}",
+                name, frame_prefix, order[0], i);
   }
-  for (size_t i = first; i < end; ++i) {
+  for (const size_t i : order) {
     if (const auto value = value_in(TRY(global_variables(python, stack[i])), name)) return *value;
   }
   return 0;
@@ -79,7 +99,7 @@ Result<Address> find_python_variable(const Program& program, std::string_view na
   if (!python || native_names(program).contains(std::string(name))) return 0;
   const PythonStack stack = selected_python_stack(*python).value_or(PythonStack());
   const size_t colons = name.find("::");
-  if (colons == npos) return search_frames(*python, stack, 0, stack.size(), name);
+  if (colons == npos) return search_frames(*python, stack, search_order(*python, stack), name);
 
   if (stack.empty() || !name.starts_with(frame_prefix)) return 0;
   const auto frame = parse_integer(name.substr(0, colons).substr(frame_prefix.size()));
@@ -87,7 +107,8 @@ Result<Address> find_python_variable(const Program& program, std::string_view na
   if (*frame >= std::ssize(stack))
     return fail("this thread's Python frames are {0}0 to {0}{1}", frame_prefix, stack.size() - 1);
   name.remove_prefix(colons + 2);
-  if (const Address value = TRY(search_frames(*python, stack, *frame, *frame + 1, name)))
+  if (const Address value =
+          TRY(search_frames(*python, stack, std::array{static_cast<size_t>(*frame)}, name)))
     return value;
   return fail("there is no variable {} in {}", name,
               TRY(describe_python_frame(*python, stack[*frame])));
@@ -119,7 +140,7 @@ Result<std::vector<PythonScope>> python_scopes(const Python& python, const Pytho
     }
   };
   for (const bool are_globals : {false, true}) {
-    for (size_t i = 0; i < stack.size(); ++i) {
+    for (const size_t i : search_order(python, stack)) {
       const std::string frame = fmt::format("{}{}", frame_prefix, i);
       const std::string title = frame + ": " + TRY(describe_python_frame(python, stack[i]));
       const PythonVariables locals = TRY(local_variables(python, stack[i]));

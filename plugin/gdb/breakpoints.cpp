@@ -1,6 +1,7 @@
 // `tensor break` sets an ordinary breakpoint, whose condition calls the function in breakpoints.py.
 // GDB lists and saves the condition, and so the test with it.
 
+#include "formatter/base/text.h"
 #include "plugin/gdb/api.h"
 #include "plugin/gdb/gdb_debugger.h"
 #include "plugin/gdb/parsing.h"
@@ -23,6 +24,19 @@ std::vector<std::string> source_lines_of(int breakpoint) {
   return lines;
 }
 
+/// GDB disables a pending breakpoint whose condition was set later, so this gives both at once.
+Result<Breakpoint> add_pending_breakpoint(const std::string& location, const std::string& test) {
+  const bool is_fortran = has_text(keyword(location), ".f");
+  const std::string literal =
+      is_fortran ? string_literal(test, '\'', '\'') : string_literal(test, '"', '\\');
+  output_of(fmt::format("with breakpoint pending on -- break {} if $_tensor_find({})", location,
+                        literal));
+  const auto all = gdb().call("breakpoints").items();
+  if (all.empty() || !all.back().attr("pending").truth())
+    return fail("GDB does not take it for a location");
+  return Breakpoint{static_cast<int>(all.back().attr("number").integer())};
+}
+
 }  // namespace
 
 Result<Breakpoint> GdbControl::add_breakpoint(const std::string& location,
@@ -30,6 +44,10 @@ Result<Breakpoint> GdbControl::add_breakpoint(const std::string& location,
   const auto breakpoint =
       attempt([&] { return gdb().call("Breakpoint", location); }, PyExc_RuntimeError);
   if (!breakpoint) return fail("{}", without_full_stop(breakpoint.error().message));
+  if (breakpoint->attr("pending").truth()) {
+    breakpoint->call("delete");
+    return add_pending_breakpoint(location, test);
+  }
   const auto number = static_cast<int>(breakpoint->attr("number").integer());
   const Breakpoint added{number, source_lines_of(number)};
   // GDB parses a condition in the language of the breakpoint's code, so this tries C, then Fortran.

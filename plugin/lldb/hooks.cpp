@@ -25,6 +25,21 @@ void select_frame(lldb::SBThread& thread, Address return_address) {
   }
 }
 
+/// LLDB runs the callbacks of threads that have stopped together one by one. It stops the program
+/// if it finds that a later thread's breakpoint has gone, so the last of them must disable it.
+bool awaits_later_thread(const lldb::SBBreakpoint& hook, lldb::SBThread current) {
+  lldb::SBProcess process = current.GetProcess();
+  bool is_later = false;
+  for (uint32_t i = 0; i < process.GetNumThreads(); ++i) {
+    lldb::SBThread thread = process.GetThreadAtIndex(i);
+    if (is_later && thread.GetStopReason() == lldb::eStopReasonBreakpoint &&
+        thread.GetStopReasonDataAtIndex(0) == static_cast<uint64_t>(hook.GetID()))
+      return true;
+    is_later = is_later || thread.GetThreadID() == current.GetThreadID();
+  }
+  return false;
+}
+
 bool on_hook(void* symbol, lldb::SBProcess& process, lldb::SBThread& thread,
              lldb::SBBreakpointLocation& /*location*/) {
   const lldb::SBTarget target = process.GetTarget();
@@ -66,7 +81,9 @@ Result<void> LldbControl::set_hook(const std::string& symbol, bool is_enabled) {
   target_.FindBreakpointsByName(name.c_str(), found);
   if (found.GetSize() > 0) {
     lldb::SBBreakpoint hook = found.GetBreakpointAtIndex(0);
-    if (hook.IsEnabled() != is_enabled) hook.SetEnabled(is_enabled);
+    if (hook.IsEnabled() != is_enabled &&
+        (is_enabled || !awaits_later_thread(hook, thread_.value_or(frame_.GetThread()))))
+      hook.SetEnabled(is_enabled);
   } else if (is_enabled) {
     // LLDB never says that it is done with a callback's data.
     static auto& symbols = *new std::set<std::string>;

@@ -51,8 +51,10 @@ struct Report {
 
   Kind kind;
   bool is_nan;  // If this is false, the value is an infinity.
-  /// The input in which the value has arrived, or -1 if it is a number among the arguments.
+  /// The input in which the value has arrived, or -1 if it is a number among the arguments. For a
+  /// value that was made, it is an input that could not be searched, or -1.
   int carrier;
+  int output;  // the first that has the value
   Items<char> library, name;
   Items<char> node;    // the backward node, or the library's own name for this result
   Items<char> inner;   // the first operator inside this one whose result had the value
@@ -91,6 +93,11 @@ struct Mailbox {
   Question question = Question::none;
   uint64_t subject = 0;
 };
+
+/// A report names the innermost Python frame that is in another file than these.
+inline bool is_pytorchs_file(std::string_view path) {
+  return path.find("-packages/torch/") != std::string_view::npos;
+}
 
 inline constexpr const char* agent_file = "libtensorpeek_agent.so";
 inline constexpr const char* mailbox_symbol = "tensorpeek_mailbox";

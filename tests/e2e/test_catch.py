@@ -64,6 +64,18 @@ def test_it_stops_at_each_operator_that_makes_a_nan_or_throws(debugger, python):
     assert re.search(r"aten::view has thrown.*\n.*\n@in0 +float32\[2\] +min 2", "".join(outputs))
 
 
+def test_names_are_those_of_the_line_which_can_be_ignored(debugger):
+    packages.apt("python3-torch", version="1.13")
+    with Console(debugger, programs.Program(Path("/usr/bin/python3"), CASES)) as console:
+        console.tensor("catch nan")
+        assert "in forward: return self.norm(" in console(f"run {CASES} names")
+        assert console.tensor("print self.weight").endswith("[7., 7.]")
+        assert console.tensor("print input").endswith("[3., 3.]")
+        assert "is both a global and a caller's variable" in console.tensor("print SCALE")
+        assert console.tensor("catch ignore").startswith("No longer stops at aten::layer_norm at")
+        assert has_exited(console("continue"))
+
+
 def test_masks_are_not_caught_and_no_bit_changes(python, tmp_path):
     with Console(debuggers.find("gdb"), programs.Program(python, CASES)) as console:
         console.tensor("catch nonfinite")

@@ -122,6 +122,15 @@ def test_a_guard_keeps_an_index_in_range(console, program):
     assert "exited" in console("continue")
 
 
+def test_a_test_that_calls_and_one_in_a_library_that_is_loaded_late(any_debugger):
+    library = programs.build("late.c", "-DLIBRARY", "-shared", "-fPIC", compiler="gcc")
+    late = programs.build("late.c", compiler="gcc")
+    with Console(any_debugger, late) as console:
+        console.tensor(f"break {late.location('join')} get() nan --shape 2")
+        console.tensor("break use weights >1")
+        assert "weights: 1 of 2 elements is > 1" in console(f"run {library.path}", timeout=30)
+
+
 def test_a_watch_ends_with_its_process(console):
     watch(console, "x")
     console("kill")

@@ -65,6 +65,14 @@ def nan():
     torch.full((2, 2), -INF).softmax(1)  # nan: aten::softmax made 4 nan
     (-x).to_sparse().sqrt()  # nan: aten::sqrt made 4 nan
 
+    same = x.clone()
+    same.div_(same)  # nan: aten::div_ made 2 nan
+    same = -x
+    torch.sqrt(same, out=same)  # nan: aten::sqrt made 4 nan
+    torch._foreach_sqrt_([torch.full((2,), NAN), -x])  # nan: aten::_foreach_sqrt_ made 4 nan
+    torch.cat([torch.full((1,), NAN), garbage(1)])[1:] * 2  # nan: aten::mul was given 1 nan
+    torch.from_numpy(numpy.complex64([NAN, 1j])).conj() * 2  # nan: aten::mul was given 1 nan
+
     loaded = torch.from_numpy(numpy.array([1, NAN])).clone()[None].t()
     loaded + 1  # nan: aten::add was given 1 nan in 2 elements, the first at [1, 0], in @in0
     loaded + 2
@@ -99,6 +107,7 @@ def nonfinite():
     (x * 100).half().float() * 2  # nonfinite: aten::to made 1 inf
     (x - 1).log()  # nonfinite: aten::log made 1 inf
     torch.tensor([INF, 1]) * x  # nonfinite: aten::mul was given 1 inf
+    x.masked_fill(x < 2, -INF).exp()  # nonfinite: aten::exp made 1 inf in 2
     (x - INF).softmax(0)  # nonfinite: aten::softmax made 2 nan
 
 
@@ -154,6 +163,24 @@ def error():
             attempt()
         except RuntimeError as raised:
             print(raised)
+
+
+SCALE = torch.tensor(-2.0)
+
+
+class Scaled(torch.nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.weight, self.norm = torch.full((2,), 7.0), torch.nn.LayerNorm(2)
+
+    def forward(self, input):
+        return self.norm(input * self.weight * SCALE * INF)
+
+
+def names():
+    SCALE = torch.tensor(3.0)
+    for _ in range(3):
+        Scaled()(torch.ones(2) * SCALE)
 
 
 def hidden():

@@ -8,16 +8,17 @@
 namespace tensorpeek::agent::torch {
 namespace {
 
-/// Calls `use` with each tensor among the values, and its parameter. A boxed call gives its whole
-/// stack, on top of which are the operator's own values.
+/// Calls `use` with each tensor among the values, its parameter, and its index in a list or -1. A
+/// boxed call gives its whole stack, on top of which are the operator's own values.
 void for_each_tensor(std::span<const IValue> stack, const std::vector<Parameter>& parameters,
                      const auto& use) {
   if (stack.size() < parameters.size()) throw std::length_error("too few values");
   const IValue* value = stack.data() + (stack.size() - parameters.size());
   for (const Parameter& parameter : parameters) {
     const bool is_list = parameter.is_list && value->tag != IValue::none_tag;
-    for (const IValue& item : is_list ? value->elements() : std::span(value, 1)) {
-      if (const TensorImpl* tensor = item.tensor()) use(tensor, parameter);
+    const auto items = is_list ? value->elements() : std::span(value, 1);
+    for (int i = 0; i < std::ssize(items); ++i) {
+      if (const TensorImpl* tensor = items[i].tensor()) use(tensor, parameter, is_list ? i : -1);
     }
     ++value;
   }
@@ -33,13 +34,15 @@ class InnerCall : public Call {
   bool observes_operators() const override { return false; }
 
   void finish(std::span<const IValue> results) override {
-    for_each_tensor(results, searched_.results, [&](const TensorImpl* tensor, const Parameter&) {
-      const Operand result = describe(tensor);
-      const bool is_new = std::ranges::count(outer_.inputs, result.storage, &Operand::storage) == 0;
-      if (result.data != nullptr && is_new && outer_.inner.empty() &&
-          is_wanted(special_values_in(result.data, *result.dtype, result.layout)))
-        outer_.inner = searched_.name;
-    });
+    for_each_tensor(results, searched_.results,
+                    [&](const TensorImpl* tensor, const Parameter&, int) {
+                      const Operand result = describe(tensor);
+                      const bool is_new =
+                          std::ranges::count(outer_.inputs, result.storage, &Operand::storage) == 0;
+                      if (result.data != nullptr && is_new && outer_.inner.empty() &&
+                          is_wanted(special_values_in(result.data, *result.dtype, result.layout)))
+                        outer_.inner = searched_.name;
+                    });
   }
 
  private:
@@ -61,6 +64,7 @@ OperatorCall::OperatorCall(Call* caller, const Signature& signature,
       operation_{.library = "libtorch",
                  .name = signature.name,
                  .only_moves = signature.work == Signature::Work::moves,
+                 .keeps_signs = signature.keeps_signs,
                  .has_checked_parts = !signature.is_built_in} {
   if (const BackwardNode* running = caller->node()) operation_.node = running->name;
   const bool has_values = signature.work <= Signature::Work::moves;
@@ -70,15 +74,25 @@ OperatorCall::OperatorCall(Call* caller, const Signature& signature,
                           4096;
   const bool holds_inputs = !is_unboxed || !operation_.node.empty();
   operation_.inputs.reserve(3);
-  for_each_tensor(
-      arguments, signature.parameters, [&](const TensorImpl* tensor, const Parameter& parameter) {
-        Operand& input =
-            operation_.inputs.emplace_back(Operand{parameter.name, tensor, storage_of(tensor)});
-        input.is_read = parameter.is_read;
-        input.is_written = parameter.is_written && has_values;
-        if (input.is_written) describe(input);
-        if (holds_inputs) inputs_.add(tensor);
-      });
+  for_each_tensor(arguments, signature.parameters,
+                  [&](const TensorImpl* tensor, const Parameter& parameter, int index) {
+                    Operand& input = operation_.inputs.emplace_back(
+                        Operand{parameter.name, tensor, storage_of(tensor)});
+                    input.is_read = parameter.is_read;
+                    input.group = signature.is_foreach ? index : -1;
+                    if (parameter.is_written && has_values)
+                      written_.push_back(operation_.inputs.size() - 1);
+                    if (holds_inputs) inputs_.add(tensor);
+                  });
+  // Another argument may be the same tensor as one that is written, or a view of it.
+  std::vector<const void*> storages(written_.size());
+  std::ranges::transform(written_, storages.begin(),
+                         [&](size_t i) { return operation_.inputs[i].storage; });
+  std::ranges::sort(storages);
+  for (Operand& input : operation_.inputs) {
+    input.is_written = std::ranges::binary_search(storages, input.storage);
+    if (input.is_written) describe(input);
+  }
   operation_.describe_inputs = [](Operation& operation) {
     for (Operand& input : operation.inputs) {
       if (input.dtype_name.empty()) describe(input);
@@ -110,17 +124,23 @@ bool OperatorCall::observes_operators() const {
 
 void OperatorCall::add_outputs(std::span<const IValue> results) {
   const auto& inputs = operation_.inputs;
-  for_each_tensor(results, signature_.results, [&](const TensorImpl* tensor, const Parameter&) {
-    // A view of an input has no values of its own, and a written input is added below.
-    const bool is_input = std::ranges::any_of(inputs, [&](const Operand& input) {
-      return input.object == tensor || input.storage == storage_of(tensor);
-    });
-    if (!is_input) operation_.outputs.emplace_back(describe(tensor)).is_partial = false;
-  });
-  for (const Operand& input : inputs) {
-    if (!input.is_written) continue;
-    operation_.outputs.emplace_back(describe(static_cast<const TensorImpl*>(input.object))).role =
-        input.role;
+  for_each_tensor(results, signature_.results,
+                  [&](const TensorImpl* tensor, const Parameter&, int index) {
+                    // A view of an input has no values of its own, and a written input is added
+                    // below.
+                    const bool is_input = std::ranges::any_of(inputs, [&](const Operand& input) {
+                      return input.object == tensor || input.storage == storage_of(tensor);
+                    });
+                    if (is_input) return;
+                    Operand& output = operation_.outputs.emplace_back(describe(tensor));
+                    output.is_partial = false;
+                    output.group = signature_.is_foreach ? index : -1;
+                  });
+  for (const size_t i : written_) {
+    Operand& output =
+        operation_.outputs.emplace_back(describe(static_cast<const TensorImpl*>(inputs[i].object)));
+    output.role = inputs[i].role;
+    output.group = inputs[i].group;
   }
 }
 
@@ -128,7 +148,7 @@ void OperatorCall::finish(std::span<const IValue> results) {
   if (signature_.work == Signature::Work::describes) return;
   if (signature_.work == Signature::Work::allocates) {
     return for_each_tensor(results, signature_.results,
-                           [&](const TensorImpl* tensor, const Parameter& result) {
+                           [&](const TensorImpl* tensor, const Parameter& result, int) {
                              if (!result.is_written) forget_origins(storage_of(tensor));
                            });
   }

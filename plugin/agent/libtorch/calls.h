@@ -51,6 +51,7 @@ class OperatorCall : public Call {
 
   const Signature& signature_;
   Operation operation_;
+  std::vector<size_t> written_;  // the inputs that are outputs too
   References inputs_;
 };
 

@@ -20,7 +20,8 @@ constexpr auto allocating = std::to_array<std::string_view>({
     "resize", "resize_as", "resize_output", "set", "lift_fresh"});
 constexpr auto describing = std::to_array<std::string_view>({
     "as_strided", "detach", "rename", "requires_grad", "record_stream", "set_data", "squeeze",
-    "swapaxes", "swapdims", "t", "transpose", "unsqueeze", "backward", "retain_grad"});
+    "swapaxes", "swapdims", "t", "transpose", "unsqueeze", "backward", "retain_grad",
+    "make_dual", "unpack_dual"});
 constexpr auto moving = std::to_array<std::string_view>({
     "alias_copy", "cat", "clone", "concat", "concatenate", "constant_pad_nd", "contiguous", "copy",
     "diag", "diag_embed", "expand_copy", "fill", "fill_diagonal", "flatten", "flip", "full",
@@ -34,6 +35,9 @@ constexpr auto moving = std::to_array<std::string_view>({
 constexpr auto overwriting = std::to_array<std::string_view>({
     "bernoulli", "cauchy", "copy", "exponential", "fill", "geometric", "log_normal", "normal",
     "random", "uniform", "zero"});
+/// These do not turn -inf into +inf.
+constexpr auto sign_keeping = std::to_array<std::string_view>({
+    "add", "copy", "cumsum", "exp", "exp2", "expm1", "sum", "to", "to_copy"});
 // clang-format on
 
 bool is_among(std::span<const std::string_view> names, std::string_view name) {
@@ -77,7 +81,9 @@ bool read_parameters(const void* schema, int64_t offset, size_t count,
 std::optional<Signature> read_signature(const RecordFunction* record, const void* schema) {
   const char* name = abi().name(record);
   const std::string_view stem = stem_of(name);
-  Signature signature{name, work_of(stem), !stem.empty()};
+  Signature signature{name, work_of(stem), !stem.empty(),
+                      std::string_view(name).starts_with("aten::_foreach_"),
+                      is_among(sign_keeping, stem)};
   const int64_t arguments = 2 * abi().string_bytes;
   if (member<const char*>(schema, 0) != name ||
       !read_parameters(schema, arguments, abi().input_count(record), signature.parameters) ||

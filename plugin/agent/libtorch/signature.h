@@ -27,6 +27,9 @@ struct Signature {
   Work work;
   /// Other operators are the user's own, and the operators that they call are checked too.
   bool is_built_in;
+  /// Whether it works on each element of its lists by itself, as `_foreach_add` does.
+  bool is_foreach;
+  bool keeps_signs;
   std::vector<Parameter> parameters, results;
 
   bool computes_new_values() const {

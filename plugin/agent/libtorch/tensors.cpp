@@ -99,9 +99,11 @@ void describe(Operand& operand) {
   if (operand.dtype_name.starts_with('q') || layout.is_zero(keys)) return;
   if (operand.dtype == nullptr) {
     operand.hidden_reason = "its result has a dtype that tensorpeek does not decode";
-  } else if (is_plain && type == "N3c1010TensorImplE" && members.storage != 0 &&
-             !layout.is_conjugated(keys) && !layout.is_negated(keys)) {
+  } else if (is_plain && type == "N3c1010TensorImplE" && members.storage != 0) {
+    operand.has_lazy_signs = layout.is_conjugated(keys) || layout.is_negated(keys);
     locate_values(operand, member<const TorchStorage>(operand.storage, layout.first_member));
+  } else if (type.find("functorch") != std::string_view::npos) {
+    operand.hidden_reason = "it is inside a transform of torch.func";
   } else {
     operand.hidden_reason = "its result is a subclass, or has a layout of its own";
     const bool is_on_cpu = device_name(layout.own_device(geometry)[0]) == "cpu";

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
 import re
+from collections.abc import Iterator
 
 import gdb
 
@@ -12,6 +14,7 @@ _FUNCTION = "_tensor_find"
 _CALL = re.compile(rf"""\${_FUNCTION}\((?:"(?:[^"\\]|\\.)*"|'(?:[^']|'')*')\)""")
 
 _calls: dict[int, str] = {}  # by the number of the breakpoint
+_until_stop = contextlib.ExitStack()
 
 
 def text_of(string: gdb.Value) -> str:
@@ -29,12 +32,38 @@ def _is_ignored(test: str) -> bool:
     return bool(own) and all(b.ignore_count for b in own)
 
 
+@contextlib.contextmanager
+def _safe_for_calls(test: str) -> Iterator[None]:
+    """Before GDB 15, a call in a condition fails unless the other threads are held, and then leaves
+    them stopped. GDB starts them again when it has stepped over the breakpoint in place.
+    """
+    if core.gdb_version() >= 15:
+        yield
+        return
+    resumes = core.resumes()
+    locking = gdb.parameter("scheduler-locking") if "(" in test else None
+    if locking:
+        core.output_of("set scheduler-locking on")
+    try:
+        yield
+    finally:
+        if locking:
+            core.output_of(f"set scheduler-locking {locking}")
+    displaced = gdb.parameter("displaced-stepping")
+    # The test itself counts as one resume.
+    if core.resumes() > resumes + 1 and displaced is not False:
+        core.output_of("set displaced-stepping off")
+        undo = f"set displaced-stepping {'on' if displaced else 'auto'}"
+        _until_stop.callback(core.output_of, undo)
+
+
 class _Find(gdb.Function):
     """Whether 'tensor find' finds anything, as in $_tensor_find("loss nan")."""
 
     def invoke(self, test: gdb.Value) -> bool:  # type: ignore[override]
         try:
-            reason = core.reason_to_stop(text_of(test))
+            with _safe_for_calls(text_of(test)):
+                reason = core.reason_to_stop(text_of(test))
         except KeyboardInterrupt:
             reason = "interrupted"
         if reason is not None and not _is_ignored(text_of(test)):
@@ -61,5 +90,6 @@ def _keep_test(changed: gdb.Breakpoint) -> None:
 
 def register() -> None:
     _Find(_FUNCTION)
+    gdb.events.stop.connect(lambda _event: _until_stop.close())
     gdb.events.breakpoint_created.connect(_keep_test)
     gdb.events.breakpoint_modified.connect(_keep_test)

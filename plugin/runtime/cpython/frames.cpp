@@ -202,14 +202,18 @@ Result<PythonVariables> global_variables(const Python& python, Address frame) {
   return variables;
 }
 
+Result<std::string> python_file(const Python& python, Address frame) {
+  const Address code = TRY(code_of_frame(python, frame));
+  return python_string(python,
+                       TRY(python.program.read<Address>(code + python.layout.code.filename)));
+}
+
 Result<std::string> describe_python_frame(const Python& python, Address frame) {
   const Address code = TRY(code_of_frame(python, frame));
-  const auto text_at = [&](int offset) -> Result<std::string> {
-    return python_string(python, TRY(python.program.read<Address>(code + offset)));
-  };
-  const std::string path = TRY(text_at(python.layout.code.filename));
-  return printable(fmt::format("{} in {}", TRY(text_at(python.layout.code.name)),
-                               path.substr(path.rfind('/') + 1)));
+  const Address name = TRY(python.program.read<Address>(code + python.layout.code.name));
+  const std::string path = TRY(python_file(python, frame));
+  return printable(
+      fmt::format("{} in {}", TRY(python_string(python, name)), path.substr(path.rfind('/') + 1)));
 }
 
 }  // namespace tensorpeek

@@ -26,6 +26,9 @@ Result<PythonVariables> local_variables(const Python& python, Address frame);
 
 Result<PythonVariables> global_variables(const Python& python, Address frame);
 
+/// The path is not yet safe to show.
+Result<std::string> python_file(const Python& python, Address frame);
+
 /// Returns text that is safe to show, such as `forward in model.py`.
 Result<std::string> describe_python_frame(const Python& python, Address frame);
 
