@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 from harness import cores, debuggers, libtorch, models, packages, programs
 from harness.console import Console
+from harness.panes import Dap, Mi
 
 CASES = programs.SOURCES / "catch_cases.py"
 REPORT = re.compile(r"^(\w+::\w+ .*)\n(?:.*\n)?at (\S+):(\d+) in ", re.M)
@@ -181,6 +182,15 @@ def test_it_starts_and_stops_in_the_middle_of_a_run(debugger):
         console.tensor("catch off")
         console.continue_to("last").tensor("catch nan")
         assert "aten::sqrt made" in console("next")
+
+
+@pytest.mark.parametrize("name, protocol", [("lldb", Dap), ("gdb-18.1", Dap), ("gdb", Mi)])
+def test_in_an_ide(name, protocol):
+    with protocol(debuggers.find(name), program(), "backward") as ide:
+        ide.command("tensor catch nan")
+        ide.resume()
+        assert "aten::div in SqrtBackward0 made 2 nan" in ide.command("tensor catch")
+        assert "[nan, nan]" in ide.command("tensor print @out0")
 
 
 def test_threads_that_start_together(debugger):
