@@ -66,7 +66,7 @@ if(TENSORPEEK_LLDB)
   target_link_libraries(tensorpeek PRIVATE ${CMAKE_DL_LIBS})
   ship_module(tensorpeek lib/tensorpeek _ZN4lldb16PluginInitializeENS_10SBDebuggerE)
 
-  file(GLOB sources CONFIGURE_DEPENDS lldb/*.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS lldb/*.cpp)
   list(FILTER sources EXCLUDE REGEX "/loader.cpp$")
   add_library(tensorpeek_host MODULE ${sources})
   target_include_directories(tensorpeek_host SYSTEM PRIVATE ${LLDB_INCLUDE_DIR})

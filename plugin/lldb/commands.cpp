@@ -8,7 +8,7 @@
 #include <lldb/API/SBThread.h>
 
 #include "plugin/commands/command.h"
-#include "plugin/lldb/formatters.h"
+#include "plugin/lldb/formatters/formatters.h"
 #include "plugin/lldb/state.h"
 
 namespace tensorpeek {

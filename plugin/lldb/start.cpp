@@ -1,10 +1,10 @@
 #include <lldb/API/SBDebugger.h>
 
 #include "plugin/lldb/commands.h"
-#include "plugin/lldb/context.h"
-#include "plugin/lldb/filters.h"
-#include "plugin/lldb/formatters.h"
+#include "plugin/lldb/formatters/context.h"
+#include "plugin/lldb/formatters/formatters.h"
 #include "plugin/lldb/state.h"
+#include "plugin/lldb/stops/filters.h"
 
 namespace tensorpeek {
 namespace {

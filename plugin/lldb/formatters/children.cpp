@@ -7,9 +7,9 @@
 
 #include <map>
 
-#include "plugin/lldb/formatters.h"
+#include "plugin/lldb/formatters/formatters.h"
+#include "plugin/lldb/formatters/unowned.h"
 #include "plugin/lldb/state.h"
-#include "plugin/lldb/unowned.h"
 #include "plugin/views/tree.h"
 
 namespace tensorpeek {

@@ -1,4 +1,4 @@
-#include "plugin/commands/catch_report.h"
+#include "plugin/commands/operators/catch_report.h"
 
 #include "formatter/base/table.h"
 #include "formatter/base/text.h"

@@ -1,4 +1,4 @@
-#include "plugin/lldb/hint.h"
+#include "plugin/lldb/formatters/hint.h"
 
 #include <lldb/API/SBThread.h>
 

@@ -1,4 +1,4 @@
-#include "plugin/lldb/context.h"
+#include "plugin/lldb/formatters/context.h"
 
 #include <lldb/API/SBCommandInterpreter.h>
 #include <lldb/API/SBStream.h>
@@ -8,7 +8,7 @@
 #include <algorithm>
 
 #include "formatter/base/text.h"
-#include "plugin/lldb/hint.h"
+#include "plugin/lldb/formatters/hint.h"
 
 namespace tensorpeek {
 namespace {

@@ -3,7 +3,7 @@
 #include "formatter/files/file.h"
 #include "formatter/trace/line.h"
 #include "plugin/commands/command.h"
-#include "plugin/commands/trace_diff.h"
+#include "plugin/commands/operators/trace_diff.h"
 #include "plugin/operators/observation.h"
 
 namespace tensorpeek {

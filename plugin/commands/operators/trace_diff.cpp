@@ -1,4 +1,4 @@
-#include "plugin/commands/trace_diff.h"
+#include "plugin/commands/operators/trace_diff.h"
 
 #include "formatter/trace_diff/report.h"
 #include "plugin/target/progress.h"

@@ -3,7 +3,7 @@
 #include <set>
 #include "formatter/base/table.h"
 #include "formatter/base/text.h"
-#include "plugin/commands/catch_report.h"
+#include "plugin/commands/operators/catch_report.h"
 #include "plugin/operators/observation.h"
 #include "plugin/operators/questions.h"
 

@@ -11,8 +11,8 @@
 #include "formatter/base/text.h"
 #include "plugin/commands/command.h"
 #include "plugin/lldb/commands.h"
-#include "plugin/lldb/filters.h"
 #include "plugin/lldb/state.h"
+#include "plugin/lldb/stops/filters.h"
 
 namespace tensorpeek {
 namespace {

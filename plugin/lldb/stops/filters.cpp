@@ -1,4 +1,4 @@
-#include "plugin/lldb/filters.h"
+#include "plugin/lldb/stops/filters.h"
 
 #include <lldb/API/SBCommandInterpreter.h>
 #include <lldb/API/SBThread.h>

@@ -1,4 +1,4 @@
-#include "plugin/lldb/formatters.h"
+#include "plugin/lldb/formatters/formatters.h"
 
 #include <lldb/API/SBCommandInterpreter.h>
 #include <lldb/API/SBStream.h>
@@ -7,7 +7,7 @@
 #include <lldb/API/SBTypeSummary.h>
 #include <lldb/API/SBTypeSynthetic.h>
 
-#include "plugin/lldb/context.h"
+#include "plugin/lldb/formatters/context.h"
 #include "plugin/lldb/state.h"
 #include "plugin/target/type_name.h"
 #include "plugin/views/tree.h"

@@ -1,4 +1,4 @@
-#include "plugin/lldb/unowned.h"
+#include "plugin/lldb/formatters/unowned.h"
 
 #include <memory>
 

@@ -8,8 +8,8 @@
 #include <algorithm>
 
 #include "plugin/lldb/commands.h"
-#include "plugin/lldb/filters.h"
 #include "plugin/lldb/state.h"
+#include "plugin/lldb/stops/filters.h"
 
 namespace tensorpeek {
 namespace {
