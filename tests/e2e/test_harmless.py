@@ -44,7 +44,8 @@ def test_no_command_changes_the_program(debugger, tmp_path):
             np.load(tmp_path / "x.npy"), np.float32([[0.5, -1.25, 3], [4.1, np.nan, 6]])
         )
         assert "scale: -1.25 | .:-=+*#%@| 6\nN: has a nan" in console.tensor("plot x")
-        assert re.search(r"^x +float32\[2, 3\] +cpu +24 B +libtorch$", console.tensor("list"), re.M)
+        row = r"^x +float32\[2, 3\] +cpu +24 B +libtorch +nan 1$"
+        assert re.search(row, console.tensor("list"), re.M)
         assert re.search(r"^cpu: \d+ tensors in \d+ storages", console.tensor("list --all"), re.M)
         assert state_of(console) == before
 

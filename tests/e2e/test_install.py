@@ -190,8 +190,8 @@ def test_wheel_from_a_git_url(tmp_path):
     assert_works(tmp_path / "venv/bin/tensorpeek", tmp_path)
 
 
-def test_only_one_directory_knows_linux():
+def test_only_its_own_directories_know_linux():
     sign = re.compile(r"/proc/|<elf\.h>|<linux/|<sys/(mman|uio)\.h>|<sched\.h>|version-script")
     sources = [*ROOT.glob("plugin/**/*.*"), *ROOT.glob("formatter/**/*.*")]
     knowing = {path.parent for path in sources if sign.search(path.read_text(errors="replace"))}
-    assert knowing == {ROOT / "plugin/target/os/linux"}
+    assert knowing == {ROOT / "plugin/target/os/linux", ROOT / "plugin/agent/linux"}
