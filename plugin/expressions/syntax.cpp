@@ -50,7 +50,7 @@ class Parser {
 
   Node parse_all() {
     std::vector<Node> items = parse_items(Context::top);
-    if (items.size() == 1 && !tokens_[at_ - 1].is(",")) return std::move(items[0]);
+    if (items.size() == 1 && (at_ == 0 || !tokens_[at_ - 1].is(","))) return std::move(items[0]);
     return made(NodeKind::list, 0, tokens_[0].text, std::move(items));
   }
 

@@ -71,6 +71,11 @@ TEST(Syntax, TakesNoCastForACall) {
   }
 }
 
+TEST(Syntax, TakesEmptyText) {
+  EXPECT_EQ(parse("")->kind, Node::Kind::empty);
+  EXPECT_EQ(parse(R"(f(""))")->kind, Node::Kind::call);
+}
+
 TEST(Subscript, ExtremeBoundsDoNotOverflow) {
   FakeDebugger debugger;
   snapshots_of(debugger.program())["x"] = tensor_of<int8_t>("int8", {3, 1}, {1, 2, 3});
