@@ -112,7 +112,8 @@ Result<Term> Evaluator::evaluate(std::string_view source, bool is_alone, bool ta
   source = trim(source);
   if (source.empty()) return fail("expected a tensor, found nothing");
   const Node& tree = *TRY(parsed(source));
-  if (tree.kind == Node::Kind::list && tree.children.front().text.data() == source.data())
+  if (tree.kind == Node::Kind::list && !tree.children.empty() &&
+      tree.children.front().text.data() == source.data())
     return fail("expected one tensor, found {} with commas between", tree.children.size());
   is_alone_ = is_alone && is_plain_path(tree);
   const auto evaluated = [&]() -> Result<Term> {

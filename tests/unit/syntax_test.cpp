@@ -74,6 +74,7 @@ TEST(Syntax, TakesNoCastForACall) {
 TEST(Syntax, TakesEmptyText) {
   EXPECT_EQ(parse("")->kind, Node::Kind::empty);
   EXPECT_EQ(parse(R"(f(""))")->kind, Node::Kind::call);
+  EXPECT_EQ(FakeDebugger().command("print", "[]").value(), "float64[0] cpu\n[]");
 }
 
 TEST(Subscript, ExtremeBoundsDoNotOverflow) {
