@@ -93,6 +93,7 @@ Token next_token(std::string_view text, bool expects_operand, bool is_in_subscri
 }  // namespace
 
 std::vector<Token> tokenize(std::string_view source, const FileTest& is_file) {
+  const std::string_view end_of_text = source.substr(source.size());
   std::vector<Token> tokens;
   std::string open_brackets;
   bool expects_operand = true;
@@ -107,7 +108,7 @@ std::vector<Token> tokenize(std::string_view source, const FileTest& is_file) {
     expects_operand =
         token.kind == Token::Kind::symbol && !closes && !token.is(".") && !token.is("->");
   }
-  tokens.push_back({Token::Kind::end, source});
+  tokens.push_back({Token::Kind::end, end_of_text});
   return tokens;
 }
 
