@@ -75,6 +75,8 @@ class Parser {
     const char* begin = tokens_[first].text.data();
     const char* end =
         at_ > first ? tokens_[at_ - 1].text.data() + tokens_[at_ - 1].text.size() : begin;
+    // A bound that is left out stands at the next token, which may be after some spaces.
+    if (!children.empty()) end = std::max(end, children.back().text.data());
     return {kind, {begin, end}, symbol, std::move(children)};
   }
 
