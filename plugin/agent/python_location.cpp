@@ -9,6 +9,7 @@
 #include "plugin/agent/memory.h"
 #include "plugin/agent/system.h"
 #include "plugin/runtime/cpython/layout.h"
+#include "plugin/runtime/cpython/utf8.h"
 
 namespace tensorpeek::agent {
 namespace {
@@ -34,14 +35,10 @@ struct Interpreter {
   }
 };
 
-void append_utf8(std::string& text, uint32_t code) {
+void append_character(std::string& text, uint32_t code) {
   // Python keeps a byte of a file name that is not UTF-8 as a lone surrogate.
-  if (code < 0x80 || (code >= 0xdc80 && code <= 0xdcff))
-    return text.push_back(static_cast<char>(code));
-  const int more = 1 + (code >= 0x800 ? 1 : 0) + (code >= 0x10000 ? 1 : 0);
-  text.push_back(static_cast<char>((0xff80 >> more) | (code >> (6 * more))));
-  for (int i = more - 1; i >= 0; --i)
-    text.push_back(static_cast<char>(0x80 | (code >> (6 * i) & 0x3f)));
+  if (code >= 0xdc80 && code <= 0xdcff) return text.push_back(static_cast<char>(code));
+  append_utf8(text, code);
 }
 
 std::string text_of(const void* string, const PythonLayout::String& layout) {
@@ -55,7 +52,7 @@ std::string text_of(const void* string, const PythonLayout::String& layout) {
   for (size_t i = 0; i < length; ++i) {
     uint32_t code = 0;
     std::memcpy(&code, &member<char>(string, layout.compact_data) + (i * width), width);
-    append_utf8(text, code);
+    append_character(text, code);
   }
   return text;
 }

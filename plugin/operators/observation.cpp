@@ -1,9 +1,9 @@
 #include "plugin/operators/observation.h"
 
 #include <algorithm>
+#include <list>
 #include <set>
 
-#include <list>
 #include "formatter/base/text.h"
 #include "plugin/operators/installation.h"
 
@@ -83,18 +83,18 @@ Result<void> change_observation(const Program& program, const AgentSettings& set
         "this needs a running program, found a core file or a recording: try 'tensor list --all "
         "--nonfinite'");
   Observation& observation = observation_of(program);
+  const bool starts_trace = settings.trace != 0 && settings.trace != observation.settings.trace;
   if (settings.trace != observation.settings.trace) observation.has_trace_begun = false;
   if (const auto mailbox = kind == ProcessInfo::Kind::live ? find_mailbox(program) : std::nullopt) {
     TRY(write_value(program, *mailbox + offsetof(Mailbox, settings), settings));
     observation.has_trace_begun = settings.trace != 0;
-    if (settings.trace != 0 && settings.trace != observation.settings.trace)
+    if (starts_trace)
       TRY(write_value(program, *mailbox + offsetof(Mailbox, counts.traced), uint64_t{0}));
   }
   // The agent removes its callbacks when it is not wanted, so each library is handled again.
   program.until_exit().get<ProcessObservation>().handled.clear();
   TRY(set_hooks(program, settings.is_active()));
-  if (settings.trace != 0 && settings.trace != observation.settings.trace)
-    observation.counts.traced = 0;
+  if (starts_trace) observation.counts.traced = 0;
   observation.settings = settings;
   return {};
 }

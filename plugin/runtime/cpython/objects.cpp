@@ -11,6 +11,7 @@
 #include <cstring>
 #include <unordered_map>
 
+#include "plugin/runtime/cpython/utf8.h"
 #include "plugin/runtime/python.h"
 
 namespace tensorpeek {
@@ -29,14 +30,6 @@ Result<std::vector<Address>> read_words(const Python& python, Address first, int
   std::vector<Address> words(count);
   TRY(python.program.read(first, std::as_writable_bytes(std::span(words))));
   return words;
-}
-
-void append_utf8(std::string& text, uint32_t character) {
-  const int trailing = int{character > 0x7f} + int{character > 0x7ff} + int{character > 0xffff};
-  constexpr std::array<uint32_t, 4> leads{0, 0xc0, 0xe0, 0xf0};
-  text += static_cast<char>(leads[trailing] | character >> (6 * trailing));
-  for (int i = trailing - 1; i >= 0; --i)
-    text += static_cast<char>(0x80 | (character >> (6 * i) & 0x3f));
 }
 
 Result<std::string> read_python_string(const Python& python, Address object) {
