@@ -3,7 +3,6 @@
 import os
 import re
 import resource
-import select
 import signal
 
 import pytest
@@ -119,7 +118,7 @@ def assert_works(console):
 def test_killed_in_mid_command(arena, command, tmp_path):
     pid = arena.program_pid()
     arena.send(f"tensor {command.replace('DIRECTORY', str(tmp_path))} --shape 16000000000")
-    assert select.select([arena.process.stdout], [], [], 60)[0]  # it has reported progress
+    arena.wait_for(b"% done")
     os.kill(pid, signal.SIGKILL)
     assert re.search(r"^(error: )?the memory at 0x\w+ cannot be read$", arena.reply(20), re.M)
     assert not any(tmp_path.iterdir())

@@ -64,6 +64,15 @@ class Console:
         self.process.stdin.write(f"{command}\n{_END}\n".encode())
         self.process.stdin.flush()
 
+    def wait_for(self, words, timeout=60):
+        """Drops the output of a running command, up to the end of the line with these words."""
+        output = b""
+        while not (words in output and output.endswith(b"\n")):
+            assert select.select([self.process.stdout], [], [], timeout)[0], output
+            byte = os.read(self.process.stdout.fileno(), 1)
+            assert byte, output
+            output += byte
+
     def reply(self, timeout):
         reply, deadline = bytearray(), time.monotonic() + timeout
         while not _END_LINE.search(reply[-300:]):
