@@ -89,3 +89,5 @@ if(TENSORPEEK_GDB)
   ship_files(lib/tensorpeek/tensorpeek_host ${package} python/tensorpeek_script.py)
   ship_files(share/tensorpeek gdb/tensorpeek_gdb.py)
 endif()
+
+add_subdirectory(vscode)

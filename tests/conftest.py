@@ -8,7 +8,7 @@ from harness import debuggers, libtorch
 # debuggers and libraries, and no Python torch.
 QUICK = """
     define diff_and_save dlpack eigen expressions files forms freed hosts install libtorch lifetimes limits
-    list long_commands names nested numpy_style opencv panes plot print stats_and_find
+    list long_commands names nested numpy_style opencv panes pictures plot print stats_and_find
 """.split()  # noqa: SIM905
 
 

@@ -8,7 +8,7 @@
 namespace tensorpeek {
 
 /// The size is limited because the encoder holds about four copies of the picture.
-inline constexpr int64_t largest_png_bytes = int64_t{12} << 20;
+inline constexpr int64_t largest_png_bytes = int64_t{192} << 20;
 
 /// `pixels` are rows of grey, RGB or RGBA.
 Result<void> write_png(OutputFile& file, int width, int height, std::span<const uint8_t> pixels);

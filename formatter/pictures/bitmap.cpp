@@ -8,55 +8,73 @@ namespace tensorpeek {
 namespace {
 
 constexpr int legend_digits = 7;
+constexpr Rgb empty_colour = {255, 255, 255};
 
-/// A matrix of bytes is taken as a grey image.
-bool is_heat_map(const Picture& picture, const DType& dtype) {
-  return picture.kind != Picture::Kind::image && dtype.name != "uint8";
+/// A dense matrix of bytes is taken as a grey image.
+bool is_heat_map(const Picture& picture, const DType& dtype, bool is_pattern) {
+  return picture.channels() == 1 && (is_pattern || dtype.name != "uint8");
+}
+
+/// Returns the level of each cell.
+std::vector<uint8_t> levels_of(const Raster& raster, const Scale& scale) {
+  const auto low = static_cast<double>(scale.low - raster.origin());
+  const auto per_unit = static_cast<double>(255 / (scale.high - scale.low));
+  // Doubles are much quicker, and serve all but flat scales and those at the ends of their range.
+  const bool is_ordinary = scale.low < scale.high && per_unit > 1e-300 && per_unit < 1e300;
+  std::vector<uint8_t> levels(raster.means().size());
+  std::ranges::transform(raster.means(), levels.begin(), [&](double mean) -> uint8_t {
+    if (std::isnan(mean)) return 0;
+    if (!is_ordinary) return scale.level(raster.origin() + mean);
+    return static_cast<uint8_t>(std::clamp(((mean - low) * per_unit) + 0.5, 0., 255.));
+  });
+  return levels;
 }
 
 }  // namespace
 
-Bitmap::Bitmap(const Picture& picture, const DType& dtype, const Statistics& statistics)
-    : picture_(picture),
-      is_heat_map_(is_heat_map(picture, dtype)),
-      scale_(is_heat_map_ ? Scale{statistics.min.value, statistics.max.value}
-                          : Scale::for_image(dtype, statistics.min.value, statistics.max.value)),
+Bitmap::Bitmap(const Picture& picture, const DType& dtype, const Statistics& all,
+               const Scale& scale, bool is_pattern)
+    : is_heat_map_(is_heat_map(picture, dtype, is_pattern)),
+      bytes_per_pixel_(bytes_per_pixel(picture, dtype, is_pattern)),
+      scale_(scale),
       legend_(is_heat_map_ ? "a heat map" : "an image") {
+  const auto text = [](const WideFloat& value) { return rounded_text(value, legend_digits); };
   if (dtype.kind == DType::Kind::complex) legend_ += " of magnitudes";
-  if (statistics.finite > 0) {
+  if (all.finite > 0) {
     legend_ +=
-        fmt::format(" from {} ({}) to {} ({})", rounded_text(scale_.low, legend_digits),
-                    is_heat_map_ ? "blue" : "black", rounded_text(scale_.high, legend_digits),
-                    is_heat_map_ ? "yellow" : "white");
+        fmt::format(" from {} ({}) to {} ({})", text(scale.low), is_heat_map_ ? "blue" : "black",
+                    text(scale.high), is_heat_map_ ? "yellow" : "white");
   }
-  if (statistics.nans + statistics.infinities > 0) legend_ += "; nan and inf are magenta";
+  if (scale.clips(all))
+    legend_ +=
+        fmt::format("; elements run from {} to {}", text(all.min.value), text(all.max.value));
+  if (is_pattern) legend_ += "; zeros are white";
+  if (all.nans + all.infinities > 0) legend_ += "; nan and inf are magenta";
 }
 
-int Bitmap::bytes_per_pixel(const Picture& picture, const DType& dtype) {
-  return is_heat_map(picture, dtype) ? 3 : picture.channels();
+int Bitmap::bytes_per_pixel(const Picture& picture, const DType& dtype, bool is_pattern) {
+  return is_heat_map(picture, dtype, is_pattern) ? 3 : picture.channels();
 }
 
-void Bitmap::add(const Numbers& numbers) {
-  const int count = size_of(numbers);
-  for (int i = 0; i < count; ++i) {
-    channels_.push_back(real_at(numbers, i));
-    if (std::ssize(channels_) < picture_.channels()) continue;
-    append_pixel();
-    channels_.clear();
+void Bitmap::add(const Raster& raster) {
+  const Picture& picture = raster.picture();
+  const int channels = picture.channels();
+  const std::vector<uint8_t> levels = levels_of(raster, scale_);
+  const auto& heat = heat_colours();
+  const size_t start = pixels_.size();
+  pixels_.resize(start + (levels.size() / channels * bytes_per_pixel_), 255);
+  uint8_t* pixel = &pixels_[start];
+  for (size_t cell = 0; cell < levels.size(); cell += channels, pixel += bytes_per_pixel_) {
+    Mark mark = Mark::value;
+    for (int i = 0; i < channels; ++i) mark = std::max(mark, raster.mark(cell + i));
+    if (mark != Mark::value) {
+      std::ranges::copy(mark == Mark::empty ? empty_colour : non_finite_colour, pixel);
+    } else if (is_heat_map_) {
+      std::ranges::copy(heat[levels[cell]], pixel);
+    } else {
+      for (int i = 0; i < channels; ++i) pixel[i] = levels[cell + picture.channel_of(i)];
+    }
   }
-}
-
-void Bitmap::append_pixel() {
-  const bool finite =
-      std::ranges::all_of(channels_, [](const WideFloat& x) { return isfinite(x); });
-  if (!finite || is_heat_map_) {
-    const Rgb rgb = finite ? scale_.heat(channels_[0]) : non_finite_colour;
-    pixels_.insert(pixels_.end(), rgb.begin(), rgb.end());
-    if (channels_.size() == 4) pixels_.push_back(255);
-    return;
-  }
-  for (int i = 0; i < picture_.channels(); ++i)
-    pixels_.push_back(scale_.level(channels_[picture_.channel_of(i)]));
 }
 
 }  // namespace tensorpeek

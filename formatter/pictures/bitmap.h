@@ -1,23 +1,24 @@
-// A bitmap shows a picture at full size, as the pixels of an image file.
+// A bitmap shows a raster as the pixels of an image file.
 #pragma once
 
 #include <string>
 #include <vector>
 
-#include "formatter/array/kernels/statistics.h"
-#include "formatter/pictures/picture.h"
+#include "formatter/pictures/raster.h"
+#include "formatter/pictures/scale.h"
 
 namespace tensorpeek {
 
 class Bitmap {
  public:
-  /// The statistics must cover the whole picture, because its extremes set the scale.
-  Bitmap(const Picture& picture, const DType& dtype, const Statistics& statistics);
+  /// The statistics are those of the whole picture.
+  Bitmap(const Picture& picture, const DType& dtype, const Statistics& all, const Scale& scale,
+         bool is_pattern);
 
-  static int bytes_per_pixel(const Picture& picture, const DType& dtype);
-
-  /// Adds the next chunk in row-major order.
-  void add(const Numbers& numbers);
+  static int bytes_per_pixel(const Picture& picture, const DType& dtype, bool is_pattern);
+  void reserve(int64_t pixels) { pixels_.reserve(pixels * bytes_per_pixel_); }
+  /// Adds a pixel for each cell. Rasters must come in row-major order.
+  void add(const Raster& raster);
 
   /// Returns rows of grey, RGB or RGBA pixels.
   std::span<const uint8_t> pixels() const { return pixels_; }
@@ -25,13 +26,10 @@ class Bitmap {
   const std::string& legend() const { return legend_; }
 
  private:
-  void append_pixel();
-
-  Picture picture_;
   bool is_heat_map_;
+  int bytes_per_pixel_;
   Scale scale_;
   std::string legend_;
-  std::vector<WideFloat> channels_;  // A chunk may end in the middle of a pixel.
   std::vector<uint8_t> pixels_;
 };
 

@@ -9,7 +9,6 @@ namespace tensorpeek {
 namespace {
 
 using Colours = Screen::Colours;
-using Kind = Picture::Kind;
 
 constexpr std::string_view shades = " .:-=+*#%@";
 constexpr std::string_view reset = "\x1b[0m";
@@ -28,17 +27,23 @@ std::string paint(Layer layer, const Rgb& rgb, Colours colours) {
                      16 + (36 * step(rgb[0])) + (6 * step(rgb[1])) + step(rgb[2]));
 }
 
-char shade(const Scale& scale, const WideFloat& value) {
-  return shades[std::lround(scale.fraction(value) * (shades.size() - 1))];
-}
+char shade(double fraction) { return shades[std::lround(fraction * (shades.size() - 1))]; }
 
-/// Returns the letter that marks a NaN or an infinity in the cell, or else an empty string.
-std::string mark(const Cell& cell, Colours colours) {
-  if (!cell.has_nan && !cell.has_inf) return {};
-  std::string letter = cell.has_nan ? "N" : "I";
+/// Returns the letter that marks a NaN or an infinity, or else an empty string.
+std::string letter_for(Mark mark, Colours colours) {
+  if (mark != Mark::nan && mark != Mark::inf) return {};
+  std::string letter = mark == Mark::nan ? "N" : "I";
   if (colours == Colours::none) return letter;
   return paint(background, non_finite_colour, colours) + paint(foreground, {}, colours) + letter +
          std::string(reset);
+}
+
+/// Returns the mark of two cells that are drawn as one.
+Mark combined(Mark a, Mark b) {
+  for (const Mark first : {Mark::nan, Mark::inf, Mark::value}) {
+    if (a == first || b == first) return first;
+  }
+  return Mark::empty;
 }
 
 /// Formats a value with enough digits to tell the ends of the scale apart.
@@ -56,13 +61,13 @@ int at_most(int64_t size, int room) { return static_cast<int>(std::min<int64_t>(
 
 // A character is about twice as tall as it is wide, and in colour it shows two cells.
 Drawing::Fit Drawing::fit(const Picture& picture, const Screen& screen) {
-  const int margin = picture.kind == Kind::line
+  const int margin = picture.kind == Picture::Kind::line
                          ? widest_label + 1
                          : static_cast<int>(fmt::formatted_size("{} ||", picture.rows() - 1));
   const int width = std::max(screen.columns - margin, 1);
   const int widening = std::max(at_most(width / picture.columns(), 4), 1);
   int columns = at_most(picture.columns(), width);
-  if (picture.kind == Kind::line)
+  if (picture.kind == Picture::Kind::line)
     return {1, columns, std::min(line_plot_rows, screen.rows), columns * widening};
 
   const int zoom = std::min(widening / 2, at_most(screen.rows / picture.rows(), 2));
@@ -71,7 +76,7 @@ Drawing::Fit Drawing::fit(const Picture& picture, const Screen& screen) {
     return {rows, columns, rows * zoom, columns * 2 * zoom};
   }
   const int stacked = screen.colours == Colours::none ? 1 : 2;
-  if (picture.kind == Kind::heat_map) {
+  if (picture.kind == Picture::Kind::heat_map) {
     const int rows = at_most(picture.rows(), screen.rows * stacked);
     return {rows, columns, rows <= screen.rows ? rows : (rows + 1) / 2,
             columns * (columns < 16 ? widening : 1)};
@@ -86,11 +91,26 @@ Drawing::Fit Drawing::fit(const Picture& picture, const Screen& screen) {
   return {at_most(picture.rows(), rows * stacked), columns, rows, columns};
 }
 
-Drawing::Drawing(const Picture& picture, const DType& dtype, const Screen& screen)
-    : dtype_(&dtype),
+Drawing::Drawing(const Raster& raster, const Statistics& all, const DType& dtype,
+                 const Screen& screen, const std::optional<Scale>& range)
+    : raster_(raster),
+      all_(all),
+      dtype_(dtype),
       colours_(screen.colours),
-      fit_(fit(picture, screen)),
-      raster_(picture, fit_.cell_rows, fit_.cell_columns) {}
+      fit_(fit(raster.picture(), screen)),
+      scale_(range ? *range : chosen_scale()) {}
+
+// A terminal has so few cells that their means are much closer together than the elements.
+Scale Drawing::chosen_scale() const {
+  std::vector<WideFloat> means;
+  for (const double mean : raster_.means()) {
+    if (!std::isnan(mean)) means.push_back(raster_.origin() + mean);
+  }
+  if (raster_.picture().kind != Picture::Kind::heat_map || means.empty())
+    return automatic_scale(raster_.picture(), dtype_, all_);
+  const auto [low, high] = std::ranges::minmax(means);
+  return without_outliers(std::move(means), {low, high});
+}
 
 std::string Drawing::column_axis(size_t indent) const {
   const std::string last = std::to_string(raster_.picture().columns() - 1);
@@ -100,118 +120,136 @@ std::string Drawing::column_axis(size_t indent) const {
 }
 
 std::string Drawing::line_plot() const {
-  const Cell whole = raster_.whole();
-  const Scale scale{whole.min, whole.max};
-  const std::string top = whole.count > 0 ? label(scale.high, scale) : "";
-  const std::string bottom = whole.count > 0 ? label(scale.low, scale) : "";
+  const std::string top = all_.finite > 0 ? label(scale_.high, scale_) : "";
+  const std::string bottom = all_.finite > 0 ? label(scale_.low, scale_) : "";
   const size_t indent = std::max(top.size(), bottom.size());
-  const int rows = scale.low < scale.high ? fit_.rows : 1;
-  const auto height = [&](const WideFloat& value) {
-    return std::lround(scale.fraction(value) * (rows - 1));
+  const int rows = all_.finite > 0 && scale_.low < scale_.high ? fit_.rows : 1;
+  const auto height = [&](double value) {
+    return std::lround(scale_.fraction(raster_.origin() + value) * (rows - 1));
   };
-  const auto cell = [&](int column) {
-    return raster_.at(0, column * fit_.cell_columns / fit_.columns);
-  };
+  const auto cell = [&](int column) { return column * fit_.cell_columns / fit_.columns; };
 
   std::string text;
   for (int row = rows - 1; row >= 0; --row) {
     const std::string_view end = row == 0 ? std::string_view(bottom) : "";
     text += fmt::format("{:>{}} |", row == rows - 1 ? top : end, indent);
     for (int column = 0; column < fit_.columns; ++column) {
-      const Cell here = cell(column);
-      text += here.count > 0 && height(here.min) <= row && row <= height(here.max) ? '*' : ' ';
+      const double low = raster_.lows()[cell(column)];
+      const double high = raster_.highs()[cell(column)];
+      text += !std::isnan(low) && height(low) <= row && row <= height(high) ? '*' : ' ';
     }
     text.erase(text.find_last_not_of(' ') + 1) += '\n';
   }
   text += fmt::format("{:{}} +", "", indent);
   for (int column = 0; column < fit_.columns; ++column) {
-    const std::string letter = mark(cell(column), colours_);
+    const std::string letter = letter_for(raster_.mark(cell(column)), colours_);
     text += letter.empty() ? "-" : letter;
   }
   return text + '\n' + column_axis(indent + 2);
 }
 
-Rgb Drawing::colour(int cell_row, int cell_column, const Scale& scale) const {
+Mark Drawing::mark_of(int cell_row, int cell_column) const {
+  Mark mark = Mark::empty;
+  for (int channel = 0; channel < raster_.picture().channels(); ++channel)
+    mark = combined(mark, raster_.mark(raster_.cell(cell_row, cell_column, channel)));
+  return mark;
+}
+
+uint8_t Drawing::level(int cell_row, int cell_column, int channel) const {
+  const double mean = raster_.means()[raster_.cell(cell_row, cell_column, channel)];
+  return scale_.level(raster_.origin() + mean);
+}
+
+Rgb Drawing::colour(int cell_row, int cell_column) const {
   const Picture& picture = raster_.picture();
-  if (picture.kind == Kind::heat_map) return scale.heat(raster_.at(cell_row, cell_column).mean());
-  Rgb rgb;
-  for (int i = 0; i < 3; ++i)
-    rgb[i] = scale.level(raster_.at(cell_row, cell_column, picture.channel_of(i)).mean());
+  Rgb rgb{};
+  if (mark_of(cell_row, cell_column) == Mark::empty) return rgb;
+  if (picture.kind == Picture::Kind::heat_map)
+    return heat_colours()[level(cell_row, cell_column, 0)];
+  for (int i = 0; i < 3; ++i) rgb[i] = level(cell_row, cell_column, picture.channel_of(i));
   return rgb;
 }
 
-std::string Drawing::character(int row, int column, const Scale& scale) const {
+std::string Drawing::character(int row, int column) const {
   const int upper = 2 * row * fit_.cell_rows / (2 * fit_.rows);
   const int lower = ((2 * row) + 1) * fit_.cell_rows / (2 * fit_.rows);
   column = column * fit_.cell_columns / fit_.columns;
-  Cell both = raster_.at(upper, column);
-  both.add(raster_.at(lower, column));
-  if (std::string letter = mark(both, colours_); !letter.empty()) return letter;
+  const Mark mark = combined(mark_of(upper, column), mark_of(lower, column));
+  if (std::string letter = letter_for(mark, colours_); !letter.empty()) return letter;
 
   if (colours_ != Colours::none) {
-    const Rgb above = colour(upper, column, scale);
-    const Rgb below = colour(lower, column, scale);
+    const Rgb above = colour(upper, column);
+    const Rgb below = colour(lower, column);
     return paint(background, below, colours_) +
            (above == below ? " " : paint(foreground, above, colours_) + "▀");
   }
-  if (raster_.picture().kind == Kind::heat_map) return {shade(scale, both.mean())};
-  const Rgb rgb = colour(upper, column, scale);
-  return {shade({0, 255}, (0.3 * rgb[0]) + (0.59 * rgb[1]) + (0.11 * rgb[2]))};
+  if (mark == Mark::empty) return " ";
+  if (raster_.picture().kind == Picture::Kind::heat_map) {
+    const double fraction =
+        scale_.fraction(raster_.origin() + raster_.means()[raster_.cell(upper, column)]);
+    // In a pattern, only an empty cell is blank.
+    return {shade(raster_.is_pattern() ? std::max(fraction, 0.1) : fraction)};
+  }
+  const Rgb rgb = colour(upper, column);
+  return {shade(((0.3 * rgb[0]) + (0.59 * rgb[1]) + (0.11 * rgb[2])) / 255)};
 }
 
-std::string Drawing::legend(const Scale& scale) const {
-  std::string bar(shades);
+std::string Drawing::legend() const {
+  std::string bar(shades.substr(raster_.is_pattern() ? 1 : 0));
   if (colours_ != Colours::none) {
-    constexpr int steps = 15;
-    const Scale along{0, steps};
     bar.clear();
-    for (int i = 0; i <= steps; ++i) {
-      const uint8_t grey = along.level(i);
-      const bool heat = raster_.picture().kind == Kind::heat_map;
-      bar += paint(background, heat ? along.heat(i) : Rgb{grey, grey, grey}, colours_) + ' ';
+    for (int level = 0; level <= 255; level += 17) {
+      const auto grey = static_cast<uint8_t>(level);
+      const bool heat = raster_.picture().kind == Picture::Kind::heat_map;
+      bar +=
+          paint(background, heat ? heat_colours()[level] : Rgb{grey, grey, grey}, colours_) + ' ';
     }
     bar += reset;
   }
-  return fmt::format("scale: {} |{}| {}", label(scale.low, scale), bar, label(scale.high, scale));
+  return fmt::format("scale: {} |{}| {}", label(scale_.low, scale_), bar,
+                     label(scale_.high, scale_));
 }
 
 std::string Drawing::cell_plot() const {
-  const Picture& picture = raster_.picture();
-  const Cell whole = raster_.whole();
-  Cell means;
-  for (int i = 0; i < raster_.rows() * raster_.columns(); ++i) {
-    const Cell cell = raster_.at(i / raster_.columns(), i % raster_.columns());
-    if (cell.count > 0) means.add({0, cell.mean(), cell.mean()});
-  }
-  const Scale scale = picture.kind == Kind::image ? Scale::for_image(*dtype_, whole.min, whole.max)
-                                                  : Scale{means.min, means.max};
-  const std::string last_row = std::to_string(picture.rows() - 1);
+  const std::string last_row = std::to_string(raster_.picture().rows() - 1);
   std::string text;
   for (int row = 0; row < fit_.rows; ++row) {
     const std::string_view end =
         row == fit_.rows - 1 && last_row != "0" ? std::string_view(last_row) : "";
     text += fmt::format("{:>{}} |", row == 0 ? "0" : end, last_row.size());
-    for (int column = 0; column < fit_.columns; ++column) text += character(row, column, scale);
+    for (int column = 0; column < fit_.columns; ++column) text += character(row, column);
     text.append(colours_ == Colours::none ? "" : reset) += "|\n";
   }
   text += column_axis(last_row.size() + 2);
-  if (whole.count == 0) return text;
-  text += '\n' + legend(scale);
-  if (raster_.rows() < picture.rows() || raster_.columns() < picture.columns()) {
-    const Scale all{whole.min, whole.max};
-    text += fmt::format("\ncells are means; elements run from {} to {}", label(all.low, all),
-                        label(all.high, all));
+  return all_.finite == 0 ? text : text + '\n' + legend();
+}
+
+std::string Drawing::notes() const {
+  std::string text;
+  const bool has_means = raster_.is_shrunk() && raster_.picture().kind != Picture::Kind::line;
+  if (all_.finite > 0 && (has_means || scale_.clips(all_))) {
+    const Scale extremes{all_.min.value, all_.max.value};
+    text += fmt::format("\n{}{}elements run from {} to {}", has_means ? "cells are means" : "",
+                        !has_means             ? ""
+                        : raster_.is_pattern() ? " of what is not 0; "
+                                               : "; ",
+                        label(extremes.low, extremes), label(extremes.high, extremes));
   }
+  const auto explain = [&](Mark mark, int64_t count, std::string_view name, std::string_view one) {
+    if (count == 0) return;
+    text += fmt::format("\n{}: ", letter_for(mark, colours_));
+    text += raster_.is_speckled()
+                ? fmt::format("is mostly {0}; there are {1} {0} in all", name, count)
+                : fmt::format("has {} {}", one, name);
+  };
+  explain(Mark::nan, all_.nans, "nan", "a");
+  explain(Mark::inf, all_.infinities, "inf", "an");
+  if (dtype_.kind == DType::Kind::complex) text += "\ncomplex: by magnitude";
   return text;
 }
 
 std::string Drawing::text() const {
-  std::string text = raster_.picture().kind == Kind::line ? line_plot() : cell_plot();
-  const Cell whole = raster_.whole();
-  if (whole.has_nan) text += fmt::format("\n{}: has a nan", mark({.has_nan = true}, colours_));
-  if (whole.has_inf) text += fmt::format("\n{}: has an inf", mark({.has_inf = true}, colours_));
-  if (dtype_->kind == DType::Kind::complex) text += "\ncomplex: by magnitude";
-  return text;
+  return (raster_.picture().kind == Picture::Kind::line ? line_plot() : cell_plot()) + notes();
 }
 
 }  // namespace tensorpeek

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "formatter/pictures/raster.h"
+#include "formatter/pictures/scale.h"
 
 namespace tensorpeek {
 
@@ -16,30 +17,36 @@ struct Screen {
 
 class Drawing {
  public:
-  /// Fits the picture to the screen.
-  Drawing(const Picture& picture, const DType& dtype, const Screen& screen);
-
-  void add(const Numbers& numbers, int64_t flat_index) { raster_.add(numbers, flat_index); }
-  std::string text() const;
-
- private:
   struct Fit {
     int cell_rows, cell_columns;  // These give the size of the raster.
     int rows, columns;            // These give the size of the text.
   };
-
   static Fit fit(const Picture& picture, const Screen& screen);
+
+  /// The raster must have the size that `fit` gives, and both it and `all` must outlive this.
+  Drawing(const Raster& raster, const Statistics& all, const DType& dtype, const Screen& screen,
+          const std::optional<Scale>& range);
+
+  std::string text() const;
+
+ private:
+  Scale chosen_scale() const;
   std::string line_plot() const;
   std::string cell_plot() const;
-  std::string character(int row, int column, const Scale& scale) const;
-  Rgb colour(int cell_row, int cell_column, const Scale& scale) const;
-  std::string legend(const Scale& scale) const;
+  std::string character(int row, int column) const;
+  Mark mark_of(int cell_row, int cell_column) const;
+  uint8_t level(int cell_row, int cell_column, int channel) const;
+  Rgb colour(int cell_row, int cell_column) const;
+  std::string legend() const;
   std::string column_axis(size_t indent) const;
+  std::string notes() const;
 
-  const DType* dtype_;
+  const Raster& raster_;
+  const Statistics& all_;
+  const DType& dtype_;
   Screen::Colours colours_;
   Fit fit_;
-  Raster raster_;
+  Scale scale_;
 };
 
 }  // namespace tensorpeek

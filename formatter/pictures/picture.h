@@ -1,16 +1,16 @@
-// These types map a tensor's axes to rows, columns and channels, and its values to colours.
+// These types map a tensor's axes to the rows, columns and channels of a picture.
 #pragma once
 
 #include <array>
+#include <optional>
 
 #include "formatter/array/dtype.h"
 #include "formatter/array/layout.h"
-#include "formatter/array/wide_float.h"
 
 namespace tensorpeek {
 
 struct Picture {
-  enum class Kind : uint8_t { line, heat_map, image };
+  enum class Kind : uint8_t { line, heat_map, image, flow, grid, nv12, points };
 
   Kind kind;
   Layout layout;  // Its axes are the rows, the columns and the channels.
@@ -21,28 +21,30 @@ struct Picture {
   int channels() const { return static_cast<int>(layout.shape[2]); }
   /// Returns the channel that holds red (0), green (1), blue (2) or alpha (3).
   int channel_of(int colour) const { return bgr && colour < 3 ? 2 - colour : colour; }
+
+  /// Keeps up to `count` rows (axis 0), columns (1) or channels (2), from `first` on.
+  Picture cropped(size_t axis, int64_t first, int64_t count) const;
 };
 
-/// Drops axes of size 1 until two remain. If three remain, they are taken as HWC or else CHW.
-Result<Picture> as_picture(const Layout& layout, const DType& dtype, bool bgr);
+/// A form is one way to draw a tensor of some shape.
+struct PictureForm {
+  static constexpr int no_axis = -1;
 
-using Rgb = std::array<uint8_t, 3>;
+  std::string_view name;
+  Picture::Kind kind;
+  std::array<int, 3> axes;  // These give the rows, the columns and the channels.
 
-/// No heat map has this colour.
-inline constexpr Rgb non_finite_colour = {255, 0, 255};
-
-/// A scale holds the values that are drawn darkest and brightest.
-struct Scale {
-  WideFloat low, high;
-
-  /// Uses 0 to 255 for bytes and 0 to 1 for fractions, as images do, and otherwise the extremes.
-  static Scale for_image(const DType& dtype, const WideFloat& min, const WideFloat& max);
-
-  /// Returns how far along the scale the value is, from 0 to 1.
-  double fraction(const WideFloat& value) const;
-  uint8_t level(const WideFloat& value) const;
-  /// Returns a colour that goes from dark blue through green to yellow.
-  Rgb heat(const WideFloat& value) const;
+  /// Returns the axes that the picture leaves out, and that have a choice of indices.
+  std::vector<int64_t> other_axes(const Shape& shape) const;
+  /// `at` has an index for each axis of the layout. Only those of the other axes matter.
+  Picture of(const Layout& layout, const Shape& at, bool bgr) const;
 };
+
+/// Returns the forms that suit a tensor, with the likeliest first. It fails if the tensor is empty.
+Result<std::vector<PictureForm>> picture_forms(const Shape& shape, const DType& dtype, bool bgr);
+
+/// Returns the line, heat map or image that shows all of a tensor, or all of one channel.
+Result<Picture> as_picture(const Layout& layout, const DType& dtype, bool bgr,
+                           std::optional<int64_t> channel);
 
 }  // namespace tensorpeek

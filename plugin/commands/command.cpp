@@ -9,6 +9,7 @@
 
 namespace tensorpeek {
 
+extern const Command answer_command, tile_command;
 extern const Command catch_command, define_command, trace_command, watch_command, write_command;
 extern const Command info_command, print_command, reset_command, set_command, show_command;
 extern const Command break_command, diff_command, find_command, list_command, plot_command,
@@ -19,12 +20,10 @@ std::span<const Command* const> all_commands() {
       &print_command, &info_command,  &set_command,      &show_command,  &reset_command,
       &stats_command, &find_command,  &snapshot_command, &diff_command,  &save_command,
       &plot_command,  &break_command, &watch_command,    &catch_command, &trace_command,
-      &list_command,  &write_command, &define_command,
+      &list_command,  &write_command, &define_command,   &tile_command,  &answer_command,
   };
   return commands;
 }
-
-namespace {
 
 Result<const Command*> command_named(std::string_view name) {
   const auto found = std::ranges::find(all_commands(), name, &Command::name);
@@ -33,6 +32,8 @@ Result<const Command*> command_named(std::string_view name) {
   for (const Command* command : all_commands()) names.push_back(command->name);
   return fail("'{}' is not a tensor command: expected {}", name, alternatives(names));
 }
+
+namespace {
 
 std::optional<std::vector<std::string>> candidates(const Command& command,
                                                    std::string_view previous,

@@ -54,6 +54,7 @@ struct Command {
 inline constexpr const char* tensor_command_summary = "Look at tensors, and choose how they print.";
 
 std::span<const Command* const> all_commands();
+Result<const Command*> command_named(std::string_view name);
 
 /// The words that could end `line`. Nothing where the debugger should complete an expression.
 std::optional<std::vector<std::string>> complete_command(std::string_view name,

@@ -63,7 +63,10 @@ Result<Test> parse_test(std::string_view line) {
 }
 
 Result<Findings> find_matches(const Invocation& call, const Test& test) {
-  const Descriptor tensor = TRY(resolve_tensor(call, test.expression));
+  return find_matches(call, TRY(resolve_tensor(call, test.expression)), test);
+}
+
+Result<Findings> find_matches(const Invocation& call, const Descriptor& tensor, const Test& test) {
   if (!test.condition && tensor.dtype->kind != DType::Kind::boolean) {
     return fail(
         "expected a condition such as nan, inf, nonfinite or >3, or an expression of bools, found "

@@ -29,5 +29,7 @@ struct Findings {
 };
 
 Result<Findings> find_matches(const Invocation& call, const Test& test);
+/// `tensor` is the value of the test's expression.
+Result<Findings> find_matches(const Invocation& call, const Descriptor& tensor, const Test& test);
 
 }  // namespace tensorpeek

@@ -1,26 +1,22 @@
 #include "formatter/base/text.h"
 #include "formatter/files/csv.h"
 #include "formatter/files/npy.h"
-#include "formatter/files/png.h"
 #include "formatter/files/safetensors.h"
-#include "formatter/pictures/bitmap.h"
-#include "plugin/commands/command.h"
-#include "plugin/views/picture.h"
-#include "plugin/views/statistics.h"
+#include "plugin/commands/pictures/pictures.h"
 
 namespace tensorpeek {
 namespace {
 
 struct Job {
-  const Program& program;
+  const Invocation& call;
   Descriptor tensor;
   std::string expression;
-  DeviceAccess access;
   OutputFile file;
   bool unsynced = false;
 
   Result<void> each_chunk(Walk::Order order, const Visit& visit) {
-    unsynced = TRY(walk(program, {&tensor}, {access, order}, visit)).unsynced;
+    unsynced =
+        TRY(walk(call.program, {&tensor}, {device_access(call.arguments), order}, visit)).unsynced;
     return {};
   }
 };
@@ -87,26 +83,9 @@ Remark write_csv(Job& job) {
       .add("columns", columns);
 }
 
-Remark write_picture(Job& job) {
-  const Picture picture = TRY(picture_of(job.tensor));
-  const DType& dtype = *job.tensor.dtype;
-  const int64_t most_pixels = largest_png_bytes / Bitmap::bytes_per_pixel(picture, dtype);
-  if (picture.rows() * picture.columns() > most_pixels) {
-    return fail(
-        "the picture has {} pixels, and the limit is {}: add a subscript such as [::2, ::2]",
-        picture.rows() * picture.columns(), most_pixels);
-  }
-  const Statistics all = TRY(compute_statistics(job.program, job.tensor, job.access, 0)).statistics;
-  Bitmap bitmap(picture, dtype, all);
-  job.tensor.layout = picture.layout;
-  TRY(job.each_chunk(Walk::Order::logical, [&](const Chunk& chunk) -> Result<void> {
-    bitmap.add(chunk.numbers());
-    return {};
-  }));
-  TRY(write_png(job.file, static_cast<int>(picture.columns()), static_cast<int>(picture.rows()),
-                bitmap.pixels()));
-  return Record().words(", as ").add("as", bitmap.legend());
-}
+Remark write_png_file(Job& job) { return write_image(job.call, job.tensor, job.file); }
+
+Remark write_html(Job& job) { return write_viewer(job.call, job.expression, job.tensor, job.file); }
 
 struct Format {
   std::string_view extension;
@@ -116,7 +95,8 @@ struct Format {
 constexpr auto formats = std::to_array<Format>({{".npy", write_npy},
                                                 {".safetensors", write_safetensors},
                                                 {".csv", write_csv},
-                                                {".png", write_picture}});
+                                                {".png", write_png_file},
+                                                {".html", write_html}});
 
 Result<const Format*> format_of(const std::string& name) {
   std::vector<std::string_view> extensions;
@@ -130,10 +110,15 @@ Result<const Format*> format_of(const std::string& name) {
 Result<Record> save(const Invocation& call) {
   const auto [expression, name] = TRY(call.arguments.tensor_and("a file name"));
   const Format& format = *TRY(format_of(name));
+  if (call.arguments.has_flag(channel_flag.name) && format.extension != ".png")
+    return fail("--channel is for a .png file, found '{}': use a subscript", name);
+  if (call.arguments.has_flag(range_flag.name) && format.extension != ".png" &&
+      format.extension != ".html")
+    return fail("--range is for a .png or .html file, found '{}'", name);
   const Descriptor tensor = TRY(resolve_tensor(call, expression));
   auto file = OutputFile::create(name, call.arguments.flag("force").has_value());
   if (!file) return failure(file.error());
-  Job job{call.program, tensor, expression, device_access(call.arguments), *std::move(file)};
+  Job job{call, tensor, expression, *std::move(file)};
   const Record remark = TRY(format.write(job));
   const int64_t size = TRY(job.file.commit());
   return Record()
@@ -150,12 +135,13 @@ Result<Record> save(const Invocation& call) {
 
 }  // namespace
 
-extern const Command save_command{"save",
-                                  "T FILE [--force]",
-                                  "Write a tensor to a .npy, .safetensors, .csv or .png file.",
-                                  "tensor save logits /tmp/logits.npy",
-                                  Command::Operands::tensors,
-                                  save,
-                                  {{"force", "", "Replaces the file if it exists"}}};
+extern const Command save_command{
+    "save",
+    "T FILE [--force] [--range LOW,HIGH] [--channel N]",
+    "Write a tensor to a .npy, .safetensors, .csv, .png or .html file.",
+    "tensor save logits /tmp/logits.npy",
+    Command::Operands::tensors,
+    save,
+    {{"force", "", "Replaces the file if it exists"}, range_flag, channel_flag}};
 
 }  // namespace tensorpeek

@@ -24,6 +24,9 @@ extern "C" [[gnu::visibility("default")]] bool tensorpeek_start(lldb::SBDebugger
                                                                 const char* directory) {
   return entered([&]() -> Result<void> {
            if (std::exchange(state_of(*debugger).started, true)) return {};
+           // The editor's extension has its own copy of the plugin, and an init file may load
+           // another.
+           if (run_quietly(*debugger, "help tensor snapshot")) return {};
            const bool with_python = import_python(*debugger, directory);
            add_formatters(*debugger, with_python);
            add_commands(*debugger, with_python);

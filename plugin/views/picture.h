@@ -1,14 +1,32 @@
+// The one pass over a tensor that plots, image files and the viewer are all drawn from.
 #pragma once
 
-#include "formatter/pictures/picture.h"
-#include "plugin/tensor/descriptor.h"
+#include "formatter/pictures/raster.h"
+#include "formatter/pictures/scale.h"
+#include "plugin/views/statistics.h"
 
 namespace tensorpeek {
 
-/// Chooses how the tensor is drawn: as a line, a heat map or an image.
-inline Result<Picture> picture_of(const Descriptor& tensor) {
-  TRY(check_has_values(tensor));
-  return as_picture(tensor.layout, *tensor.dtype, tensor.is_bgr);
+struct Shrunk {
+  Raster raster;
+  Statistics statistics;
+  WalkReport report;
+};
+
+/// Returns whether the picture is of a sparse matrix, which is drawn as the pattern of its
+/// nonzeros.
+bool is_pattern(const Descriptor& tensor, const Picture& picture);
+
+/// `picture` is a view of the tensor's source. The report has the tensor's own header.
+Result<Shrunk> shrink(const Program& program, const Descriptor& tensor, const Picture& picture,
+                      const Bins& rows, const Bins& columns, DeviceAccess access);
+
+/// Shrinks a picture with `row_step` by `column_step` elements to a cell.
+inline Result<Shrunk> shrink(const Program& program, const Descriptor& tensor,
+                             const Picture& picture, int64_t row_step, int64_t column_step,
+                             DeviceAccess access) {
+  return shrink(program, tensor, picture, Bins::by_step(picture.rows(), row_step),
+                Bins::by_step(picture.columns(), column_step), access);
 }
 
 }  // namespace tensorpeek

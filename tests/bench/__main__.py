@@ -10,6 +10,7 @@ GROUPS = [
     "whole",
     "expressions",
     "operators",
+    "pictures",
     "heap",
     "scaling",
     "remote",

@@ -109,7 +109,7 @@ def test_failed_save_leaves_files_as_they_were(console, tmp_path):
         f"cannot write {tmp_path}/no/a.npy: No such file or directory"
     )
     assert console.tensor("save x a.txt") == (
-        "expected a file name that ends in .npy, .safetensors, .csv or .png, found 'a.txt'"
+        "expected a file name that ends in .npy, .safetensors, .csv, .png or .html, found 'a.txt'"
     )
     assert console.tensor("save x") == "expected a tensor and a file name, found only 'x'"
 

@@ -54,12 +54,12 @@ def test_snapshots(console):
 
 
 def test_pictures(console, tmp_path):
-    assert stated("`.png`") == "12 MiB of pixels, as in 2048 × 2048 RGB"
+    assert stated("`.png`") == "192 MiB of pixels, as in 8192 × 8192 RGB"
     save = f"save vast {tmp_path}/a.png --dtype uint8 --shape"
-    assert console.tensor(f"{save} 2048,2049,3") == (
-        "the picture has 4196352 pixels, and the limit is 4194304: add a subscript such as [::2, ::2]"
+    assert console.tensor(f"{save} 8192,8193,3") == (
+        "the picture has 67117056 pixels, and the limit is 67108864: add a subscript such as [::2, ::2]"
     )
-    assert console.tensor(f"{save} 2048,2048,3").startswith("saved uint8[2048, 2048, 3] to ")
+    assert console.tensor(f"{save} 2160,3840,3").startswith("saved uint8[2160, 3840, 3] to ")
 
 
 def test_unreadable_elements(console):

@@ -69,6 +69,6 @@ def test_fits_the_width(console, name, width):
 def test_what_cannot_be_drawn(console):
     assert console.tensor("plot vast --shape 2,5,6") == (
         "expected one or two axes, or an image with 3 or 4 channels first or last, found "
-        "float32[2, 5, 6]: add a subscript such as [0]"
+        "float32[2, 5, 6]: add a subscript such as [0], or --channel N"
     )
     assert console.tensor("plot x[:0]") == "float32[0, 3] has no elements to draw"

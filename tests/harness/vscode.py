@@ -7,9 +7,9 @@ import re
 import shutil
 import signal
 import subprocess
-import sys
 
-from . import BUILD, libtorch, packages
+from . import BUILD, packages
+from .pictures import Pane, chromium
 from .programs import SOURCES
 
 
@@ -18,19 +18,16 @@ def _write_json(path, value):
     path.write_text(json.dumps(value))
 
 
-def _set_up(directory, debugger, program, arguments, plugin):
-    load = [debugger.load_command] if plugin else []
+def _set_up(directory, debugger, program, arguments, settings):
+    """Neither the adapter nor launch.json says a word of tensorpeek."""
     if debugger.is_lldb:
-        adapter = {"program": str(debugger.path.with_name("lldb-dap"))}
+        adapter = {"type": "lldb-dap", "program": str(debugger.path.with_name("lldb-dap"))}
     else:
-        adapter = {
-            "program": str(debugger.path),
-            "args": ["-nx", "-q", "-i=dap", *(f"-iex={line}" for line in load)],
-        }
+        adapter = {"type": "gdb", "program": str(debugger.path), "args": ["-nx", "-q", "-i=dap"]}
     # The marketplace's extensions are out of reach, so a manifest alone registers the adapter.
     contributes = {
         "breakpoints": [{"language": "cpp"}],
-        "debuggers": [{"type": "adapter", "label": "adapter", **adapter}],
+        "debuggers": [{"label": "adapter", **adapter}],
     }
     manifest = {
         "name": "adapter",
@@ -48,17 +45,23 @@ def _set_up(directory, debugger, program, arguments, plugin):
         "workbench.secondarySideBar.defaultVisibility": "hidden",
         "chat.disableAIFeatures": True,
         "editor.minimap.enabled": False,
+        **settings,
     }
     _write_json(directory / "profile/User/settings.json", settings)
-    launch = {"name": "Debug", "type": "adapter", "request": "launch", "program": str(program.path)}
+    launch = {
+        "name": "Debug",
+        "type": adapter["type"],
+        "request": "launch",
+        "program": str(program.path),
+    }
+
     _write_json(
-        directory / "work/.vscode/launch.json",
-        {"configurations": [{**launch, "args": arguments, "initCommands": load}]},
+        directory / "work/.vscode/launch.json", {"configurations": [{**launch, "args": arguments}]}
     )
 
 
 @contextlib.contextmanager
-def _server(directory):
+def _server(directory, plugin):
     binaries = packages.conda("code-server=4.114") / "bin"
     options = ["--bind-addr=127.0.0.1:0", "--auth=none", f"--config={directory}/config.yaml",
                f"--user-data-dir={directory}/profile", f"--extensions-dir={directory}/extensions",
@@ -68,6 +71,10 @@ def _server(directory):
         "HOME": str(directory),
         "EXTENSIONS_GALLERY": "{}",
     }
+    if plugin:
+        packages.run("cmake", "--build", BUILD, "--target", "vsix")
+        install = f"--install-extension={BUILD}/tensorpeek.vsix"
+        packages.run(binaries / "code-server", *options, install, env=environment)
     with subprocess.Popen([binaries / "code-server", *options], env=environment, text=True, start_new_session=True,
                           stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as server:  # fmt: skip
         try:
@@ -81,26 +88,26 @@ def _server(directory):
 
 
 @contextlib.contextmanager
-def stopped_in_vscode(directory, debugger, source, line_text, arguments=(), plugin=True):
-    """Builds a libtorch program, runs it to the line, and gives the page."""
+def stopped_in_vscode(
+    directory, debugger, build, line_text, arguments=(), plugin=True, settings=None
+):
+    """Installs the extension, runs the program of `build(*flags)` to the line, and gives the page."""
+    program = build(f"-fdebug-prefix-map={SOURCES}={directory}/work")
     (directory / "work").mkdir()
-    program = libtorch.build(source, f"-fdebug-prefix-map={SOURCES}={directory}/work")
     shutil.copy(program.source, directory / "work")
-    packages.apt("chromium", "fonts-dejavu-core")
-    sys.path.append(str(packages.pypi("playwright==1.66.1", dependencies=True)))
-    from playwright.sync_api import TimeoutError, sync_playwright
+    _set_up(directory, debugger, program, arguments, settings or {})
+    with _server(directory, plugin) as url, chromium() as browser:
+        from playwright.sync_api import TimeoutError
 
-    _set_up(directory, debugger, program, arguments, plugin)
-    with _server(directory) as url, sync_playwright() as playwright:
-        only_loopback = "--host-resolver-rules=MAP * ~NOTFOUND , EXCLUDE 127.0.0.1"
-        browser = playwright.chromium.launch(
-            executable_path="/usr/bin/chromium", args=[only_loopback]
-        )
-        page = browser.new_page(viewport={"width": 1280, "height": 760})
-        page.set_default_timeout(30_000)
+        page = browser.new_page(viewport={"width": 1440, "height": 800})
+        page.set_default_timeout(90_000)
         page.goto(f"{url}?folder={directory}/work")
         page.get_by_role("treeitem", name=program.source.name).click()
-        page.get_by_text(line_text).click()
+        page.locator(".view-line").first.click()
+        lines = program.source.read_text().splitlines()
+        page.keyboard.press("Control+G")
+        page.keyboard.type(str(next(n for n, line in enumerate(lines, 1) if line_text in line)))
+        page.keyboard.press("Enter")
         for _ in range(30):  # F9 does nothing until the extension host is up
             page.keyboard.press("F9")
             with contextlib.suppress(TimeoutError):
@@ -113,4 +120,24 @@ def stopped_in_vscode(directory, debugger, source, line_text, arguments=(), plug
             page.screenshot(path=BUILD / f"vscode-{debugger.name}-last.png")
         page.keyboard.press("Shift+F5")
         page.locator(".debug-toolbar").wait_for(state="hidden")
-        browser.close()
+
+
+def row_of(page, pane, name):
+    rows = page.locator(f"{pane} .monaco-list-row")
+    return rows.filter(has=page.get_by_text(f"{name} =", exact=True)).first
+
+
+def view_tensor(page, row):
+    row.click(button="right")
+    page.get_by_role("menuitem", name="View Tensor").hover()
+    page.keyboard.press("Enter")
+
+
+def viewer_of(page):
+    return page.frame_locator("iframe.webview").frame_locator("#active-frame")
+
+
+def viewer_pane(page, expression):
+    viewer = viewer_of(page)
+    name = viewer.locator(".expression").filter(has_text=re.compile(f"^{re.escape(expression)}$"))
+    return Pane(page, viewer.locator(".pane").filter(has=name)).settle()

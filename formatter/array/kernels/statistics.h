@@ -44,6 +44,8 @@ class Statistics {
   /// pass, so a large tensor is sampled at random.
   std::vector<int64_t> histogram(int bins) const;
   bool is_sampled() const { return sample_gap_ > 1; }
+  /// Returns the finite elements that were added, or a random sample of them.
+  const std::vector<WideFloat>& sampled_values() const { return sample_; }
 
  private:
   template <class T>

@@ -99,7 +99,22 @@ class _Group(gdb.Command):
         gdb.execute("help tensor")
 
 
+class _Answer(gdb.Function):
+    """Runs 'tensor answer' on the file of this number in the folder $_tensor_questions.
+
+    An MI front end chooses the frame for an expression, but not for a command. The argument is a
+    number because a string would, in Rust, be allocated in the program."""
+
+    def invoke(self, number: gdb.Value) -> int:  # type: ignore[override]
+        folder = gdb.convenience_variable("_tensor_questions")
+        if folder is None:
+            raise gdb.GdbError("$_tensor_questions does not name a folder")
+        _run("answer", f'"{folder.string()}/{int(number)}"')
+        return 0
+
+
 def register() -> None:
+    _Answer("_tensor_answer")
     summary, commands = core.commands()
     _Group(summary)
     for command in commands:

@@ -3,9 +3,7 @@
 
 #include "formatter/base/text.h"
 #include "formatter/pictures/drawing.h"
-#include "plugin/commands/command.h"
-#include "plugin/tensor/walk.h"
-#include "plugin/views/picture.h"
+#include "plugin/commands/pictures/pictures.h"
 
 namespace tensorpeek {
 namespace {
@@ -39,30 +37,30 @@ Result<Screen> screen_for(const Invocation& call) {
 }
 
 Result<Record> plot(const Invocation& call) {
-  Descriptor tensor = TRY(resolve_tensor(call, call.arguments.joined()));
-  const Picture picture = TRY(picture_of(tensor));
-  Drawing drawing(picture, *tensor.dtype, TRY(screen_for(call)));
-  const Shape shape = std::exchange(tensor.layout, picture.layout).shape;
-  WalkReport report =
-      TRY(walk(call.program, {&tensor}, {device_access(call.arguments), Walk::Order::runs},
-               [&](const Chunk& chunk) -> Result<void> {
-                 drawing.add(chunk.numbers(), chunk.indices[0]);
-                 return {};
-               }));
-  report.header.shape = shape;
-  return header_record(report.header).words("\n").add("plot", drawing.text());
+  const auto range = TRY(chosen_range(call.arguments));
+  const Descriptor tensor = TRY(resolve_tensor(call, call.arguments.joined()));
+  const Picture picture = TRY(chosen_picture(call.arguments, tensor));
+  const Screen screen = TRY(screen_for(call));
+  const Drawing::Fit fit = Drawing::fit(picture, screen);
+  const Shrunk shrunk =
+      TRY(shrink(call.program, tensor, picture, Bins::evenly(picture.rows(), fit.cell_rows),
+                 Bins::evenly(picture.columns(), fit.cell_columns), device_access(call.arguments)));
+  const Drawing drawing(shrunk.raster, shrunk.statistics, *tensor.dtype, screen, range);
+  return header_record(shrunk.report.header).words("\n").add("plot", drawing.text());
 }
 
 }  // namespace
 
 extern const Command plot_command{
     "plot",
-    "T [--height ROWS]",
+    "T [--height ROWS] [--range LOW,HIGH] [--channel N]",
     "Draw a tensor as a line, a heat map or an image.",
     "tensor plot attention[0, 3]",
     Command::Operands::tensors,
     plot,
-    {{"height", "ROWS", "The most lines that the picture may take; --linewidth gives its width"}},
+    {{"height", "ROWS", "The most lines that the picture may take; --linewidth gives its width"},
+     range_flag,
+     channel_flag},
     {"linewidth"}};
 
 }  // namespace tensorpeek
