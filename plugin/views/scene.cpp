@@ -285,6 +285,7 @@ Result<Record> Scene::overview(const PrintOptions& options) const {
       .hidden("palette", base64_datum<Rgb>({heat_colours().begin(), heat_colours().end()}))
       .hidden("range", range_datum(scale))
       .hidden("is_clipped", scale.clips(whole.statistics))
+      .hidden("is_pattern", whole.raster.is_pattern())
       .hidden("is_speckled", whole.raster.is_speckled())
       .hidden("histogram", scale_histogram(whole.statistics, scale, whole.raster.is_pattern()))
       .hidden("is_sampled", whole.statistics.is_sampled())

@@ -9,7 +9,7 @@ import pytest
 from harness import BUILD, ROOT, debuggers, libtorch, packages, pictures
 from harness.console import Console
 from harness.panes import Mi
-from harness.pictures import MAGENTA, YELLOW
+from harness.pictures import MAGENTA
 from harness.vscode import row_of, stopped_in_vscode, view_tensor, viewer_of, viewer_pane
 
 SAMPLES = "  const at::Tensor samples = at::arange(1e6);"
@@ -121,7 +121,10 @@ def test_the_viewer(name, tmp_path):
         page.locator(".view-line").get_by_text("laplacian").first.click()
         page.keyboard.press("Control+Alt+V")
         pattern = viewer_pane(page, "laplacian").pixels()
-        assert (pattern[..., :3] == YELLOW).all(2).any() and np.mean(pattern[..., 3] > 0) < 0.1
+        dots = np.argwhere((pattern == [204, 204, 204, 255]).all(2))
+        dots -= dots.min(0)
+        on_diagonal = abs(dots[:, 0] - dots[:, 1]) < 4
+        assert on_diagonal.sum() > 300 and 0 < (~on_diagonal).sum() <= 4  # One is in the corner.
 
         # It follows each stop, keeps its zoom, and marks what has changed.
         select_frame("predict")

@@ -100,7 +100,7 @@ def stopped_in_vscode(
         from playwright.sync_api import TimeoutError
 
         page = browser.new_page(viewport={"width": 1440, "height": 800})
-        page.set_default_timeout(90_000)
+        page.set_default_timeout(45_000)
         page.goto(f"{url}?folder={directory}/work")
         page.get_by_role("treeitem", name=program.source.name).click()
         page.locator(".view-line").first.click()

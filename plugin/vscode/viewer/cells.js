@@ -2,6 +2,8 @@
 
 // A few NaNs or changes are drawn larger than they are, or they could not be seen.
 const MOST_ENLARGED = 600;
+// From afar the nonzeros of a sparse matrix are dots, unless there are enough to see as they are.
+const MOST_DOTS = 50000;
 const SMALLEST_FONT_SIZE = 8;
 
 /** @implements {Painter} */
@@ -112,7 +114,7 @@ class CellPainter {
       const [rowStep, columnStep] = scene.about.steps[level];
       const across = cellsOf(columns, left, tile.columns, columnStep);
       const down = cellsOf(rows, top, tile.rows, rowStep);
-      this.paintBitmap(context, part, across, down);
+      this.paintBitmap(context, look.theme, part, across, down);
       if (level === 0) this.paintValues(context, look.theme, part, across, down);
     }
 
@@ -130,11 +132,12 @@ class CellPainter {
   /**
    * @typedef {{bitmap: Bitmap, panel: number, top: number, left: number, level: number}} Part
    * @param {CanvasRenderingContext2D} context
+   * @param {Theme} theme
    * @param {Part} part
    * @param {Pair} across The cells in sight.
    * @param {Pair} down
    */
-  paintBitmap(context, { bitmap, panel, top, left, level }, across, down) {
+  paintBitmap(context, theme, { bitmap, panel, top, left, level }, across, down) {
     const [rowStep, columnStep] = this.scene.about.steps[level];
     /** @type {(columns: Pair, rows: Pair) => [number, number, number, number]} */
     const boxOfCells = (columns, rows) =>
@@ -150,19 +153,24 @@ class CellPainter {
     context.imageSmoothingQuality = "high";
     context.drawImage(bitmap.canvas, across[0], down[0], across[1] - across[0], down[1] - down[0], ...box);
 
-    /** @type {(pixels: number[], draw: (...box: [number, number, number, number]) => void) => void} */
-    const enlarge = (pixels, draw) => {
+    /** @type {(pixels: number[], side: number, draw: (...box: [number, number, number, number]) => void) => void} */
+    const enlarge = (pixels, side, draw) => {
       const width = bitmap.canvas.width;
-      for (const pixel of pixels.length <= MOST_ENLARGED ? pixels : []) {
+      for (const pixel of pixels) {
         const [column, row] = [pixel % width, Math.floor(pixel / width)];
         const [x, y, wide, tall] = boxOfCells([column, column + 1], [row, row + 1]);
-        const [growX, growY] = [Math.max(5 - wide, 0), Math.max(5 - tall, 0)];
-        draw(x - growX / 2, y - growY / 2, wide + growX, tall + growY);
+        const [growX, growY] = [Math.max(side - wide, 0), Math.max(side - tall, 0)];
+        draw(x - Math.floor(growX / 2), y - Math.floor(growY / 2), wide + growX, tall + growY);
       }
     };
+    const { filled, nonFinite, changed } = bitmap;
+    const fill = context.fillRect.bind(context);
+    context.fillStyle = theme.text;
+    if (this.scene.about.is_pattern && cellSize < 3 && filled.length <= MOST_DOTS) enlarge(filled, 2, fill);
     Object.assign(context, { fillStyle: NON_FINITE_COLOUR, strokeStyle: CHANGE_COLOUR, lineWidth: 2 });
-    if (cellSize < 5) enlarge(bitmap.nonFinite, (...where) => context.fillRect(...where));
-    enlarge(bitmap.changed, (x, y, wide, tall) => context.strokeRect(x + 1, y + 1, wide - 2, tall - 2));
+    if (cellSize < 5 && nonFinite.length <= MOST_ENLARGED) enlarge(nonFinite, 5, fill);
+    if (changed.length > MOST_ENLARGED) return;
+    enlarge(changed, 6, (x, y, wide, tall) => context.strokeRect(x + 1, y + 1, wide - 2, tall - 2));
   }
 
   /**
@@ -222,7 +230,7 @@ class CellPainter {
   remarks() {
     const { steps, is_speckled: isSpeckled } = this.scene.about;
     const [rows, columns] = steps[this.level];
-    if (rows * columns === 1) return [];
+    if (rows * columns === 1 || this.scene.about.is_pattern) return [];
     return [`cells are means of ${rows}×${columns}`, ...(isSpeckled ? ["zoom in to see each nan or inf"] : [])];
   }
 }

@@ -99,6 +99,8 @@ class Bitmap {
     this.nonFinite = [];
     /** @type {number[]} */
     this.changed = [];
+    /** @type {number[]} The pixels that are not empty, if the tile has marks. */
+    this.filled = [];
 
     // A pixel has the highest of its channels' flags.
     /** @type {(flags: Uint8Array, pixel: number) => number} */
@@ -115,6 +117,7 @@ class Bitmap {
       const hasChanged = changed && flagOf(changed, pixel) > 0;
       if (hasChanged) this.changed.push(pixel);
       if (mark === MARK.empty) continue;
+      if (marks) this.filled.push(pixel);
       if (mark === MARK.value) {
         colour(pixels, at, cells, pixel * channels + (channel ?? 0));
       } else {

@@ -37,6 +37,7 @@ interface OverviewAnswer {
   palette: string;
   range: Pair;
   is_clipped: boolean;
+  is_pattern: boolean;
   is_speckled: boolean;
   histogram: number[];
   is_sampled: boolean;
