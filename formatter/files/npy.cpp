@@ -4,7 +4,7 @@
 #include <array>
 
 #include "formatter/base/text.h"
-#include "formatter/files/zip.h"
+#include "formatter/files/packing/zip.h"
 
 namespace tensorpeek {
 namespace {

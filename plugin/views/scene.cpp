@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "formatter/files/base64.h"
+#include "formatter/files/packing/base64.h"
 #include "formatter/styles/notation.h"
 #include "plugin/tensor/read.h"
 #include "plugin/views/data.h"

@@ -109,7 +109,7 @@ def test_failed_save_leaves_files_as_they_were(console, tmp_path):
         f"cannot write {tmp_path}/no/a.npy: No such file or directory"
     )
     assert console.tensor("save x a.txt") == (
-        "expected a file name that ends in .npy, .safetensors, .csv, .png or .html, found 'a.txt'"
+        "expected a file name that ends in .npy, .npz, .safetensors, .csv, .mtx, .png or .html, found 'a.txt'"
     )
     assert console.tensor("save x") == "expected a tensor and a file name, found only 'x'"
 
@@ -236,3 +236,19 @@ def test_a_link_that_leads_nowhere_is_not_replaced(console, tmp_path):
     )
     assert console.tensor(f"save x {tmp_path}/link.npy --force").startswith("saved")
     assert (tmp_path / "link.npy").is_symlink() and np.load(tmp_path / "target.npy").shape == (2, 3)
+
+
+def test_npz_of_a_tensor_and_of_a_collection(console, tmp_path):
+    x = np.array([[0.5, -1.25, 3], [4.1, np.nan, 6]], "f4")
+    assert console.tensor(f"save x.T {tmp_path}/a.npz").endswith(", under the key 'x.T'")
+    np.testing.assert_array_equal(np.load(tmp_path / "a.npz")["x.T"], x.T, strict=True)
+    arrays = {"fc.weight": x, "größe": np.arange(70_000), "empty": np.zeros((0, 2), "c8")}
+    np.savez_compressed(tmp_path / "many.npz", **arrays)
+    assert console.tensor(f"save {tmp_path}/many.npz {tmp_path}/b.npz").startswith(
+        "saved 3 tensors to "
+    )
+    saved = np.load(tmp_path / "b.npz")
+    assert saved.files == list(arrays)
+    for name, array in arrays.items():
+        np.testing.assert_array_equal(saved[name], array, strict=True)
+    assert "holds up to 4 GB" in console.tensor(f"save vast --shape 2000000000 {tmp_path}/c.npz")

@@ -2,10 +2,11 @@
 
 import json
 import re
+import sys
 
 import numpy as np
 import pytest
-from harness import pictures
+from harness import packages, pictures
 from harness.arena import Arena, QuietConsole
 from harness.files import read_png
 from harness.pictures import BLUE, MAGENTA, YELLOW, array_in, in_cells
@@ -245,3 +246,21 @@ def test_a_question_in_a_file(console, tmp_path):
     assert answers["good"] == json.loads(console.tensor("find x nan --json"))
     assert answers["bad"] == {"error": console.tensor("print x[9]")}
     assert answers["endless"] == {"error": "a question cannot be another 'answer'"}
+
+
+@pytest.mark.full
+def test_matrix_market_files_are_read_by_scipy(program, tmp_path):
+    sys.path.append(str(packages.pypi("scipy==1.15.3")))
+    from scipy.io import mmread
+
+    def saved(expression):
+        program.tensor(f"save {expression} {tmp_path}/a.mtx --force")
+        return mmread(tmp_path / "a.mtx").tocsr()
+
+    laplacian = saved("laplacian")
+    assert laplacian.nnz == 299_999 and laplacian[0, [0, 1, 2, -1]].toarray().tolist() == [
+        [2, -1, 0, 5]
+    ]
+    assert saved("weights.T").toarray().tolist() == [[5, 7], [6, 8]]
+    assert saved("weights > 6").toarray().tolist() == [[0, 0], [1, 1]]
+    assert saved("weights.astype(complex128) / 3")[0, 0] == 5 / 3

@@ -34,8 +34,10 @@ std::vector<std::string> seeds() {
   }
   for (const Option& option : all_options())
     add(0, "print", fmt::format("@kept --{} {}", option.name, option.show({})));
-  for (const char* file : {"a.npy", "a.csv", "a.png", "a.safetensors"})
+  for (const char* file : {"a.npy", "a.csv", "a.png", "a.safetensors", "a.npz", "a.mtx", "a.html"})
     add(0, "save", fmt::format("@kept[::-1] {}", file));
+  add(0, "tile", "@kept --json --form points --values 0,0,0,0 --changes");
+  add(0, "plot", "@kept[None] + @kept[:, None] --channel 1 --range 0,1");
   add(0, "find", "@kept >= 1e-3");
   add(0, "diff", "8 -8 --shape 2,0x4000000000 --strides -9223372036854775807,0 --dtype int");
 

@@ -3,8 +3,8 @@
 #include <map>
 
 #include "formatter/base/text.h"
+#include "formatter/files/packing/zip.h"
 #include "formatter/files/pytorch/contents.h"
-#include "formatter/files/zip.h"
 
 namespace tensorpeek {
 namespace {

@@ -5,8 +5,8 @@
 
 #include "formatter/array/views.h"
 #include "formatter/base/table.h"
-#include "formatter/files/base64.h"
-#include "formatter/files/deflate.h"
+#include "formatter/files/packing/base64.h"
+#include "formatter/files/packing/deflate.h"
 #include "plugin/commands/pictures/pictures.h"
 #include "plugin/target/progress.h"
 #include "plugin/tensor/copy.h"

@@ -1,4 +1,4 @@
-#include "formatter/files/base64.h"
+#include "formatter/files/packing/base64.h"
 
 #include <algorithm>
 #include <cstdint>

@@ -1,8 +1,8 @@
-#include "formatter/files/zip.h"
+#include "formatter/files/packing/zip.h"
 
 #include "formatter/base/text.h"
 #include "formatter/files/cursor.h"
-#include "formatter/files/inflate.h"
+#include "formatter/files/packing/inflate.h"
 #include "formatter/files/reader.h"
 
 namespace tensorpeek {

@@ -1,4 +1,4 @@
-#include "formatter/files/deflate.h"
+#include "formatter/files/packing/deflate.h"
 
 #include <zlib.h>
 

@@ -1,4 +1,4 @@
-#include "formatter/files/inflate.h"
+#include "formatter/files/packing/inflate.h"
 
 #include <zlib.h>
 
