@@ -158,6 +158,29 @@ def test_doctor(tmp_path):
     )
 
 
+@pytest.mark.parametrize("name", debuggers.INSTALLED)
+def test_doctor_on_programs(name, tmp_path):
+    (tmp_path / name).symlink_to(debuggers.find(name).path)
+    good, bare = (programs.build("confined.c", flag).path for flag in ["-g", "-g0"])
+    done = launch(LAUNCHER, "doctor", good, home=tmp_path, path=tmp_path)
+    assert done.returncode == 0 and f"{good}: has debug information\n" in done.stdout
+    done = launch(LAUNCHER, "doctor", bare, "missing", home=tmp_path, path=tmp_path)
+    assert done.returncode == 1 and f"{bare}: has no debug information" in done.stdout
+    assert "missing: expected a program or a library, and found no such file" in done.stdout
+
+
+def test_doctor_in_a_container(tmp_path):
+    (tmp_path / "gdb").symlink_to(debuggers.find("gdb").path)
+    confined = programs.build("confined.c").path
+    said = run(
+        confined, sys.executable, LAUNCHER, "doctor", env={"HOME": tmp_path, "PATH": tmp_path}
+    )
+    assert said.startswith(
+        "gdb: works\nstarting programs: address randomisation cannot be switched off"
+    )
+    assert re.search("attaching to a running program: not allowed: .*SYS_PTRACE", said)
+
+
 def test_version(tmp_path):
     done = launch(LAUNCHER, "--version", home=tmp_path)
     assert (done.returncode, done.stdout) == (0, f"tensorpeek {VERSION}\n")
