@@ -5,26 +5,14 @@
 
 #include <algorithm>
 #include <array>
-#include <cstring>
 #include <span>
 
-#include "formatter/array/minifloat.h"
+#include "formatter/array/ggml_blocks.h"
 
 namespace tensorpeek {
 namespace {
 
-template <size_t N>
-using Packed = std::array<uint8_t, N>;
-
-/// Field `index` of `width` bits. The fields fill the lowest bits of `group` bytes, then the next
-/// lowest of the same bytes, and when those are full go on to the next group.
-int field(std::span<const uint8_t> bytes, int width, int group, int index) {
-  const int per_group = group * 8 / width;
-  const int byte = (index / per_group * group) + (index % group);
-  return (bytes[byte] >> (index % per_group / group * width)) & ((1 << width) - 1);
-}
-
-double times(Float16 factor, int integer) { return static_cast<double>(factor) * integer; }
+using namespace ggml_blocks;
 
 struct Q40 {
   Float16 scale;
@@ -138,18 +126,88 @@ struct Q6K {
   }
 };
 
-template <class Block, int Size>
-constexpr DType decoded(std::string_view name) {
-  const auto decode = [](const std::byte* bytes, size_t blocks, Element* out) {
-    for (; blocks > 0; --blocks, bytes += sizeof(Block)) {
-      Block block{};
-      std::memcpy(&block, bytes, sizeof block);
-      for (int i = 0; i < Size; ++i) *out++ = {.real = static_cast<float>(block[i])};
-    }
-  };
-  return {name, DType::Kind::real, sizeof(Block), decode, Size};
+/// The 16 levels of the IQ4 types, which lie closer together near zero.
+constexpr std::array<int8_t, 16> uneven_levels = {-127, -104, -83, -65, -49, -35, -22, -10,
+                                                  1,    13,   25,  38,  53,  69,  89,  113};
+
+struct IQ4NL {
+  Float16 scale;
+  Packed<16> levels;
+
+  double operator[](int i) const { return times(scale, uneven_levels[field(levels, 4, 16, i)]); }
+};
+
+struct IQ4XS {
+  Float16 scale;
+  Packed<2> factors_high;
+  Packed<4> factors_low;
+  Packed<128> levels;
+
+  double operator[](int i) const {
+    const int factor = field(factors_low, 4, 1, i / 32) + (16 * field(factors_high, 2, 1, i / 32));
+    return times(scale, factor - 32) * uneven_levels[field(levels, 4, 16, i)];
+  }
+};
+
+struct Q10 {
+  Float16 scale;
+  Packed<16> is_positive;
+
+  double operator[](int i) const { return times(scale, (2 * field(is_positive, 1, 1, i)) - 1); }
+};
+
+/// Each byte is a fraction of 256, whose first digits in base 3 are the values.
+struct TQ10 {
+  Packed<32> first;
+  Packed<16> second;
+  Packed<4> third;
+  Float16 scale;
+
+  static int digit(std::span<const uint8_t> group, int index) {
+    constexpr std::array powers = {1, 3, 9, 27, 81};
+    return group[index % group.size()] * powers[index / group.size()] % 256 * 3 / 256;
+  }
+
+  double operator[](int i) const {
+    if (i < 160) return times(scale, digit(first, i) - 1);
+    return times(scale, (i < 240 ? digit(second, i - 160) : digit(third, i - 240)) - 1);
+  }
+};
+
+struct TQ20 {
+  Packed<64> digits;
+  Float16 scale;
+
+  double operator[](int i) const { return times(scale, field(digits, 2, 32, i) - 1); }
+};
+
+// The FP4 types follow ggml where it departs from the formats' standards: no scale is a NaN, and a
+// 4-bit zero has no sign.
+
+double float4_at(std::span<const uint8_t> bytes, int group, int index) {
+  return static_cast<double>(Float4E2M1FN{static_cast<uint8_t>(field(bytes, 4, group, index))}) +
+         0.0;
 }
 
+struct MXFP4 {
+  Minifloat<uint8_t, 8, 0, 127, Specials::none> scale;
+  Packed<16> floats;
+
+  double operator[](int i) const { return static_cast<double>(scale) * float4_at(floats, 16, i); }
+};
+
+struct NVFP4 {
+  Packed<4> scales;
+  Packed<32> floats;
+
+  double operator[](int i) const {
+    const uint8_t bits = scales[i / 16] == 127 ? 0 : scales[i / 16] & 127;
+    return static_cast<double>(Minifloat<uint8_t, 4, 3, 7, Specials::none>{bits}) *
+           float4_at(floats, 8, i);
+  }
+};
+
+/// The other IQ types get their decoders from `with_codebook`.
 constexpr DType named(std::string_view name, int size, int bytes) {
   return {name, DType::Kind::opaque, bytes, nullptr, size};
 }
@@ -179,10 +237,10 @@ std::span<const Numbered> numbered_types() {
       {17, named("iq2_xs", 256, 74)},
       {18, named("iq3_xxs", 256, 98)},
       {19, named("iq1_s", 256, 50)},
-      {20, named("iq4_nl", 32, 18)},
+      {20, decoded<IQ4NL, 32>("iq4_nl")},
       {21, named("iq3_s", 256, 110)},
       {22, named("iq2_s", 256, 82)},
-      {23, named("iq4_xs", 256, 136)},
+      {23, decoded<IQ4XS, 256>("iq4_xs")},
       {24, dtype("int8")},
       {25, dtype("int16")},
       {26, dtype("int32")},
@@ -190,11 +248,11 @@ std::span<const Numbered> numbered_types() {
       {28, dtype("float64")},
       {29, named("iq1_m", 256, 56)},
       {30, dtype("bfloat16")},
-      {34, named("tq1_0", 256, 54)},
-      {35, named("tq2_0", 256, 66)},
-      {39, named("mxfp4", 32, 17)},
-      {40, named("nvfp4", 64, 36)},
-      {41, named("q1_0", 128, 18)},
+      {34, decoded<TQ10, 256>("tq1_0")},
+      {35, decoded<TQ20, 256>("tq2_0")},
+      {39, decoded<MXFP4, 32>("mxfp4")},
+      {40, decoded<NVFP4, 64>("nvfp4")},
+      {41, decoded<Q10, 128>("q1_0")},
   });
   return types;
 }

@@ -12,6 +12,7 @@ enum class Specials : uint8_t {
   ieee,                  // The top exponent holds infinity and NaN.
   all_ones_is_nan,       // The "fn" formats have no infinity.
   negative_zero_is_nan,  // The "fnuz" formats have no infinity, and only one zero.
+  none,                  // Every pattern is a number.
 };
 
 /// Describes the values of a binary floating-point format, for rounding to them.
@@ -73,5 +74,6 @@ using Float8E5M2FNUZ = Minifloat<uint8_t, 5, 2, 16, Specials::negative_zero_is_n
 using Float8E4M3FNUZ = Minifloat<uint8_t, 4, 3, 8, Specials::negative_zero_is_nan>;
 using Float8E8M0FNU = Minifloat<uint8_t, 8, 0, 127, Specials::all_ones_is_nan>;
 using Float8E5M3FNU = Minifloat<uint8_t, 5, 3, 15, Specials::all_ones_is_nan>;
+using Float4E2M1FN = Minifloat<uint8_t, 2, 1, 1, Specials::none>;
 
 }  // namespace tensorpeek

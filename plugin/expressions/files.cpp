@@ -6,6 +6,7 @@
 #include "formatter/files/file.h"
 #include "formatter/files/tensor_file.h"
 #include "plugin/expressions/evaluator.h"
+#include "plugin/libraries/ggml/tables.h"
 #include "plugin/libraries/library.h"
 #include "plugin/tensor/sources/lazy.h"
 #include "plugin/tensor/sources/storage.h"
@@ -45,6 +46,7 @@ Result<Descriptor> describe_file_tensor(const Program& program, const FileTensor
                     .device = {Device::Kind::cpu},
                     .source = in_file(stored.read, stored.storage_bytes),
                     .dialect = dialect};
+  add_codebook(program, tensor);
   change_signs(tensor, stored.is_negated, stored.is_conjugated);
   return validate(program, std::move(tensor));
 }

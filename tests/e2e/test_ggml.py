@@ -40,7 +40,7 @@ def test_every_type_has_the_name_and_size_that_ggml_gives_it(console):
 
 def test_tensors_without_values_say_why(console):
     for name, reason in {
-        "undecoded": "tensorpeek does not decode iq4_nl",
+        "undecoded": "tensorpeek does not decode q8_1",
         "ambiguous": "its strides do not tell along which axis the blocks of q8_0 lie",
         "repacked": "its backend keeps the elements in a layout of its own",
         "repacked_view": "its backend keeps the elements in a layout of its own",

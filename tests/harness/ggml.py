@@ -44,7 +44,7 @@ def llama_weights(width=64, layers=2, vocabulary=128):
 
 
 def write_llama(path, weights, quantised=False):
-    """Writes a model with no tokenizer. Its matrices are Q8_0 if it is `quantised`."""
+    """Writes a model with no tokenizer. `quantised` is True for Q8_0 matrices, or names a type."""
     gguf = files.library("gguf")
     vocabulary, width = weights["token_embd.weight"].shape
     writer = gguf.GGUFWriter(path, "llama")
@@ -56,10 +56,10 @@ def write_llama(path, weights, quantised=False):
     writer.add_block_count(sum(name.endswith("attn_q.weight") for name in weights))
     writer.add_head_count(max(2, width // 64))
     writer.add_layer_norm_rms_eps(1e-5)
-    q8_0 = gguf.GGMLQuantizationType.Q8_0
+    blocks = gguf.GGMLQuantizationType[quantised if isinstance(quantised, str) else "Q8_0"]
     for name, values in weights.items():
         if quantised and values.ndim == 2:
-            writer.add_tensor(name, gguf.quantize(values, q8_0), raw_dtype=q8_0)
+            writer.add_tensor(name, gguf.quantize(values, blocks), raw_dtype=blocks)
         else:
             writer.add_tensor(name, values)
     writer.write_header_to_file()

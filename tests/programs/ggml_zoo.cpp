@@ -76,7 +76,7 @@ int main() {
     ggml_format_name(every.back(), "%s %zu", ggml_type_name(type), ggml_nbytes(every.back()));
   }
 
-  ggml_tensor* undecoded = ggml_new_tensor_1d(context, GGML_TYPE_IQ4_NL, 32);
+  ggml_tensor* undecoded = ggml_new_tensor_1d(context, GGML_TYPE_Q8_1, 32);
   ggml_tensor* ambiguous =
       ggml_transpose(context, ggml_new_tensor_2d(context, GGML_TYPE_Q8_0, 32, 32));
   ggml_tensor* repacked = ggml_new_tensor_1d(context, GGML_TYPE_Q4_0, 32);

@@ -3,6 +3,8 @@
 #include "formatter/base/text.h"
 #include "plugin/libraries/ggml/buffer.h"
 #include "plugin/libraries/ggml/operator_names.h"
+#include "plugin/libraries/ggml/repacked.h"
+#include "plugin/libraries/ggml/tables.h"
 #include "plugin/libraries/library.h"
 #include "plugin/tensor/sources/storage.h"
 
@@ -67,9 +69,18 @@ Result<Descriptor> read_ggml_tensor(const Object& object) {
   }
   const GgmlNode owner = node.view_src == 0 ? node : TRY(node_at(object, node.view_src));
   tensor.device = ggml_device(object.program(), owner.buffer, node.data);
+  if (tensor.device.kind == Device::Kind::other) return tensor;
+  add_codebook(object.program(), tensor);
   // A backend sets `extra` when it reorders a tensor's bytes, as the CPU backend does for weights.
-  if (tensor.device.kind != Device::Kind::other && (node.extra != 0 || owner.extra != 0))
-    tensor.no_values_reason = "its backend keeps the elements in a layout of its own";
+  if (node.extra == 0 && owner.extra == 0) return tensor;
+  if (object.value().origin == Value::Origin::saved) return elements_not_kept();
+  if (const auto plain = before_repacking(object.program(), node, owner)) {
+    tensor.source = *plain;
+    tensor.marks.others.emplace_back("repacked");
+    tensor.details.line("repacked", true);
+  } else {
+    tensor.no_values_reason = plain.error().message;
+  }
   return tensor;
 }
 

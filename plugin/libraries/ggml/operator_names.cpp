@@ -6,13 +6,14 @@
 #include "plugin/libraries/ggml/operator_names.h"
 
 #include <algorithm>
-#include <cstring>
 #include <map>
+
+#include "plugin/libraries/ggml/tables.h"
 
 namespace tensorpeek {
 namespace {
 
-constexpr size_t most_operators = 512, longest_operator = 48;
+constexpr size_t most_operators = 512, longest_operator = 48, lookup_bytes = 40;
 
 struct NameTable {
   std::string_view symbol, function, first_name;
@@ -23,24 +24,6 @@ constexpr NameTable unary_table{"GGML_UNARY_OP_NAME", "ggml_unary_op_name", "ABS
 constexpr NameTable glu_table{"GGML_GLU_OP_NAME", "ggml_glu_op_name", "REGLU"};
 
 using OperatorNames = std::vector<std::string>;
-
-/// A stripped library has no symbol for a table, but exports the function that indexes it. This
-/// returns each address that the function's x86-64 code may mention. The caller must verify them.
-std::vector<Address> addresses_in_code(const Program& program, Address function) {
-  std::array<uint8_t, 40> code{};
-  // The debugger hides its breakpoints, which a direct read would see.
-  if (!program.memory().read(function, std::as_writable_bytes(std::span(code)))) return {};
-  std::vector<Address> addresses;
-  for (size_t at = 3; at + 4 <= code.size(); ++at) {
-    int32_t displacement = 0;
-    std::memcpy(&displacement, &code[at], sizeof displacement);
-    // These are `lea table(%rip), %register` and `mov table(,%register,8), %register`.
-    if (code[at - 2] == 0x8d && (code[at - 1] & 0xc7) == 0x05)
-      addresses.push_back(function + at + 4 + displacement);
-    if (code[at - 3] == 0x8b && (code[at - 1] & 0xc7) == 0xc5) addresses.push_back(displacement);
-  }
-  return addresses;
-}
 
 /// Returns nothing unless the table starts with `first_name`. It ends at whatever is not a name.
 OperatorNames read_names(const Program& program, Address table, std::string_view first_name) {
@@ -59,10 +42,8 @@ OperatorNames read_names(const Program& program, Address table, std::string_view
 }
 
 OperatorNames find_names(const Program& program, const NameTable& table) {
-  Symbols& symbols = program.symbols();
-  std::vector<Address> candidates = symbols.find_symbol(std::string(table.symbol), "");
-  for (const Address function : symbols.find_symbol(std::string(table.function), ""))
-    std::ranges::copy(addresses_in_code(program, function), std::back_inserter(candidates));
+  const std::vector<Address> candidates = table_candidates(
+      program, std::string(table.symbol), std::string(table.function), lookup_bytes);
   OperatorNames found;
   for (const Address candidate : candidates) {
     OperatorNames names = read_names(program, candidate, table.first_name);
