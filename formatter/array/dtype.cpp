@@ -88,8 +88,8 @@ constexpr auto aliases = std::to_array<Alias>({
     {"i32", "int32"},        {"long", "int64"},         {"i64", "int64"},
     {"byte", "uint8"},       {"u8", "uint8"},           {"u16", "uint16"},
     {"unsigned", "uint32"},  {"u32", "uint32"},         {"u64", "uint64"},
-    {"e5m2", "float8_e5m2"}, {"e4m3", "float8_e4m3fn"}, {"chalf", "complex32"},
-    {"cfloat", "complex64"}, {"cdouble", "complex128"},
+    {"e5m2", "float8_e5m2"}, {"e4m3", "float8_e4m3fn"}, {"e8m0", "float8_e8m0fnu"},
+    {"chalf", "complex32"},  {"cfloat", "complex64"},   {"cdouble", "complex128"},
 });
 
 const DType* find_dtype(std::string_view name) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "formatter/array/packed_dtypes.h"
 #include "formatter/base/record.h"
 #include "formatter/base/text.h"
 #include "formatter/files/cursor.h"
@@ -34,6 +35,7 @@ constexpr auto safetensors_dtypes = std::to_array<SafetensorsDType>({
     {"float8_e5m2fnuz", "F8_E5M2FNUZ"},
     {"float8_e4m3fnuz", "F8_E4M3FNUZ"},
     {"float8_e8m0fnu", "F8_E8M0"},
+    {"float4_e2m1fn", "F4"},
     {"complex64", "C64"},
 });
 
@@ -65,7 +67,7 @@ Result<FileTensor> read_safetensors_item(const InputFile& file, uint64_t data_st
     return damaged(file, "a shape and two data_offsets for each tensor", "one without them");
   const auto* known = std::ranges::find(safetensors_dtypes, item.dtype, &SafetensorsDType::stored);
   if (known == safetensors_dtypes.end()) return unread_dtype(item.dtype);
-  const DType& type = dtype(known->name);
+  const DType& type = *find_stored_dtype(known->name);
   const InputFile bytes = TRY(dense_bytes(file, data_start + offsets[0], type, *item.shape));
   if (bytes.size() != offsets[1] - offsets[0]) {
     return damaged(

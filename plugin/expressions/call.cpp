@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "formatter/array/packed_dtypes.h"
 #include "formatter/base/text.h"
 #include "plugin/expressions/functions.h"
 #include "plugin/tensor/math/elementwise.h"
@@ -81,14 +82,15 @@ Result<std::vector<int64_t>> Call::all_integers(Names names) {
   return all;
 }
 
-Result<const DType*> Call::dtype() {
+Result<const DType*> Call::dtype(bool may_be_packed) {
   const Node* node = take({"dtype"});
   if (node == nullptr) return missing_argument({"dtype"});
   const std::string name =
       node->kind == Node::Kind::string ? TRY(unquoted_string(node->text)) : std::string(node->text);
   // libtorch's constants are written as in `torch::kFloat32`.
   const size_t k = name.find("::k");
-  return blaming(*node, parse_dtype(k == npos ? name : name.substr(k + 3)));
+  if (k != npos) return blaming(*node, parse_dtype(name.substr(k + 3)));
+  return blaming(*node, may_be_packed ? parse_stored_dtype(name) : parse_dtype(name));
 }
 
 }  // namespace tensorpeek

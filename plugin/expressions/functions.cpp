@@ -152,12 +152,14 @@ Tensor element_at(Call& call) {
 
 Tensor grad(Call& call) { return describe_grad(call.context.program, call.x); }
 Tensor astype(Call& call) { return cast(call.x, *TRY(call.dtype())); }
-Tensor view_as(Call& call) { return reinterpreted(call.x, *TRY(call.dtype())); }
+Tensor view_as(Call& call) {
+  return reinterpreted(call.x, *TRY(call.dtype(/*may_be_packed=*/true)));
+}
 
 /// libtorch's `view` takes a dtype or a shape.
 Tensor view_or_reshape(Call& call) {
   Call probe = call;
-  return probe.dtype() ? view_as(call) : reshape(call);
+  return probe.dtype(/*may_be_packed=*/true) ? view_as(call) : reshape(call);
 }
 
 template <Operation Part>

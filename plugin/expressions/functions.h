@@ -37,7 +37,7 @@ class Call {
   Result<std::optional<std::vector<int64_t>>> integers(Names names);
   /// Takes all of the positional arguments, so that `f(2, 3)` is the same as `f((2, 3))`.
   Result<std::vector<int64_t>> all_integers(Names names);
-  Result<const DType*> dtype();
+  Result<const DType*> dtype(bool may_be_packed = false);
 
  private:
   Evaluator& evaluator_;

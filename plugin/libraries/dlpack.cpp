@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 
+#include "formatter/array/packed_dtypes.h"
 #include "plugin/libraries/library.h"
 #include "plugin/tensor/sources/storage.h"
 
@@ -27,10 +28,14 @@ struct Code {
 };
 
 constexpr auto codes = std::to_array<Code>({
+    {0, 2, "int2"},
+    {0, 4, "int4"},
     {0, 8, "int8"},
     {0, 16, "int16"},
     {0, 32, "int32"},
     {0, 64, "int64"},
+    {1, 2, "uint2"},
+    {1, 4, "uint4"},
     {1, 8, "uint8"},
     {1, 16, "uint16"},
     {1, 32, "uint32"},
@@ -48,6 +53,7 @@ constexpr auto codes = std::to_array<Code>({
     {12, 8, "float8_e5m2"},
     {13, 8, "float8_e5m2fnuz"},
     {14, 8, "float8_e8m0fnu"},
+    {17, 4, "float4_e2m1fn"},
 });
 
 Device dlpack_device(const DLTensor& tensor) {
@@ -72,7 +78,8 @@ Result<Descriptor> read_at(const Object& object, int64_t offset) {
   const auto tensor = TRY(object.read<DLTensor>(offset));
   const auto* code = std::ranges::find_if(
       codes, [&](const Code& c) { return c.code == tensor.code && c.bits == tensor.bits; });
-  if (code == codes.end() || tensor.lanes != 1) {
+  // PyTorch gives a byte of two 4-bit floats as one element with two lanes.
+  if (code == codes.end() || (tensor.lanes != 1 && tensor.lanes * tensor.bits != 8)) {
     return fail("tensorpeek knows no dtype with code {}, {} bits and {} lanes", tensor.code,
                 tensor.bits, tensor.lanes);
   }
@@ -83,8 +90,9 @@ Result<Descriptor> read_at(const Object& object, int64_t offset) {
   Layout layout = Layout::row_major(shape);
   if (tensor.strides != 0)
     TRY(object.program().read(tensor.strides, std::as_writable_bytes(std::span(layout.strides))));
-  return Descriptor{.dtype = &dtype(code->dtype),
-                    .layout = layout,
+  const DType* type = find_stored_dtype(code->dtype);
+  return Descriptor{.dtype = type,
+                    .layout = tensor.lanes == 1 ? layout : TRY(with_packed_axis(layout, *type)),
                     .device = dlpack_device(tensor),
                     .source = in_program(tensor.data + tensor.byte_offset)};
 }
@@ -94,7 +102,12 @@ Result<Descriptor> read_leading(const Object& object) { return read_at(object, 0
 Result<Descriptor> read_versioned(const Object& object) {
   const auto major = TRY(object.read<uint32_t>());
   if (major != 1) return fail("expected DLPack version 1, found {}", major);
-  return read_at(object, 32);
+  Descriptor tensor = TRY(read_at(object, 32));
+  constexpr uint64_t is_padded = 4;
+  if (tensor.dtype->block_size > 1 && (TRY(object.read<uint64_t>(24)) & is_padded) != 0)
+    tensor.no_values_reason =
+        "its elements are padded, and DLPack does not say which bits they have";
+  return tensor;
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "formatter/array/packed_dtypes.h"
 #include "plugin/libraries/library.h"
 #include "plugin/tensor/sources/storage.h"
 
@@ -52,7 +53,7 @@ constexpr auto ort_dtypes = std::to_array<std::string_view>({
     "undefined", "float32", "uint8", "int8", "uint16", "int16", "int32", "int64", "string", "bool",
     "float16", "float64", "uint32", "uint64", "complex64", "complex128", "bfloat16",
     "float8_e4m3fn", "float8_e4m3fnuz", "float8_e5m2", "float8_e5m2fnuz",
-    "uint4", "int4", "float4_e2m1", "float8_e8m0fnu", "uint2", "int2"});
+    "uint4", "int4", "float4_e2m1fn", "float8_e8m0fnu", "uint2", "int2"});
 // clang-format on
 
 auto unknown_layout() {
@@ -64,8 +65,7 @@ Result<const DType*> read_dtype(const Program& program, Address address) {
   if (!type || type->base.kind != DataType::primitive) return unknown_layout();
   if (type->number >= ort_dtypes.size())
     return fail("its dtype is number {}, which tensorpeek does not know", type->number);
-  const auto found = std::ranges::find(all_dtypes(), ort_dtypes[type->number], &DType::name);
-  if (found != all_dtypes().end()) return &*found;
+  if (const DType* found = find_stored_dtype(ort_dtypes[type->number])) return found;
   return fail("a tensor of {}, which tensorpeek does not decode", ort_dtypes[type->number]);
 }
 

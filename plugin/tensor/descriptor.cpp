@@ -8,7 +8,9 @@
 namespace tensorpeek {
 
 int64_t Descriptor::byte_count() const {
-  return element_count({element_count(layout.shape) / dtype->block_size, dtype->block_bytes});
+  const int64_t count = element_count(layout.shape);
+  const int64_t blocks = (count / dtype->block_size) + (count % dtype->block_size != 0 ? 1 : 0);
+  return element_count({blocks, dtype->block_bytes});
 }
 
 void strides_from_bytes(Descriptor& tensor) {

@@ -136,12 +136,14 @@ def of_each_dtype(torch, *more):
 @pytest.mark.full
 def test_safetensors(console, torch, tmp_path):
     tensors = {**of_each_dtype(torch), "scalar": torch.tensor(1.5), "é.0": torch.zeros(0, 2)}
-    packed = torch.zeros(4, dtype=torch.uint8).view(torch.float4_e2m1fn_x2)
+    packed = torch.tensor([0x42, 0xF6], dtype=torch.uint8).view(torch.float4_e2m1fn_x2)
     path = tmp_path / "a.safetensors"
     library("safetensors.torch").save_file({**tensors, "packed": packed}, path, {"format": "pt"})
     check_all(console, tensors, path)
     assert console.tensor(f"print {operand(path, 'bfloat16')}").startswith("bfloat16[2, 3]")
-    assert "its dtype is 'F4', which tensorpeek does not read" in refusal(console, path, "packed")
+    assert console.tensor(f"print {operand(path, 'packed')}") == (
+        "float4_e2m1fn[4] cpu\n[ 1.,  2.,  4., -6.]"
+    )
 
 
 @pytest.mark.full

@@ -75,6 +75,9 @@ def test_tensors_whose_storage_is_not_their_value(debugger, tmp_path):
             name: console.tensor(f"print {address:#x} --as c10::TensorImpl")
             for name, address in addresses.items()
         }
+        count = console.tensor(f"print ({addresses['pairs']:#x}).numel() --as c10::TensorImpl")
+    assert "numel" in count and "libtorch" in count
+    assert shown.pop("pairs") == "float4_e2m1fn[2, 2] cpu pairs\n[[ 1.,  2.],\n [ 4., -6.]]"
     assert shown.pop("parameter") == "float32[2] cpu requires_grad\n[1., 1.]"
     assert shown.pop("lazy_clone") == "float32[2] cpu\n[1., 1.]"
     for name in ["nested", "functional"]:

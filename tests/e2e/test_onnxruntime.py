@@ -24,7 +24,8 @@ def console(debugger, request):
 
 
 def test_values_and_shapes(console):
-    element_oracle.assert_agrees(console, 15)
+    element_oracle.assert_agrees(console, 19)
+    assert console.p("packed_floats") == "float4_e2m1fn[2] cpu\n[ 0.5000, -6.0000]"
 
 
 def test_every_way_to_hold_a_value(console):
@@ -39,7 +40,6 @@ def test_other_values_say_what_they_are(console):
     assert console.p("empty") == "<empty value>"
     assert console.p("sequence") == "<a sequence, not a tensor>"
     assert console.p("strings") == "<a tensor of string, which tensorpeek does not decode>"
-    assert console.p("two_bits") == "<a tensor of int2, which tensorpeek does not decode>"
 
 
 @pytest.mark.matrix

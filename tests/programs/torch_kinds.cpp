@@ -109,7 +109,14 @@ int main() {
   Tensor channels = at::quantize_per_channel(real, scales, longs({0, 5, -9}), 1, at::kQInt8);
   Tensor fractional = at::quantize_per_channel(real, scales.to(at::kFloat),
                                                at::tensor({10.5F, 99.1F, 3.F}), 1, at::kQUInt8);
-  Tensor nibbles = at::quantize_per_tensor(real, 0.1, 0, at::kQUInt4x2);
+  Tensor nibbles = at::quantize_per_tensor(at::randn({3, 5}), 0.25, 7, at::kQUInt4x2);
+  Tensor crumbs = at::quantize_per_tensor(at::randn({3, 5}), 0.5, 2, at::kQUInt2x4);
+  Tensor embedding = at::quantize_per_channel(at::randn({3, 4}), scales.to(at::kFloat),
+                                              at::tensor({7.5F, 9.F, 3.F}), 0, at::kQUInt4x2);
+  Tensor half_bytes = nibbles[0].narrow(0, 1, 2);
+  TELL(nibbles, "quint4x2");
+  TELL(crumbs, "quint2x4");
+  TELL(embedding, "quint4x2");
   TELL(unsigned8, "quint8");
   TELL(signed8, "qint8");
   TELL(signed32, "qint32");

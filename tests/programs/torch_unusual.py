@@ -24,7 +24,8 @@ tensors = {
     "nested": torch.nested.nested_tensor([torch.ones(2), torch.ones(3)]),
     "mkldnn": torch.ones(2).to_mkldnn(),
     "functional": torch._to_functional_tensor(torch.ones(2)),
-    "packed": torch.ones(2, dtype=torch.uint8).view(torch.float4_e2m1fn_x2),
+    "bits": torch.ones(2, dtype=torch.uint8).view(torch.bits4x2),
+    "pairs": torch.tensor([0, 0x42, 0, 0xF6], dtype=torch.uint8).view(torch.float4_e2m1fn_x2)[1::2],
     "lazy_clone": torch.ones(2)._lazy_clone(),
 }
 with open(os.environ["ADDRESSES"], "w") as file:

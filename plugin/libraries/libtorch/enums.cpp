@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "formatter/array/packed_dtypes.h"
+#include "plugin/libraries/library.h"
 #include "plugin/libraries/libtorch/layout.h"
 
 namespace tensorpeek {
@@ -31,6 +33,21 @@ Result<const DType*> torch_dtype(int scalar_type) {
         scalar_type, dtypes.size() - 1);
   }
   return &dtypes[scalar_type];
+}
+
+Result<void> unpack_pairs(Descriptor& tensor) {
+  if (tensor.dtype->name != "float4_e2m1fn_x2") return {};
+  static const Dialect pairs = [] {
+    Dialect dialect = *tensorpeek::dialect_of("libtorch");
+    for (const std::string_view count : {"size", "sizes", "shape", "dim", "numel"})
+      dialect.spellings.insert(dialect.spellings.begin(), {count, ""});
+    return dialect;
+  }();
+  tensor.dtype = find_stored_dtype("float4_e2m1fn");
+  tensor.layout = TRY(with_packed_axis(tensor.layout, *tensor.dtype));
+  tensor.marks.others.emplace_back("pairs");
+  tensor.dialect = &pairs;
+  return {};
 }
 
 Result<Device> torch_device(int type, int index) {

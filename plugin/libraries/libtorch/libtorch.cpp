@@ -86,7 +86,7 @@ Result<void> apply_dispatch_keys(const TorchImpl& impl, Descriptor& tensor) {
 Result<void> add_subclass(const Program& program, const TorchImpl& impl, Address address,
                           Descriptor& tensor) {
   const std::string& name = impl.dynamic_class.name();
-  if (name == "c10::TensorImpl") return {};
+  if (name == "c10::TensorImpl") return unpack_pairs(tensor);
   const auto* known = std::ranges::find(subclasses, name, &Subclass::name);
   if (known == subclasses.end()) return fail("tensorpeek does not read a {}", name);
   return known->add(program, address + impl.layout.geometry + sizeof(TorchGeometry), tensor);

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "formatter/array/packed_dtypes.h"
 #include "plugin/libraries/libtorch/tensor_impl.h"
 #include "plugin/tensor/sources/affine.h"
 
@@ -15,8 +16,11 @@ struct StoredType {
   std::string_view quantized, integer;
 };
 
-constexpr auto stored_types =
-    std::to_array<StoredType>({{"qint8", "int8"}, {"quint8", "uint8"}, {"qint32", "int32"}});
+constexpr auto stored_types = std::to_array<StoredType>({{"qint8", "int8"},
+                                                         {"quint8", "uint8"},
+                                                         {"qint32", "int32"},
+                                                         {"quint4x2", "uint4"},
+                                                         {"quint2x4", "uint2"}});
 
 Result<SourcePtr> per_tensor(const Program& program, Address members, const Descriptor& stored,
                              Record& details) {
@@ -53,7 +57,11 @@ Result<void> add_quantizer(const Program& program, Address members, Descriptor& 
   const auto* type = std::ranges::find(stored_types, tensor.dtype->name, &StoredType::quantized);
   if (type == stored_types.end()) return fail("tensorpeek does not decode {}", tensor.dtype->name);
   Descriptor stored = tensor;
-  stored.dtype = &dtype(type->integer);
+  stored.dtype = find_stored_dtype(type->integer);
+  // libtorch packs the whole tensor, but its views count in bytes.
+  if (stored.dtype->block_size > 1 && (stored.layout.offset != 0 || !stored.layout.is_row_major()))
+    return fail("libtorch gives a view of {} no meaning: look at the whole tensor",
+                type->quantized);
   TRY(validate_parts(program, {&stored}));
 
   const auto quantizer = TRY(program.read<Address>(members));

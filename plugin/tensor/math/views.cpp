@@ -120,14 +120,14 @@ Result<Descriptor> reinterpreted(const Descriptor& tensor, const DType& dtype) {
   view.dtype = &dtype;
   const int64_t old_size = tensor.dtype->block_bytes;
   const int64_t size = dtype.block_bytes;
-  if (size == old_size) return view;
+  if (size == old_size && dtype.block_size == 1) return view;
 
   auto& [shape, strides, offset] = view.layout;
   bool fits =
       !shape.empty() && element_count(shape) > 0 && (strides.back() == 1 || shape.back() == 1);
   const auto rescale = [&](int64_t& count) {
-    fits = fits && !__builtin_mul_overflow(count, old_size, &count) && count % size == 0;
-    count /= size;
+    fits = fits && !__builtin_mul_overflow(count, old_size, &count) && count % size == 0 &&
+           !__builtin_mul_overflow(count / size, dtype.block_size, &count);
   };
   for (size_t axis = 0; axis + 1 < shape.size(); ++axis) {
     if (shape[axis] > 1) rescale(strides[axis]);
