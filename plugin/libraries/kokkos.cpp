@@ -1,4 +1,7 @@
-// View { { T* m_impl_handle; ViewOffset<_, Layout> m_impl_offset; } m_map; }
+// From 4.7, a View derives from a class that has the template arguments of an mdspan:
+// BasicView  { T* or { T* m_handle; } m_ptr; mapping m_map; accessor m_acc; }
+// Before that, and where Kokkos is built with its legacy View:
+// View       { { T* m_impl_handle; ViewOffset<_, Layout> m_impl_offset; } m_map; }
 // ViewOffset { ViewDimension<Sizes...> { N0, N1, ... } m_dim; m_stride; }
 // An axis whose size is 0 in the type is dynamic, and has a member. With LayoutStride, m_stride is
 // { S0, S1, ... }. With the other layouts it may be absent, or else is the one padded stride.
@@ -8,16 +11,46 @@
 #include "plugin/libraries/arrays/strided_array.h"
 #include "plugin/libraries/element_buffer.h"
 #include "plugin/libraries/library.h"
+#include "plugin/libraries/mdspan.h"
+#include "plugin/target/bases.h"
 #include "plugin/target/type_name.h"
 
 namespace tensorpeek {
 namespace {
 
+/// Returns null for a legacy View.
+TypePtr basic_view_of(const Type& view) {
+  const auto base = find_base(view, [](const Type& candidate) {
+    return candidate.family().starts_with("Kokkos::") &&
+           candidate.family().ends_with("::BasicView");
+  });
+  return base ? base->type : nullptr;
+}
+
+/// Kokkos wraps a plain accessor in ones that check the memory space and count references. Others,
+/// such as Sacado's, index the memory in their own ways.
+Result<void> check_kokkos_accessor(std::string_view accessor) {
+  const std::string family = family_of(accessor);
+  if (family == "Kokkos::Impl::SpaceAwareAccessor" ||
+      family == "Kokkos::Impl::ReferenceCountedAccessor")
+    return check_kokkos_accessor(
+        template_argument_of(accessor, template_arguments_of(accessor).size() - 1));
+  if (family.ends_with("::default_accessor") || family == "Kokkos::Impl::AtomicAccessorRelaxed")
+    return {};
+  return fail("its elements come from {}, which only the program can run", printable(family));
+}
+
 Result<void> check_kokkos_view(const Type& view) {
+  if (const TypePtr basic = basic_view_of(view)) {
+    TRY(check_mdspan_layout(*basic));
+    TRY(element_dtype(basic->template_argument(0)));
+    return check_kokkos_accessor(template_argument_of(basic->name(), 3));
+  }
   const auto map = view.field("m_map");
   const auto handle = map ? map->type->field("m_impl_handle") : std::nullopt;
   if (!handle || !handle->type->target())
-    return fail("expected a Kokkos::View with the pointer m_map.m_impl_handle, found none in it");
+    return fail(
+        "expected a Kokkos::View with the pointer m_ptr or m_map.m_impl_handle, found neither");
   TRY(element_dtype(handle->type->target()));
   // Sacado keeps a View of dual numbers as doubles, with the derivatives between the values.
   TypePtr element = view.template_argument(0);
@@ -57,6 +90,10 @@ Result<Layout> kokkos_layout(const Object& offset) {
 }
 
 Result<Descriptor> read_kokkos_view(const Object& view) {
+  if (const TypePtr basic = basic_view_of(view.type())) {
+    return stored_in(TRY(any_member(view, {"m_ptr.m_handle", "m_ptr"})),
+                     TRY(mdspan_layout(*basic, TRY(view.member("m_map")))));
+  }
   return stored_in(TRY(view.member("m_map.m_impl_handle")),
                    TRY(kokkos_layout(TRY(view.member("m_map.m_impl_offset")))));
 }

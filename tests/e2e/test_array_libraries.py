@@ -2,6 +2,7 @@
 
 import pytest
 from harness import packages, programs
+from harness.console import Console
 from harness.element_oracle import assert_agrees, builds, standard_library, stopped
 from harness.programs import CLANG, GCC
 
@@ -78,3 +79,16 @@ def test_kokkos(debugger, build):
             "dual: expected elements that are numbers, found Sacado::"
         )
         assert " cpu" not in console("p dual")
+
+
+@pytest.mark.parametrize("build", builds([(GCC,)], [(CLANG,)]))
+def test_kokkos_whose_view_is_an_mdspan(debugger, build):
+    with Console(debugger, programs.build("kokkos_mdspan.cpp", compiler=build[0])) as console:
+        console.run_to("main")
+        assert console.p("right") == "int32[2, 3] cpu\n[[0, 1, 2],\n [4, 5, 6]]"
+        assert console.p("left") == "int32[2, 3] cpu\n[[ 0,  5, 10],\n [ 1,  6, 11]]"
+        assert console.p("strided") == "int32[2, 2] cpu\n[[ 1,  3],\n [11, 13]]"
+        assert console.p("line") == "int32[3] cpu\n[0, 1, 2]"
+        assert console.tensor("print dual") == (
+            "dual: its elements come from Interleaved, which only the program can run"
+        )
