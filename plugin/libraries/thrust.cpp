@@ -1,5 +1,5 @@
 // vector_base        { contiguous_storage m_storage; size_t m_size; }
-// contiguous_storage { normal_iterator { device_ptr { T* } } m_begin; size_t m_size; }
+// contiguous_storage { normal_iterator { T* or device_ptr { T* } } m_begin; size_t m_size; }
 
 #include "plugin/libraries/library.h"
 #include "plugin/target/cuda/cuda_memory.h"
@@ -8,24 +8,35 @@
 namespace tensorpeek {
 namespace {
 
-Result<Descriptor> read_device_vector(const Object& vector) {
+Result<void> check_host_vector(const Type& vector) {
+  TRY(element_dtype(vector.template_argument(0)));
+  return {};
+}
+
+Result<Descriptor> read_host_vector(const Object& vector) {
   const int64_t size = TRY(vector.integer("m_size"));
   const int64_t capacity = TRY(vector.integer("m_storage.m_size"));
   if (size > capacity)
     return fail("corrupt vector: its size is {}, and its capacity {}", size, capacity);
-  // Thrust's "device" can also be the host, with OpenMP or TBB.
-  const bool on_cuda = has_cuda_driver(vector.program());
   return Descriptor{
       .dtype = TRY(element_dtype(vector.type().template_argument(0))),
       .layout = Layout::row_major({size}),
-      .device = {on_cuda ? Device::Kind::cuda : Device::Kind::unstated},
+      .device = {Device::Kind::cpu},
       .source = in_program(TRY(TRY(vector.member("m_storage.m_begin")).read<Address>()))};
+}
+
+Result<Descriptor> read_device_vector(const Object& vector) {
+  Descriptor tensor = TRY(read_host_vector(vector));
+  // Thrust's "device" can also be the host, with OpenMP or TBB.
+  tensor.device = {has_cuda_driver(vector.program()) ? Device::Kind::cuda : Device::Kind::unstated};
+  return tensor;
 }
 
 }  // namespace
 
 extern const Library thrust{"thrust",
-                            {{"thrust::device_vector", read_device_vector}},
+                            {{"thrust::device_vector", read_device_vector},
+                             {"thrust::host_vector", read_host_vector, check_host_vector}},
                             {.complex_families = {"thrust::complex"}}};
 
 }  // namespace tensorpeek

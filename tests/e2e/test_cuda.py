@@ -245,6 +245,7 @@ def test_thrust(debugger):
     with Console(debugger, programs.build("thrust_host.cpp", *flags)) as console:
         assert console.run_to("main").p("vector") == "int32[3] cpu\n[7, 7, 7]"
         assert console.tensor("print pointer --shape 2") == "int32[2] cpu\n[7, 7]"
+        assert console.p("on_host") == "float64[4] cpu\n[7.0000, 7.0000, 7.0000, 0.5000]"
 
 
 def test_the_agent_refers_to_nothing_outside_itself():

@@ -36,7 +36,7 @@ def console(debugger, request):
 
 def test_values_and_shapes(console):
     # LLDB calls no printer for a class that it has only as the declared base of another.
-    element_oracle.assert_agrees(console, 17, with_p=not (console.is_lldb and console.lacks_mat))
+    element_oracle.assert_agrees(console, 27, with_p=not (console.is_lldb and console.lacks_mat))
 
 
 def test_an_element_of_a_vector(console):
@@ -61,6 +61,16 @@ def test_halves_scalars_and_empty(console):
 def test_gpu_mat_has_the_flags_of_its_release(console):
     assert console.tensor("info on_gpu").startswith(
         "float32[2, 1, 3] cuda\nlibrary: opencv\nstrides: [4, 3, 1]\n"
+    )
+
+
+def test_proxies_and_umats_without_values(console):
+    assert console.p("in_nothing") == "<noArray>"
+    assert console.p("in_mats").startswith("<it refers to a container of arrays at 0x")
+    assert console.p("out_empty") == "int16[0] cpu\n[]"
+    assert console.tensor("print unified_empty") == "uint8[0, 0] cpu\n[]"
+    assert console.tensor("print on_opencl") == (
+        "uint8[2, 2] opencl\n<no values: tensorpeek does not read opencl memory>"
     )
 
 

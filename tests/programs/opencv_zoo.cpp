@@ -1,6 +1,7 @@
 #include <numeric>
 #include <opencv2/core.hpp>
 #include <opencv2/core/cuda.hpp>
+#include <opencv2/core/ocl.hpp>
 
 #include "element_oracle.h"
 
@@ -56,9 +57,37 @@ int main() {
   record("matx", "float64", {2, 3}, [&](const Indices& i) { return matx(i[0], i[1]); });
   record("vec", "uint8", {3}, [&](const Indices& i) { return vec[i[0]]; });
 
+  cv::ocl::setUseOpenCL(false);
+  cv::UMat unified, unified_blob, unified_empty;
+  color.copyTo(unified), blob.copyTo(unified_blob);
+  cv::UMat unified_region = unified(cv::Rect(1, 2, 3, 2));
+  cv::UMat shared = region.getUMat(cv::ACCESS_READ);
+  for (const auto& [name, umat] : {std::pair{"unified_region", unified_region}, {"shared", shared}})
+    record_mat<float>(name, "float32", umat.getMat(cv::ACCESS_READ));
+  record_mat<double>("unified_blob", "float64", unified_blob.getMat(cv::ACCESS_READ));
+
+  std::vector<cv::Point2f> points{{1, 2}, {3, 4}, {5, 6}};
+  std::vector<short> numbers{7, 8}, no_numbers;
+  const double number = 2.5;
+  cv::InputArray in_mat = region, in_matx = matx, in_umat = unified_region, in_points = points;
+  cv::InputArray in_number = number, in_mats = pyramid, in_nothing = cv::noArray();
+  cv::OutputArray out_numbers = numbers, out_empty = no_numbers;
+  cv::InputOutputArray both = gray;
+  record_mat<float>("in_mat", "float32", in_mat.getMat());
+  record_mat<double>("in_matx", "float64", in_matx.getMat());
+  record_mat<float>("in_umat", "float32", in_umat.getMat());
+  record_mat<double>("in_number", "float64", in_number.getMat());
+  record_mat<uchar>("both", "uint8", both.getMat());
+  record("in_points", "float32", {3, 2},
+         [&](const Indices& i) { return in_points.getMat().at<cv::Vec2f>(i[0])[i[1]]; });
+  record("out_numbers", "int16", {2},
+         [&](const Indices& i) { return out_numbers.getMat().at<short>(i[0]); });
+
   cv::Mat halves;
   borrowed.convertTo(halves, CV_16F);
   cv::cuda::GpuMat on_gpu(2, 1, CV_32FC3, buffer, 4 * sizeof(float));
+  cv::UMat on_opencl(2, 2, CV_8U);
+  on_opencl.u->handle = buffer;
   cv::Mat empty;
   alignas(cv::Mat) unsigned char garbage[sizeof(cv::Mat)] = {1, 2, 3, 4};
   const cv::Mat& not_a_mat = *reinterpret_cast<cv::Mat*>(garbage);
