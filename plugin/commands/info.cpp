@@ -26,6 +26,12 @@ Result<Record> info(const Invocation& call) {
   if (storage != nullptr && (storage->base() != 0 || !storage->is_in_program()))
     add_storage(record, tensor, *storage);
   record.append(tensor.details);
+  // A reader gives the count itself where the library keeps one.
+  if (tensor.details.empty() && tensor.no_values_reason.empty() && tensor.source->is_sparse()) {
+    const auto stored = tensor.source->stored_elements({call.program, DeviceAccess::forbidden});
+    if (!stored && stored.error().kind == Error::Kind::interrupted) return failure(stored.error());
+    record.line("nnz", stored ? Datum(stored->entries.size()) : Datum(stored.error().message));
+  }
   if (tensor.grad) {
     const auto grad = tensor.grad(call.program);
     record.line("grad", grad ? header_record(grad->header()) : Datum(grad.error().message));

@@ -6,6 +6,7 @@
 #include "plugin/commands/command.h"
 #include "plugin/expressions/snapshots.h"
 #include "plugin/tensor/copy.h"
+#include "plugin/tensor/sparse/sparse_copy.h"
 
 namespace tensorpeek {
 namespace {
@@ -18,11 +19,48 @@ Record list_snapshots(const Snapshots& snapshots) {
     rows.push_back(Record()
                        .add("name", '@' + name)
                        .add("tensor", type_record(copy.header()))
-                       .add("size", Datum::bytes(copy.byte_count())));
+                       .add("size", Datum::bytes(snapshots.sizes.at(name))));
   }
   Record record;
   if (rows.empty()) record.words("there are no snapshots");
   return record.add("snapshots", Datum::table({}, std::move(rows)));
+}
+
+Result<void> check_room_for_snapshot(const Program& program, const std::string& name,
+                                     int64_t size) {
+  int64_t room = room_for_snapshots;
+  for (const auto& [other, bytes] : snapshots_of(program).sizes) room -= other == name ? 0 : bytes;
+  if (size <= room) return {};
+  return fail(
+      "the copy would take {}, and snapshots have {} left of {}: add a subscript, drop one, or "
+      "use 'tensor save'",
+      byte_size(size), byte_size(room), byte_size(room_for_snapshots));
+}
+
+struct KeptCopy {
+  Descriptor tensor;
+  int64_t size;
+  bool unsynced;
+};
+
+Result<KeptCopy> copy_to_keep(const Invocation& call, const Descriptor& tensor,
+                              const std::string& name) {
+  const DeviceAccess access = device_access(call.arguments);
+  if (is_worth_copying_as_sparse(tensor)) {
+    const SparseCopy copy = TRY(sparse_copy_of({call.program, access}, tensor));
+    TRY(check_room_for_snapshot(call.program, name, copy.bytes));
+    return KeptCopy{copy.tensor, copy.bytes, copy.unsynced};
+  }
+  const int64_t size = copy_size(tensor);
+  TRY(check_room_for_snapshot(call.program, name, size));
+  if (!has_room_for(size)) {
+    return fail(
+        "the debugger cannot allocate the {} that the copy would take: add a subscript, or use "
+        "'tensor save'",
+        byte_size(size));
+  }
+  const TensorCopy copy = TRY(copy_of(call.program, tensor, access));
+  return KeptCopy{copy.tensor, size, copy.report.unsynced};
 }
 
 Result<Record> take_snapshot(const Invocation& call) {
@@ -32,24 +70,9 @@ Result<Record> take_snapshot(const Invocation& call) {
     return fail("expected a name of letters, digits and _, found '{}'", typed_name);
   const Descriptor tensor = TRY(resolve_tensor(call, expression));
   TRY(check_has_values(tensor));
-  const int64_t size = copy_size(tensor);
-  int64_t room = room_for_snapshots;
-  for (const auto& [other, copy] : snapshots_of(call.program))
-    room -= other == name ? 0 : copy.byte_count();
-  if (size > room) {
-    return fail(
-        "the copy would take {}, and snapshots have {} left of {}: add a subscript, drop one, or "
-        "use 'tensor save'",
-        byte_size(size), byte_size(room), byte_size(room_for_snapshots));
-  }
-  if (!has_room_for(size)) {
-    return fail(
-        "the debugger cannot allocate the {} that the copy would take: add a subscript, or use "
-        "'tensor save'",
-        byte_size(size));
-  }
-  const auto [copy, report] = TRY(copy_of(call.program, tensor, device_access(call.arguments)));
+  const auto [copy, size, unsynced] = TRY(copy_to_keep(call, tensor, name));
   snapshots_of(call.program)[name] = copy;
+  snapshots_of(call.program).sizes[name] = size;
   return Record()
       .add("name", '@' + name)
       .words(" is a copy of ")
@@ -58,7 +81,7 @@ Result<Record> take_snapshot(const Invocation& call) {
       .add("size", Datum::bytes(size))
       .words(")")
       .append(widening_record(*tensor.dtype, *copy.dtype))
-      .append(unsynced_record(report.unsynced));
+      .append(unsynced_record(unsynced));
 }
 
 Result<Record> snapshot(const Invocation& call) {
@@ -72,6 +95,7 @@ Result<Record> snapshot(const Invocation& call) {
   const std::string name = dropped->substr(dropped->starts_with('@') ? 1 : 0);
   TRY(find_snapshot(call.program, name));
   snapshots_of(call.program).erase(name);
+  snapshots_of(call.program).sizes.erase(name);
   return Record();
 }
 

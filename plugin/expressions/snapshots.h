@@ -8,7 +8,10 @@
 namespace tensorpeek {
 
 /// The snapshots of a session, by name. They outlive the process that they were taken from.
-struct Snapshots : std::map<std::string, Descriptor, std::less<>> {};
+struct Snapshots : std::map<std::string, Descriptor, std::less<>> {
+  /// The bytes that each takes. A sparse one takes fewer than its shape suggests.
+  std::map<std::string, int64_t> sizes;
+};
 
 inline Snapshots& snapshots_of(const Program& program) {
   return program.session_state().get<Snapshots>();

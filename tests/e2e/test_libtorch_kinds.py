@@ -15,7 +15,7 @@ def console(debugger, request):
 
 
 def test_values_and_shapes(console):
-    element_oracle.assert_agrees(console, 34)
+    element_oracle.assert_agrees(console, 37)
 
 
 def test_the_layout_is_named(console):
@@ -29,6 +29,14 @@ def test_the_layout_is_named(console):
         "info unsigned8"
     )
     assert "\nqscheme: per channel\nchannel axis: 1\n" in console.tensor("info channels")
+
+
+@pytest.mark.parametrize("name", ["hybrid", "repeated", "bsc"])
+def test_a_snapshot_stays_sparse(console, name):
+    console.tensor(f"snapshot {name} kept")
+    kept, live = (console.tensor(f"print {of}").split("\n", 1) for of in ["@kept", name])
+    assert kept[0].endswith(" cpu sparse") and kept[1] == live[1]
+    assert console.tensor(f"diff @kept {name}").startswith("mismatched: 0 of ")
 
 
 @pytest.mark.parametrize("name", ["huge_coo", "huge_csr"])
@@ -53,7 +61,7 @@ def test_tensors_without_values_say_why(console):
         "unsorted": "its 6000000 entries are not sorted, and the limit is then 5000000: coalesce it first",
         "stray": "corrupt sparse tensor: expected indices from 0 to 2, found 7",
         "backwards": "corrupt sparse tensor: row 1 has -1 entries from number 2, of 2 in all",
-        "nibbles": "tensorpeek does not decode quint4x2",
+        "half_bytes": "libtorch gives a view of quint4x2 no meaning: look at the whole tensor",
     }.items():
         assert console.p(name).endswith(f"\n<no values: {reason}>")
 

@@ -13,8 +13,8 @@ from harness.console import Console
 
 RECORDINGS = BUILD / "fuzz/recordings"
 READERS_TESTS = re.compile(
-    r"test_(array_libraries|define|dlpack|eigen|ggml|libtorch|libtorch_kinds|nested|numpy"
-    r"|onnxruntime|opencv|paddle|paths)\.py|::test_thrust"
+    r"test_(array_libraries|define|dlpack|eigen|eigen_forms|ggml|libtorch|libtorch_kinds|nested"
+    r"|numpy|onnxruntime|opencv|paddle|paths)\.py|::test_thrust"
 )
 
 

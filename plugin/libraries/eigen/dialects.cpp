@@ -41,5 +41,6 @@ const Dialect eigen_tensor{"Eigen",
                             {"trace", ""}}};
 
 const Dialect eigen_quaternion{"Eigen's quaternions", Dialect::Product::unknown, {}};
+const Dialect eigen_rotation{"Eigen's rotations", Dialect::Product::unknown, {}};
 
 }  // namespace tensorpeek

@@ -5,6 +5,6 @@
 
 namespace tensorpeek {
 
-extern const Dialect eigen_matrix, eigen_array, eigen_tensor, eigen_quaternion;
+extern const Dialect eigen_matrix, eigen_array, eigen_tensor, eigen_quaternion, eigen_rotation;
 
 }  // namespace tensorpeek

@@ -14,6 +14,7 @@
 #include <array>
 
 #include "plugin/libraries/eigen/dialects.h"
+#include "plugin/libraries/eigen/forms.h"
 #include "plugin/libraries/eigen/sparse.h"
 #include "plugin/libraries/element_buffer.h"
 #include "plugin/libraries/library.h"
@@ -278,8 +279,7 @@ Result<Descriptor> read_eigen(const Object& object) {
 }
 
 std::vector<TensorType> types() {
-  std::vector<TensorType> all;
-  all.reserve(expression_types.size());
+  std::vector<TensorType> all = eigen_forms();
   for (const ExpressionType& entry : expression_types)
     all.push_back({family_of(entry.family), read_eigen, check_eigen});
   for (const std::string_view base :

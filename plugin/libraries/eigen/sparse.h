@@ -9,4 +9,6 @@ namespace tensorpeek {
 /// Reads an Eigen::SparseMatrix, or a Map or Ref of one.
 Result<Descriptor> read_eigen_sparse(const Object& matrix);
 
+Result<Descriptor> read_eigen_sparse_vector(const Object& vector);
+
 }  // namespace tensorpeek
