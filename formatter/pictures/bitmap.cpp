@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "formatter/array/decimal.h"
-
 namespace tensorpeek {
 namespace {
 
@@ -37,10 +35,16 @@ Bitmap::Bitmap(const Picture& picture, const DType& dtype, const Statistics& all
     : is_heat_map_(is_heat_map(picture, dtype, is_pattern)),
       bytes_per_pixel_(bytes_per_pixel(picture, dtype, is_pattern)),
       scale_(scale),
+      opaque_(dtype.is_floating() || dtype.name == "bool" ? 1
+              : dtype.name == "uint16"                    ? 65535
+                                                          : 255),
       legend_(is_heat_map_ ? "a heat map" : "an image") {
-  const auto text = [](const WideFloat& value) { return rounded_text(value, legend_digits); };
+  const auto text = [&](const WideFloat& value) { return scale.text(value, legend_digits); };
+  if (picture.bgr) legend_ += " of BGR pixels";
   if (dtype.kind == DType::Kind::complex) legend_ += " of magnitudes";
-  if (all.finite > 0) {
+  if (all.finite > 0 && scale.low == scale.high) {
+    legend_ += fmt::format(" that is all {}", text(scale.low));
+  } else if (all.finite > 0) {
     legend_ +=
         fmt::format(" from {} ({}) to {} ({})", text(scale.low), is_heat_map_ ? "blue" : "black",
                     text(scale.high), is_heat_map_ ? "yellow" : "white");
@@ -73,6 +77,8 @@ void Bitmap::add(const Raster& raster) {
       std::ranges::copy(heat[levels[cell]], pixel);
     } else {
       for (int i = 0; i < channels; ++i) pixel[i] = levels[cell + picture.channel_of(i)];
+      if (channels == 4)
+        pixel[3] = Scale{0, opaque_}.level(raster.origin() + raster.means()[cell + 3]);
     }
   }
 }

@@ -29,6 +29,7 @@ class Bitmap {
   bool is_heat_map_;
   int bytes_per_pixel_;
   Scale scale_;
+  int opaque_;  // Alpha has its own scale, from 0 to this.
   std::string legend_;
   std::vector<uint8_t> pixels_;
 };

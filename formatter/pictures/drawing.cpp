@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "formatter/array/decimal.h"
-
 namespace tensorpeek {
 namespace {
 
@@ -40,19 +38,14 @@ std::string letter_for(Mark mark, Colours colours) {
 
 /// Returns the mark of two cells that are drawn as one.
 Mark combined(Mark a, Mark b) {
-  for (const Mark first : {Mark::nan, Mark::inf, Mark::value}) {
+  for (const Mark first : {Mark::nan, Mark::inf, Mark::value, Mark::speckled}) {
     if (a == first || b == first) return first;
   }
   return Mark::empty;
 }
 
-/// Formats a value with enough digits to tell the ends of the scale apart.
 std::string label(const WideFloat& value, const Scale& scale) {
-  int digits = label_digits;
-  while (digits < 20 && scale.low < scale.high &&
-         rounded_text(scale.low, digits) == rounded_text(scale.high, digits))
-    ++digits;
-  return rounded_text(value, digits);
+  return scale.text(value, label_digits);
 }
 
 int at_most(int64_t size, int room) { return static_cast<int>(std::min<int64_t>(size, room)); }

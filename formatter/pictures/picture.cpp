@@ -85,7 +85,8 @@ Picture PictureForm::of(const Layout& layout, const Shape& at, bool bgr) const {
   }
   for (const int64_t axis : other_axes(layout.shape))
     view.offset += at[axis] * layout.strides[axis];
-  return {kind, view, bgr && kind == Kind::image};
+  // Reversing the channels is how BGR is turned into RGB.
+  return {kind, view, bgr && kind == Kind::image && view.strides[2] >= 0};
 }
 
 Result<std::vector<PictureForm>> picture_forms(const Shape& shape, const DType& dtype, bool bgr) {

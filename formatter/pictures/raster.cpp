@@ -219,6 +219,8 @@ void Raster::finish(const WideFloat& least, const WideFloat& most) {
   each_cell([&](size_t cell, int64_t finite, int64_t nonfinite) {
     if (nonfinite > 0 && (nonfinite >= finite || !is_speckled_)) {
       marks_[cell] = tallies_[cell].nans > 0 ? Mark::nan : Mark::inf;
+    } else if (nonfinite > 0) {
+      marks_[cell] = Mark::speckled;
     } else if (finite == 0) {
       marks_[cell] = Mark::empty;
     }

@@ -30,8 +30,8 @@ class Bins {
   std::vector<int64_t> starts_;
 };
 
-/// What a cell is drawn as.
-enum class Mark : uint8_t { value, nan, inf, empty };
+/// What a cell is drawn as. A speckled one is a value, with some NaNs or infinities in it.
+enum class Mark : uint8_t { value, nan, inf, empty, speckled };
 
 class Raster {
  public:

@@ -32,6 +32,12 @@ double Scale::fraction(const WideFloat& value) const {
 
 uint8_t Scale::level(const WideFloat& value) const { return std::lround(fraction(value) * 255); }
 
+std::string Scale::text(const WideFloat& value, int digits) const {
+  while (digits < 20 && low < high && rounded_text(low, digits) == rounded_text(high, digits))
+    ++digits;
+  return rounded_text(value, digits);
+}
+
 Result<Scale> parse_scale(std::string_view text) {
   const std::vector<std::string_view> ends = split_unnested(text, ",");
   const auto end = [&](size_t i) {
@@ -62,6 +68,18 @@ Scale without_outliers(std::vector<WideFloat> sample, const Scale& extremes) {
     return {std::min(rest.low, bulk.low), std::max(rest.high, bulk.high)};
   }
 
+  // A mask or a sentinel, such as -1e9, is one far value in many elements.
+  for (const WideFloat& end : {bulk.low, bulk.high}) {
+    constexpr double far = 1e4;
+    if (std::max(end, -end) < far) continue;
+    std::vector<WideFloat> rest = sample;
+    if (std::erase(rest, end) <= tail || rest.size() < fewest_to_judge) continue;
+    const auto [low, high] = std::ranges::minmax(rest);
+    if (low < high && std::max(low - end, end - high) > far * (high - low))
+      return without_outliers(std::move(rest),
+                              {end < low ? low : extremes.low, end > high ? high : extremes.high});
+  }
+
   const WideFloat reach = 2 * (bulk.high - bulk.low);
   const Scale fences{bulk.low - reach, bulk.high + reach};
   Scale kept = bulk;
@@ -82,7 +100,9 @@ bool is_photograph(const Picture& picture, const DType& dtype) {
 Scale automatic_scale(const Picture& picture, const DType& dtype, const Statistics& all) {
   if (all.finite == 0) return {0, 1};
   const bool is_image = is_photograph(picture, dtype);
-  if (is_image && dtype.name == "uint8") return {0, all.max.value == 1 ? 1 : 255};
+  const int most_labels = picture.kind == Picture::Kind::image ? 1 : 15;
+  const bool has_labels = all.max.value > 0 && all.max.value <= most_labels;
+  if (is_image && dtype.name == "uint8") return {0, has_labels ? all.max.value : 255};
   const Scale scale = without_outliers(all.sampled_values(), {all.min.value, all.max.value});
   if (is_image && scale.low >= 0 && scale.high <= 1) return {0, 1};
   if (picture.kind != Picture::Kind::flow) return scale;

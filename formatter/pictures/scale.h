@@ -25,6 +25,8 @@ struct Scale {
   /// Returns how far along the scale the value is, from 0 to 1.
   double fraction(const WideFloat& value) const;
   uint8_t level(const WideFloat& value) const;
+  /// Formats a value with these digits, or as many more as tell the ends of the scale apart.
+  std::string text(const WideFloat& value, int digits) const;
   /// Returns whether some of the elements lie beyond its ends.
   bool clips(const Statistics& all) const { return all.min.value < low || all.max.value > high; }
 };
@@ -40,7 +42,8 @@ Scale without_outliers(std::vector<WideFloat> sample, const Scale& extremes);
 bool is_photograph(const Picture& picture, const DType& dtype);
 
 /// Returns the extremes without outliers. An image runs from 0 to 255 if it has bytes, and from 0
-/// to 1 if it has fractions or is a mask. A flow field has 0 in the middle.
+/// to 1 if it has fractions. A mask or a map of a few labels runs to its highest. A flow field has
+/// 0 in the middle.
 Scale automatic_scale(const Picture& picture, const DType& dtype, const Statistics& all);
 
 }  // namespace tensorpeek

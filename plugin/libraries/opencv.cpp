@@ -94,7 +94,8 @@ Result<Descriptor> from_flags(int64_t flags, bool from_5, Layout layout) {
   const size_t depth = flags & ((1 << depth_bits) - 1);
   const int64_t channels = ((flags & 0xfff) >> depth_bits) + 1;
   if (depth >= depths.size()) return fail("tensorpeek knows no OpenCV depth {}", depth);
-  Descriptor tensor{.dtype = &dtype(depths[depth]), .layout = std::move(layout), .is_bgr = true};
+  Descriptor tensor{
+      .dtype = &dtype(depths[depth]), .layout = std::move(layout), .is_bgr = channels > 1};
   strides_from_bytes(tensor);
   tensor.layout.strides.resize(tensor.layout.rank(), channels);
   if (channels > 1) {

@@ -15,7 +15,7 @@ constexpr size_t most_histories = 2;  // The viewer shows no more tensors at onc
 
 struct History {
   std::string expression;
-  std::string function;  // The same name is another variable in another function.
+  std::string function;  // The same name is another variable in another call.
   uint64_t stop;
   std::optional<Descriptor> now, before;
 };
@@ -23,12 +23,16 @@ struct History {
 /// The latest to be used is first.
 struct Histories : std::list<History> {};
 
+/// Names the function, and the place of its frame, which differs in a recursion and between
+/// threads.
 std::string current_function(const Program& program) {
   const auto frame = program.frames().frame();
   if (!frame) return {};
   const Frame::Point point = frame->point();
   const std::vector<InlineLevel> levels = frame->levels_at(point.pc - (point.is_caller ? 1 : 0));
-  return point.inline_depth < levels.size() ? levels[point.inline_depth].function : "";
+  const std::string name =
+      point.inline_depth < levels.size() ? levels[point.inline_depth].function : "";
+  return fmt::format("{} {}", name, frame->stack().end);
 }
 
 /// A NaN that stays a NaN has not changed.

@@ -34,8 +34,10 @@ Datum base64_datum(std::vector<T> items) {
 }
 
 /// The narrowest type that keeps the means of a dtype.
-std::string_view cell_type(const DType& dtype, bool may_be_nan) {
-  if (dtype.name == "uint8" && !may_be_nan) return "uint8";
+std::string_view cell_type(const DType& dtype, const Shrunk& shrunk) {
+  // Rounding would lose the means of a mask, whose scale is short.
+  const bool may_round = !shrunk.raster.is_pattern() && shrunk.statistics.max.value > 63;
+  if (dtype.name == "uint8" && may_round) return "uint8";
   const bool is_narrow =
       dtype.kind == DType::Kind::real ? dtype.fits_float32() : dtype.block_bytes <= 2;
   return is_narrow ? "float32" : "float64";
@@ -222,7 +224,7 @@ Result<std::vector<double>> Scene::with_chroma(const Raster& luma, const Extent&
 Result<Record> Scene::cells(const Shrunk& shrunk, const Extent& step,
                             const std::optional<Key>& key) const {
   const Raster& raster = shrunk.raster;
-  const std::string_view type = cell_type(*tensor_.dtype, raster.is_pattern());
+  const std::string_view type = cell_type(*tensor_.dtype, shrunk);
   Record record;
   record.add("rows", raster.rows()).add("columns", raster.columns()).add("type", type);
   if (form_.kind == PictureKind::nv12) {
@@ -308,8 +310,7 @@ Result<Record> Scene::values(const Key& key, const PrintOptions& options) const 
   part.layout = TRY(window(tensor_, key, block_size())).layout;
   const Selection all = TRY(select_edges(part.layout.shape, {.threshold = unlimited}));
   const Sample sample = TRY(read_selection(program_, part, all, access_)).sample;
-  const auto texts = [&](const PrintOptions& digits) {
-    const OwnNotation notation(*sample.dtype, digits, false);
+  const auto texts = [&](const auto& notation) {
     std::string text;
     for (size_t i = 0; i < sample.elements.size(); ++i) {
       if (i > 0) text += ',';
@@ -322,8 +323,15 @@ Result<Record> Scene::values(const Key& key, const PrintOptions& options) const 
     return text;
   };
   Record record;
-  record.add("shape", part.layout.shape).add("exact", texts({.precision = full_precision}));
-  return sample.dtype->is_floating() ? record.add("brief", texts(options)) : record;
+  record.add("shape", part.layout.shape)
+      .add("exact", texts(OwnNotation(*sample.dtype, {.precision = full_precision}, false)));
+  if (!sample.dtype->is_floating()) return record;
+  record.add("brief", texts(OwnNotation(*sample.dtype, options, false)));
+  if (size()[0] > block_side || size()[1] > block_side) return record;
+  const auto two_digits = [](std::string& out, double value) {
+    out += std::isnan(value) ? "nan" : fmt::format("{:.2g}", value);
+  };
+  return record.add("terse", texts(two_digits));
 }
 
 }  // namespace tensorpeek

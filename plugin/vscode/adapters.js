@@ -10,6 +10,7 @@
  *   command. GDB is asked through an expression instead, which every adapter evaluates in its frame.
  * @property {boolean} [selectsByScopes] The adapter ignores the frame of an evaluation, and uses
  *   the one whose scopes were last requested.
+ * @property {boolean} [reportsCalls] The adapter sends the events of a step for a call into the program.
  *
  * @typedef {{expression: string, context: string}} Evaluation
  */
@@ -53,8 +54,8 @@ const adapters = new Map([
   ["cppdbg", { debuggerName: "gdb", addCommands: addSetupCommands }],
   ["cuda-gdb", nsight],
   ["cuda-gdbserver", nsight],
-  ["gdb", { debuggerName: "gdb" }],
-  ["gdb-dap", { debuggerName: "gdb" }],
+  ["gdb", { debuggerName: "gdb", reportsCalls: true }],
+  ["gdb-dap", { debuggerName: "gdb", reportsCalls: true }],
 ]);
 
 /**

@@ -48,7 +48,7 @@ declare module "vscode" {
   };
   const debug: {
     activeDebugSession?: DebugSession;
-    activeStackItem?: { session: DebugSession; frameId?: number };
+    activeStackItem?: { session: DebugSession; threadId: number; frameId?: number };
     onDidChangeActiveStackItem: Event<unknown>;
     onDidTerminateDebugSession: Event<DebugSession>;
     registerDebugConfigurationProvider(

@@ -24,12 +24,9 @@ function settingOf(option) {
   return /^\w+$/.test(value) ? value : undefined;
 }
 
-/** Returns the focused frame, if it is one that the plugin can be asked about. */
+/** Returns the session of the focused frame, if the plugin can be asked about that frame. */
 function focus() {
-  const item = vscode.debug.activeStackItem;
-  const known = item && sessions.get(item.session.id);
-  if (!known || known.link.isRunning || item.frameId === undefined) return undefined;
-  return { ...known, frameId: item.frameId };
+  return [...sessions.values()].find(({ link }) => link.frameId() !== undefined);
 }
 
 function whyUnavailable() {
@@ -37,10 +34,19 @@ function whyUnavailable() {
   return sessions.size > 0 ? "The program is running." : "No program is being debugged with LLDB or GDB.";
 }
 
+/** Returns a text that changes when the viewer must look again, or nothing between two focused frames. */
+function outlook() {
+  const link = focus()?.link;
+  if (link) return [link.session.id, link.revision, vscode.debug.activeStackItem?.threadId, link.frameId()].join();
+  return [...sessions.values()].some((known) => known.link.hasCalled) ? undefined : whyUnavailable();
+}
+
 /** Sends the settings that have changed. A running program gets them at its next stop. */
 function sendDueCommands() {
   const focused = focus();
-  for (const command of focused?.dueCommands.splice(0) ?? []) focused?.link.ask(command, focused.frameId);
+  if (!focused?.dueCommands.length) return;
+  for (const command of focused.dueCommands.splice(0)) focused.link.ask(command);
+  focused.link.revision++;
 }
 
 /**
@@ -64,18 +70,19 @@ function expressionOf(target) {
 function activate(context) {
   // Only this user can enter the folder.
   const questions = fs.mkdtempSync(`${os.tmpdir()}/tensorpeek-`);
-  const panel = new Panel(
-    context,
-    async (command) => {
-      const focused = focus();
-      return focused ? focused.link.ask(command, focused.frameId) : JSON.stringify({ error: whyUnavailable() });
-    },
-    whyUnavailable,
-  );
+  const ask = async (/** @type {string} */ command) =>
+    focus()?.link.ask(command) ?? JSON.stringify({ error: whyUnavailable() });
+  const panel = new Panel(context, ask, whyUnavailable);
+  let lastOutlook = outlook();
   const onChange = () => {
-    vscode.commands.executeCommand("setContext", "tensorpeek.isDebugging", sessions.size > 0);
     sendDueCommands();
-    panel.refresh();
+    const now = outlook() ?? lastOutlook;
+    if (now !== lastOutlook) panel.refresh();
+    lastOutlook = now;
+  };
+  const onSessionsChange = () => {
+    vscode.commands.executeCommand("setContext", "tensorpeek.isDebugging", sessions.size > 0);
+    onChange();
   };
 
   /** @param {import("./adapters").Adapter} adapter */
@@ -91,6 +98,7 @@ function activate(context) {
     const link = new Link(session, adapter, questions, onChange);
     const paths = new Paths();
     sessions.set(session.id, { link, paths, dueCommands: [] });
+    onSessionsChange();
     // GDB refuses a command while the program runs, so this may have to wait for the first stop.
     let isLoaded = Boolean(adapter.addCommands);
     const loadByConsole = () => {
@@ -124,10 +132,13 @@ function activate(context) {
       },
     }),
     vscode.debug.registerDebugAdapterTrackerFactory("*", { createDebugAdapterTracker }),
-    vscode.debug.onDidChangeActiveStackItem(onChange),
+    vscode.debug.onDidChangeActiveStackItem(() => {
+      focus()?.link.onFocus?.();
+      onChange();
+    }),
     vscode.debug.onDidTerminateDebugSession((session) => {
       sessions.delete(session.id);
-      onChange();
+      onSessionsChange();
     }),
     vscode.workspace.onDidChangeConfiguration((event) => {
       const commands = OPTIONS.filter((option) => event.affectsConfiguration(`tensorpeek.${option}`)).map(

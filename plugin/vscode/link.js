@@ -2,6 +2,7 @@
 "use strict";
 
 const fs = require("fs");
+const vscode = require("vscode");
 const { answerRequest } = require("./adapters");
 
 const RESUMING = ["continue", "next", "stepIn", "stepOut", "stepBack", "reverseContinue", "restart"];
@@ -24,6 +25,11 @@ class Link {
     this.onChange = onChange;
     /** Frames mean nothing from a resume until the editor has fetched the next stack. */
     this.isRunning = true;
+    /** This counts the stops and the writes, after each of which the same frame may hold other values. */
+    this.revision = 0;
+    this.isAsking = this.hasCalled = false;
+    /** @type {(() => void) | undefined} Set while a question waits for the editor to focus a frame again. */
+    this.onFocus = undefined;
     /** @type {Set<number>} The user's requests that may change a value. */
     this.writes = new Set();
     /** @type {Promise<unknown>} */
@@ -42,10 +48,20 @@ class Link {
 
   /** @param {any} message A response or an event from the adapter. */
   noteReply(message) {
-    if (message.event === "continued" || message.event === "stopped") this.setRunning(true);
+    // GDB reports a call into the program, as for a copy from a GPU, as if it were a step. To look
+    // again after our own call would never end.
+    const isCall = message.event === "continued" || message.body?.reason === "function call";
+    if (isCall && this.isAsking) {
+      this.hasCalled = true;
+    } else if (message.event === "continued" || message.event === "stopped") {
+      this.revision++;
+      this.setRunning(true);
+    }
     if (message.command === "stackTrace" && message.success) this.setRunning(false);
     if (RESUMING.includes(message.command) && !message.success) this.setRunning(false);
-    if (this.writes.delete(message.request_seq)) this.onChange();
+    if (!this.writes.delete(message.request_seq)) return;
+    this.revision++;
+    this.onChange();
   }
 
   /** @param {boolean} isRunning */
@@ -59,29 +75,39 @@ class Link {
    * Runs a tensor command, after those that were asked for before it. The command goes in a file, so
    * nothing in it is ever read by the adapter or by the debugger's own parser.
    * @param {string} command
-   * @param {number} frameId
    * @returns {Promise<string>} Its JSON, which has the key `error` if it failed.
    */
-  ask(command, frameId) {
-    const answer = this.queue.then(() => this.exchange(command, frameId));
+  ask(command) {
+    const answer = this.queue.then(() => this.exchange(command));
     this.queue = answer;
     return answer;
   }
 
-  /**
-   * @param {string} command
-   * @param {number} frameId
-   */
-  async exchange(command, frameId) {
+  /** Returns the id of the focused frame, if that is one of this session's and the program is stopped. */
+  frameId() {
+    const item = vscode.debug.activeStackItem;
+    return item?.session.id === this.session.id && !this.isRunning ? item.frameId : undefined;
+  }
+
+  /** @param {string} command */
+  async exchange(command) {
+    const frameId = this.frameId();
+    if (frameId === undefined) return JSON.stringify({ error: "The program is running." });
+    const { session, adapter, questions } = this;
     const number = ++lastQuestion;
-    const file = `${this.questions}/${number}`;
+    const file = `${questions}/${number}`;
+    const refocused = new Promise((resolve) => (this.onFocus = () => resolve(undefined)));
     let said = "";
     try {
-      if (this.isRunning) return JSON.stringify({ error: "The program is running." });
+      this.isAsking = true;
       await fs.promises.writeFile(file, command);
-      if (this.adapter.selectsByScopes) await this.session.customRequest("scopes", { frameId });
-      const request = answerRequest(this.adapter, this.session.configuration, this.questions, number);
-      said = (await this.session.customRequest("evaluate", { ...request, frameId }))?.result;
+      if (adapter.selectsByScopes) await session.customRequest("scopes", { frameId });
+      const request = answerRequest(adapter, session.configuration, questions, number);
+      said = (await session.customRequest("evaluate", { ...request, frameId }))?.result;
+      // The events of a call come after the response, and before that of any later request.
+      if (adapter.reportsCalls) await session.customRequest("threads", {});
+      // A call also ends the ids of frames, until the editor has fetched the stack again.
+      if (this.hasCalled) await Promise.race([refocused, new Promise((resolve) => setTimeout(resolve, 2000))]);
       return await fs.promises.readFile(`${file}.json`, "utf8");
     } catch (problem) {
       const reason = said || /** @type {Error} */ (problem).message;
@@ -89,6 +115,7 @@ class Link {
         error: `The debugger did not answer. It needs Python if it is GDB, and must not have loaded an older tensorpeek. It said: ${reason}`,
       });
     } finally {
+      this.isAsking = this.hasCalled = false;
       for (const name of [file, `${file}.json`]) fs.rmSync(name, { force: true });
     }
   }

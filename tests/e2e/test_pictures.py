@@ -34,7 +34,9 @@ ARRAYS = {
     "long": ARENA.add(RANDOM.integers(-(2**40), 2**40, 50_001)),
     "huge integers": ARENA.add(2**62 + np.arange(3)), "flat": ARENA.add(np.full((301, 503), 0.1)),
     "huge doubles": ARENA.add(np.tile([[-1.7e308], [1.7e308]], 300).repeat(100, 0)),
-    "nv12": ARENA.add(BYTES[:, :, 0]),
+    "nv12": ARENA.add(BYTES[:, :, 0]), "masked": ARENA.add(np.where(RAMP > 5, -1e9, RAMP)),
+    "bright": ARENA.add(np.dstack([5 * RAMP] * 3 + [np.ones_like(RAMP)])),
+    "thin": ARENA.add((np.indices((2048, 2048))[0] % 256 == 0).astype("u1")),
 }  # fmt: skip
 
 
@@ -84,6 +86,19 @@ def test_an_outlier_does_not_flatten_the_rest(console, tmp_path):
 def test_a_mask_is_black_and_white(console, tmp_path):
     console.tensor(f"save {ARRAYS['mask'][1]} {tmp_path}/a.png")
     np.testing.assert_array_equal(read_png(tmp_path / "a.png").squeeze(), 255 * (RAMP > 5))
+
+
+def test_a_thin_mask_is_not_rounded_away(console):
+    assert array_in(tile(console, "thin")["overview"]).max() == 0.5
+
+
+def test_a_masking_value_is_an_outlier(console):
+    assert tile(console, "masked")["range"] == [0, pytest.approx(5, abs=0.02)]
+
+
+def test_alpha_has_its_own_scale(console, tmp_path):
+    console.tensor(f"save {ARRAYS['bright'][1]} {tmp_path}/a.png")
+    assert (read_png(tmp_path / "a.png")[..., 3] == 255).all()
 
 
 def test_the_ends_of_what_numbers_hold(console):
@@ -210,6 +225,8 @@ def test_a_frame_is_saved_in_its_own_colours(program, tmp_path):
         [255, 0, 0],
         [40, 215, 239],
     ]
+    program.tensor(f"save frame[:, :, ::-1] {tmp_path}/rgb.png")
+    assert read_png(tmp_path / "rgb.png")[400, 1300].tolist() == [255, 0, 0]
     program.tensor(f"save depth {tmp_path}/b.png")
     assert read_png(tmp_path / "b.png")[300, 411].tolist() == MAGENTA
 

@@ -20,6 +20,9 @@ NV12 = np.concatenate([np.full((40, 60), 81), np.tile([90, 240], (20, 30))]).ast
 OPERANDS = {
     name: ARENA.add(array)[1]
     for name, array in {
+        "strewn": np.where(RANDOM.random((1000, 1000)) < 7e-4, np.nan, 0).astype("f2"),
+        "speckled": np.where((ROWS | COLUMNS) % 2, 0, np.nan).astype("f2"),
+        "tiny": np.array([[0, 5e-309, 1e-308]]), "vast": np.array([[-1.7e308, 0, 1.7e308]]),
         "steps": STEPS, "photo": PHOTO, "stack": STACK, "nv12": NV12, "wave": np.sin(np.arange(20_000) / 900),
         "flow": np.dstack([np.sign(COLUMNS[:40, :60] - 29.5), np.zeros((40, 60))]),
         "circle": np.stack([np.cos(ANGLES), np.sin(ANGLES)], 1),
@@ -79,6 +82,21 @@ def test_from_afar_and_from_near(view):
         .text_content()
         .startswith("[1099, 1499] = 2.0001")
     )
+
+
+def test_many_nans_stay_in_sight(view):
+    assert (view("strewn").pixels()[..., :3] == MAGENTA).all(2).sum() > 2000
+    pane = view("speckled")
+    red, green, blue = pane.probe(*pane.middle())[2]
+    assert min(red, blue) > green + 50
+
+
+@pytest.mark.parametrize("name", ["tiny", "vast"])
+def test_the_ends_of_the_range_of_doubles(view, name):
+    pane = view(name)
+    x, y = pane.middle()
+    low, middle, high = (pane.probe(x + right, y - 20)[2] for right in (-150, 20, 200))
+    assert (low, high) == (BLUE, YELLOW) and middle == pytest.approx([25, 150, 145], abs=2)
 
 
 def test_a_range_by_hand(view):

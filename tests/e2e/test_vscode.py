@@ -139,6 +139,12 @@ def test_the_viewer(name, tmp_path):
         covariance.wait_for("statistics", "1 changed").wait_for("readout", "[2, 3] = 1")
         assert covariance.probe(99, 99)[0] == place
 
+        # GDB reports this call as a stop, which must not make the viewer look again and again.
+        call = pin("ramp() --shape 2,2").enter("go-to", "1 0").wait_for("readout", "[1, 0] = 3")
+        assert call.press("n")["readout"].text_content() == "There is no NaN."
+        viewer_of(page).locator(".pin", has_text="ramp").locator(".remove").click()
+        viewer_of(page).locator(".pin", has_text="covariance").locator(".name").click()
+
         page.locator(".repl-input-wrapper").click()
         for command in ["tensor write filter.covariance[2, 3], 77", "tensor show precision"]:
             page.keyboard.type(command)

@@ -15,6 +15,11 @@ void predict(Filter& filter, int turn) {
   filter.covariance(0, 0) += 0 * weights(0, 0);  // break: predict
 }
 
+float* ramp() {
+  static float values[4] = {1, 2, 3, 4};
+  return values;
+}
+
 int main() {
   cv::Mat frame(1080, 1920, CV_8UC3);
   cv::Mat depth(480, 640, CV_32F);

@@ -5,6 +5,7 @@ const MOST_ENLARGED = 600;
 // From afar the nonzeros of a sparse matrix are dots, unless there are enough to see as they are.
 const MOST_DOTS = 50000;
 const SMALLEST_FONT_SIZE = 8;
+const NARROWEST_WITH_TEXT = 18;
 
 /** @implements {Painter} */
 class CellPainter {
@@ -121,7 +122,7 @@ class CellPainter {
     const [x, y, width, height] = this.boxOf(panel, columns, rows);
     Object.assign(context, { strokeStyle: look.theme.edge, lineWidth: 1 });
     context.strokeRect(x - 0.5, y - 0.5, width + 1, height + 1);
-    if (scene.about.panels === 1 || width < 36) return;
+    if (scene.about.panels === 1 || width < 36 || camera.scaleX >= NARROWEST_WITH_TEXT) return;
     const [labelX, labelY] = [Math.max(x, 0), Math.max(y, 0)];
     context.fillStyle = look.theme.back;
     context.fillRect(labelX, labelY, rulerWidth(panel) - 2, 13);
@@ -168,13 +169,14 @@ class CellPainter {
     context.fillStyle = theme.text;
     if (this.scene.about.is_pattern && cellSize < 3 && filled.length <= MOST_DOTS) enlarge(filled, 2, fill);
     Object.assign(context, { fillStyle: NON_FINITE_COLOUR, strokeStyle: CHANGE_COLOUR, lineWidth: 2 });
-    if (cellSize < 5 && nonFinite.length <= MOST_ENLARGED) enlarge(nonFinite, 5, fill);
+    const side = nonFinite.length <= MOST_ENLARGED ? 5 : nonFinite.length <= 5 * MOST_ENLARGED ? 2 : 1;
+    if (cellSize < side && nonFinite.length <= MOST_DOTS) enlarge(nonFinite, side, fill);
     if (changed.length > MOST_ENLARGED) return;
     enlarge(changed, 6, (x, y, wide, tall) => context.strokeRect(x + 1, y + 1, wide - 2, tall - 2));
   }
 
   /**
-   * Writes exact values where all of them fit, and otherwise as many digits as `precision` gives.
+   * Writes exact values where all of them fit, and otherwise fewer digits.
    * @param {CanvasRenderingContext2D} context
    * @param {Theme} theme
    * @param {Part} part
@@ -185,8 +187,9 @@ class CellPainter {
     const { scene, camera } = this;
     const lines = scene.about.panels === 1 ? scene.about.shape[scene.form.axes[2]] ?? 1 : 1;
     const tallest = Math.min((camera.scaleY - 2) / lines / 1.15, 13);
-    if (tallest < SMALLEST_FONT_SIZE || camera.scaleX < 18) return;
+    if (tallest < SMALLEST_FONT_SIZE || camera.scaleX < NARROWEST_WITH_TEXT) return;
 
+    /** @type {{cell: Cell, texts: Record<string, string[]>, ink: string}[]} */
     const cells = [];
     for (let row = down[0]; row < down[1]; row++) {
       for (let column = across[0]; column < across[1]; column++) {
@@ -197,7 +200,9 @@ class CellPainter {
     }
     const fitting = (/** @type {string[]} */ texts) =>
       Math.min((camera.scaleX * 0.88) / CHARACTER_WIDTH / Math.max(...texts.map(({ length }) => length)), tallest);
-    const digits = cells.every(({ texts }) => fitting(texts.exact) >= Math.min(10, tallest)) ? "exact" : "brief";
+    /** @type {(kind: "exact" | "brief", size: number) => boolean} */
+    const allFit = (kind, size) => cells.every(({ texts }) => fitting(texts[kind]) >= Math.min(size, tallest));
+    const digits = allFit("exact", 10) ? "exact" : allFit("brief", SMALLEST_FONT_SIZE) ? "brief" : "terse";
     const sizes = cells.map(({ texts }) => fitting(texts[digits]));
     const size = sizes.reduce((least, own) => (own >= SMALLEST_FONT_SIZE ? Math.min(least, own) : least), tallest);
     Object.assign(context, { font: `${size}px ${theme.code}`, textAlign: "center", textBaseline: "middle" });
@@ -231,6 +236,6 @@ class CellPainter {
     const { steps, is_speckled: isSpeckled } = this.scene.about;
     const [rows, columns] = steps[this.level];
     if (rows * columns === 1 || this.scene.about.is_pattern) return [];
-    return [`cells are means of ${rows}×${columns}`, ...(isSpeckled ? ["zoom in to see each nan or inf"] : [])];
+    return [`cells are means of ${rows}×${columns}`, ...(isSpeckled ? ["tinted cells have some nan or inf"] : [])];
   }
 }

@@ -1,6 +1,6 @@
 // Turns the cells of a tile into pixels.
 
-const MARK = { value: 0, nan: 1, inf: 2, empty: 3 };
+const MARK = { value: 0, nan: 1, inf: 2, empty: 3, speckled: 4 };
 const NON_FINITE_COLOUR = "#ff00ff";
 const CHANGE_COLOUR = "#ff8c1a";
 
@@ -47,9 +47,8 @@ function setFlowColour(pixels, at, angle, length) {
  */
 function colourer({ colouring, range }, palette) {
   const [low, high] = range;
-  const gain = high > low ? 127.5 / (high / 2 - low / 2) : 0;
-  const base = high > low ? 0 : 127.5;
-  const level = (/** @type {number} */ value) => base + (value - low) * gain;
+  const halfSpan = high / 2 - low / 2;
+  const level = (/** @type {number} */ value) => (halfSpan > 0 ? ((value / 2 - low / 2) / halfSpan) * 255 : 127.5);
   if (colouring === "heat") {
     return (pixels, at, cells, cell) => {
       const entry = 3 * Math.round(clamp(level(cells[cell]), 0, 255));
@@ -102,14 +101,14 @@ class Bitmap {
     /** @type {number[]} The pixels that are not empty, if the tile has marks. */
     this.filled = [];
 
-    // A pixel has the highest of its channels' flags.
+    // A pixel has the first flag that any of its channels has.
     /** @type {(flags: Uint8Array, pixel: number) => number} */
     const flagOf = (flags, pixel) => {
       const each = flags.length / count;
       if (channel !== undefined) return flags[pixel * each + channel];
-      let highest = 0;
-      for (let i = 0; i < each; i++) highest = Math.max(highest, flags[pixel * each + i]);
-      return highest;
+      let first = 0;
+      for (let i = 0; i < each; i++) first ||= flags[pixel * each + i];
+      return first;
     };
     for (let pixel = 0; pixel < count; pixel++) {
       const at = 4 * pixel;
@@ -118,8 +117,10 @@ class Bitmap {
       if (hasChanged) this.changed.push(pixel);
       if (mark === MARK.empty) continue;
       if (marks) this.filled.push(pixel);
-      if (mark === MARK.value) {
+      if (mark === MARK.value || mark === MARK.speckled) {
         colour(pixels, at, cells, pixel * channels + (channel ?? 0));
+        // A tint shows that some of the cell is not finite, and leaves the rest to be seen.
+        if (mark === MARK.speckled) [255, 0, 255].forEach((part, i) => (pixels[at + i] = (pixels[at + i] + part) / 2));
       } else {
         pixels[at] = pixels[at + 2] = 255;
         this.nonFinite.push(pixel);

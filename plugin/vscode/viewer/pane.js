@@ -77,6 +77,7 @@ class Pane {
   /** Fetches the picture anew. Calls that come while it waits share one more fetch. */
   async load() {
     if (this.shown) this.shown.scene.isStale = true;
+    this.notice = "";
     this.element.classList.add("stale");
     this.element.ariaBusy = "true";
     this.part("message").textContent = this.shown && this.unavailable.includes("running") ? "" : this.unavailable;
@@ -192,7 +193,7 @@ class Pane {
   /** @param {Scene} scene */
   remarks({ about, problem }) {
     const count = about.overview.changed_count;
-    const changes = count === undefined ? "changes show from the next stop" : `${count} changed since the last stop`;
+    const changes = count === undefined ? "changes show from the next stop" : `${count} changed since the last stop shown`;
     return [
       problem,
       this.choices.marksChanges && about.form !== "points" ? about.changes_error ?? changes : "",

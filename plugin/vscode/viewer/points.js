@@ -17,6 +17,7 @@ class PointPainter {
     this.step = scene.about.steps[0][0];
     this.points = Array.from({ length: rows }, (_, row) => [...cells.subarray(row * columns, (row + 1) * columns)]);
     const finite = this.points.filter((point) => point.every(Number.isFinite));
+    this.hidden = rows - finite.length;
     const axes = [0, 1, 2].slice(0, columns);
     this.lows = axes.map((axis) => finite.reduce((low, point) => Math.min(low, point[axis]), finite[0]?.[axis] ?? 0));
     this.highs = axes.map((axis) => finite.reduce((high, point) => Math.max(high, point[axis]), this.lows[axis]));
@@ -139,6 +140,7 @@ class PointPainter {
   remarks() {
     return [
       ...(this.step > 1 ? [`one point in ${this.step} is drawn`] : []),
+      ...(this.hidden > 0 ? ["points with a nan or inf are not drawn"] : []),
       ...(this.rank === 3 ? ["drag turns it, and Shift-drag moves it"] : []),
     ];
   }

@@ -38,6 +38,7 @@ class Block {
     this.shape = answer.shape;
     this.exact = answer.exact.split(",");
     this.brief = answer.brief?.split(",") ?? this.exact;
+    this.terse = answer.terse?.split(",") ?? this.brief;
   }
 }
 
@@ -150,7 +151,8 @@ class Scene {
     if (!block) return undefined;
     const [, columns, channels] = block.shape;
     const first = ((row % height) * columns + (column % width)) * channels;
-    return { exact: block.exact.slice(first, first + channels), brief: block.brief.slice(first, first + channels) };
+    const own = (/** @type {string[]} */ all) => all.slice(first, first + channels);
+    return { exact: own(block.exact), brief: own(block.brief), terse: own(block.terse) };
   }
 
   /**

@@ -51,6 +51,8 @@ interface ValuesAnswer {
   shape: [number, number, number];
   exact: string;
   brief?: string;
+  /** These have two digits. Only a picture that is one block has them. */
+  terse?: string;
 }
 
 /** One place in a picture. */
