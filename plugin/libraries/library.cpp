@@ -8,11 +8,13 @@ namespace tensorpeek {
 
 extern const Library armadillo, eigen, kokkos, mdspan, opencv, xtensor;
 extern const Library dlpack, ggml, libtorch, numpy, onnxruntime, paddle, thrust;
+extern const Library boost, cute, cutlass, executorch, gsl, litert, mlx, tensorflow;
 
 std::span<const Library* const> built_in_libraries() {
-  static constexpr std::array libraries = {&eigen,  &opencv,   &xtensor, &armadillo, &mdspan,
-                                           &kokkos, &libtorch, &paddle,  &ggml,      &onnxruntime,
-                                           &numpy,  &dlpack,   &thrust};
+  static constexpr std::array libraries = {
+      &eigen,  &opencv,     &xtensor,     &armadillo, &mdspan,  &kokkos, &libtorch,
+      &paddle, &ggml,       &onnxruntime, &numpy,     &dlpack,  &thrust, &tensorflow,
+      &litert, &executorch, &mlx,         &cute,      &cutlass, &gsl,    &boost};
   return libraries;
 }
 

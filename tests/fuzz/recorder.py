@@ -13,8 +13,9 @@ from harness.console import Console
 
 RECORDINGS = BUILD / "fuzz/recordings"
 READERS_TESTS = re.compile(
-    r"test_(array_libraries|define|dlpack|eigen|eigen_forms|ggml|libtorch|libtorch_kinds|nested"
-    r"|numpy|onnxruntime|opencv|paddle|paths)\.py|::test_thrust"
+    r"test_(array_libraries|cutlass|define|dlpack|eigen|eigen_forms|ggml|gsl_and_boost|holders"
+    r"|libtorch|libtorch_kinds|nested|numpy|onnxruntime|opencv|paddle|paths|runtimes)\.py"
+    r"|::test_thrust"
 )
 
 
