@@ -7,39 +7,20 @@
 #include "plugin/commands/command.h"
 #include "plugin/commands/nonfinite.h"
 #include "plugin/expressions/python_search.h"
-#include "plugin/libraries/describe.h"
 #include "plugin/libraries/libtorch/arguments.h"
 #include "plugin/libraries/libtorch/heap.h"
 #include "plugin/libraries/python/parts.h"
-#include "plugin/libraries/type_erased.h"
-#include "plugin/runtime/containers.h"
+#include "plugin/libraries/registry.h"
 #include "plugin/target/progress.h"
 #include "plugin/tensor/source.h"
+#include "plugin/views/variable_search.h"
 
 namespace tensorpeek {
 namespace {
 
-constexpr int deepest_member = 4;
 constexpr int deepest_python_member = 2;
-constexpr int64_t listed_elements = 16;
-constexpr size_t most_frame_rows = 500;
 
-/// Whether a value of this type could hold a tensor that `add_rows` would reach.
-bool may_hold_tensor(const Registry& registry, const TypePtr& type, int depth) {
-  if (!type || depth > deepest_member) return false;
-  if (registry.is_tensor(type) || is_ivalue(*type)) return true;
-  if (type->is_union()) return false;  // nothing says which of its members is alive
-  if (type->kind() == Type::Kind::pointer || type->kind() == Type::Kind::reference)
-    return registry.is_tensor(type->target());
-  if (type->kind() == Type::Kind::array)
-    return may_hold_tensor(registry, type->target(), depth + 1);
-  if (is_sequence(*type)) return may_hold_tensor(registry, type->template_argument(0), depth + 1);
-  if (type->family().ends_with("_ptr")) return registry.is_tensor(type->template_argument(0));
-  return !type->family().starts_with("std::") &&
-         std::ranges::any_of(type->fields(), [&](const Field& field) {
-           return may_hold_tensor(registry, field.type, depth + 1);
-         });
-}
+constexpr size_t most_frame_rows = 500;
 
 struct Row {
   std::string name;
@@ -84,54 +65,17 @@ Result<Record> table_of(const Invocation& call, const Rows& rows) {
       .append(counter.footer());
 }
 
-void add_elements(Rows& rows, const Object& container, const std::string& path, int depth);
-
-/// `separator` goes between `path` and the name of a member.
-void add_rows(Rows& rows, const Object& object, const std::string& path, int depth,
+void add_rows(Rows& rows, const Object& object, const std::string& path,
               std::string_view separator = ".") {
-  const Registry& registry = registry_of(object.program());
-  if (rows.size() >= most_frame_rows || !may_hold_tensor(registry, object.value().type, depth))
-    return;
-  const Type::Kind kind = object.type().kind();
-  // The members of a class are checked one by one, as a constructor may be part of the way through.
-  const bool has_members = kind == Type::Kind::record && !registry.is_tensor(object.value().type) &&
-                           !is_ivalue(object.type()) && !is_smart_pointer(object.type());
-  const auto alive = has_members && (depth > 0 || separator == "->") ? object : object.alive();
-  if (!alive) return rows.push_back({path, failure(alive.error())});
-  const Object inner =
-      (kind == Type::Kind::reference ? object.dereference() : unwrap_pointer(object))
-          .value_or(object);
-  if (is_ivalue(object.type())) {
-    if (const auto tensor = unwrap_type_erased(object)) rows.push_back({path, describe(*tensor)});
-  } else if (registry.is_tensor(inner.value().type) || inner.type().kind() == Type::Kind::pointer) {
-    rows.push_back({path, describe(inner)});
-  } else if (!is_sequence(object.type())) {
-    for (const Field& field : object.type().fields()) {
-      const bool is_base = field.name.empty();
-      add_rows(rows, object.part(field.offset, field.type),
-               is_base ? path : path + std::string(separator) + printable(field.name), depth + 1,
-               is_base ? separator : ".");
-    }
-  } else {
-    add_elements(rows, object, path, depth);
-  }
-}
-
-void add_elements(Rows& rows, const Object& container, const std::string& path, int depth) {
-  const auto sequence = as_sequence(container);
-  if (!sequence) return rows.push_back({path, failure(sequence.error())});
-  for (int64_t i = 0; i < std::min(sequence->size, listed_elements); ++i) {
-    if (const auto element = sequence->at(i))
-      add_rows(rows, *element, fmt::format("{}[{}]", path, i), depth + 1);
-  }
-  if (sequence->size > listed_elements)
-    rows.push_back({path + "[...]", fail("{} more", sequence->size - listed_elements)});
+  const size_t room = most_frame_rows - std::min(rows.size(), most_frame_rows);
+  for (auto& [name, tensor] : tensors_in_variable(object, path, separator, room))
+    rows.push_back({std::move(name), std::move(tensor)});
 }
 
 void add_arguments(Rows& rows, const Program& program) {
   const auto arguments = tensor_arguments(program);
   if (!arguments) return rows.push_back({"arguments", failure(arguments.error())});
-  for (const auto& [name, object] : *arguments) add_rows(rows, object, name, 0);
+  for (const auto& [name, object] : *arguments) add_rows(rows, object, name);
 }
 
 Result<void> add_python_variables(Rows& rows, const Program& program) {
@@ -164,9 +108,9 @@ Result<Record> list_frame(const Invocation& call) {
     const Object object(program, *value);
     const auto self = name == "this" ? object.dereference() : fail("not this");
     if (self && !registry_of(program).is_tensor(self->value().type)) {
-      add_rows(rows, *self, name, 0, "->");
+      add_rows(rows, *self, name, "->");
     } else {
-      add_rows(rows, object, printable(name), 0);
+      add_rows(rows, object, printable(name));
     }
   }
   add_arguments(rows, program);

@@ -7,8 +7,11 @@
 #include "plugin/expressions/objects.h"
 #include "plugin/expressions/operand.h"
 #include "plugin/libraries/describe.h"
+#include "plugin/libraries/holders.h"
 #include "plugin/runtime/containers.h"
 #include "plugin/runtime/pointer_like.h"
+#include "plugin/runtime/variants.h"
+#include "plugin/target/type_name.h"
 #include "plugin/tensor/sources/storage.h"
 
 namespace tensorpeek {
@@ -27,9 +30,18 @@ bool is_library_method(std::string_view name) {
 Result<std::optional<Object>> standard_method(const Object& base, const Node& callee) {
   const Object owner = callee.is_arrow() ? look_inside(base).value_or(base) : base;
   if (callee.symbol == "value" && is_optional(owner.type())) return TRY(look_inside(owner));
-  if (callee.symbol == "size" && is_sequence(owner.type()))
-    return integer_object(base.program(), TRY(as_sequence(owner)).size);
+  const Object container = unboxed(owner).value_or(owner);
+  if (callee.symbol == "size" && is_sequence(container.type()))
+    return integer_object(base.program(), TRY(as_sequence(container)).size);
   return std::nullopt;
+}
+
+/// Returns N if the callee is `std::get<N>`, which the program seldom has the code of.
+std::optional<int64_t> index_of_get(const Node& callee) {
+  if (!callee.text.starts_with("std::get<") && !callee.text.starts_with("get<"))
+    return std::nullopt;
+  const auto index = template_constant(callee.text, 0);
+  return index ? std::optional(*index) : std::nullopt;
 }
 
 bool has_our_call(const Node& node) {
@@ -45,6 +57,12 @@ Result<Term> Evaluator::call(const Node& node) {
   if (!has_call(node.text) && callee.kind == Node::Kind::name)
     return Term{TRY(native(node))};  // This is `sizeof` or a cast.
   if (callee.kind == Node::Kind::member) return method(node);
+  if (const auto index = index_of_get(callee); index && arguments.size() == 1) {
+    const std::optional<Object> holder = TRY(term(arguments[0])).object;
+    if (holder && is_tuple(holder->type())) return Term{TRY(about_value(item_at(*holder, *index)))};
+    if (holder && is_variant(holder->type()))
+      return Term{TRY(about_value(alternative_of(*holder, index)))};
+  }
 
   const Function* function = callee.kind == Node::Kind::name && !arguments.empty()
                                  ? public_function(callee.text)

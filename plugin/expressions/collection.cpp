@@ -10,10 +10,13 @@
 #include "plugin/expressions/objects.h"
 #include "plugin/expressions/operand.h"
 #include "plugin/libraries/describe.h"
+#include "plugin/libraries/holders.h"
 #include "plugin/libraries/libtorch/module.h"
+#include "plugin/libraries/type_erased.h"
 #include "plugin/runtime/containers.h"
 #include "plugin/runtime/maps.h"
 #include "plugin/runtime/pointer_like.h"
+#include "plugin/runtime/variants.h"
 
 namespace tensorpeek {
 namespace {
@@ -24,6 +27,11 @@ constexpr size_t suggested_keys = 5;
 
 std::string child_name(const std::string& parent, std::string_view key) {
   return parent.empty() ? std::string(key) : fmt::format("{}.{}", parent, key);
+}
+
+Result<Object> target_of(const Object& object) {
+  if (is_sequence(object.type())) return fail("a container");
+  return is_module_holder(object.type()) ? held_module(object) : pointee(object);
 }
 
 class Collector {
@@ -38,6 +46,11 @@ class Collector {
     const Type& type = outer.type();
     if (type.is_union() || (type.kind() < Type::Kind::pointer)) return {};
     if (type.kind() == Type::Kind::reference) return add(TRY(outer.dereference()), name, depth + 1);
+    if (const auto box = opened(outer); box && is_box(box->type())) {
+      const Object inner = TRY(unboxed(*box));
+      if (!is_ivalue(inner.type())) return add_parts(inner, name, depth + 1);
+      if (!unwrap_type_erased(inner)) return {};
+    }
     if (depth > 0 && acts_as_tensor(outer, {})) {
       // An optional that is empty, or a null pointer, is a tensor that is not there.
       const auto object = opened(outer).and_then(unwrap_pointer);
@@ -49,7 +62,7 @@ class Collector {
     }
     // A raw pointer in a member may be to anything, or back to its owner.
     if (type.kind() == Type::Kind::pointer && depth > 0) return {};
-    if (const auto inner = is_sequence(type) ? fail("a container") : pointee(outer)) {
+    if (const auto inner = target_of(outer)) {
       const bool is_new = entered_.emplace(inner->value().address, inner->type().name()).second;
       const Result<void> added = is_new ? add(*inner, name, depth + 1) : Result<void>();
       if (is_new) entered_.erase({inner->value().address, inner->type().name()});
@@ -68,14 +81,16 @@ class Collector {
       for (auto& [key, open] :
            TRY(ggml_collection(object.program(), type.name(), TRY(object.address()))))
         found.push_back({child_name(name, key), std::move(open)});
-    } else if (is_map(type)) {
-      for (const auto& [key, value] : TRY(map_entries(object)))
-        TRY(add(value, child_name(name, key), depth));
+    } else if (has_items(type) && !is_pair(type)) {
+      for (const auto& [key, value] : TRY(items_of(object, 10 * most_collected))) {
+        const auto* text = std::get_if<std::string>(&key);
+        TRY(add(value, child_name(name, text != nullptr ? *text : key_text(key)), depth));
+      }
     } else if (is_sequence(type)) {
       const Sequence sequence = TRY(as_sequence(object));
       for (int64_t i = 0; i < sequence.size; ++i)
         TRY(add(TRY(sequence.at(i)), child_name(name, std::to_string(i)), depth));
-    } else if (!type.family().starts_with("std::")) {
+    } else if (!type.family().starts_with("std::") || is_pair(type)) {
       for (const Field& field : type.fields())
         TRY(add(object.part(field.offset, field.type),
                 field.name.empty() ? name : child_name(name, field.name), depth));

@@ -9,11 +9,13 @@
 #include "plugin/expressions/objects.h"
 #include "plugin/expressions/operand.h"
 #include "plugin/libraries/ggml/node.h"
+#include "plugin/libraries/holders.h"
 #include "plugin/libraries/libtorch/module.h"
 #include "plugin/libraries/registry.h"
 #include "plugin/runtime/containers.h"
 #include "plugin/runtime/maps.h"
 #include "plugin/runtime/pointer_like.h"
+#include "plugin/runtime/variants.h"
 #include "plugin/target/cuda/cuda_memory.h"
 #include "plugin/tensor/math/values.h"
 
@@ -72,7 +74,18 @@ Result<Object> holder_of_members(const Object& owner, const Node& member, const 
   const bool is_address = is_pointer ? type.target()->name() == "void" : type.is_integer();
   if (is_address && arguments.has_flag("as") && arguments.flags.at("as") == "ggml_tensor")
     return with_ggml_members(TRY(reinterpret(owner, *arguments.flag("as"))));
+  if (is_variant(type) && !type.field(member.symbol))
+    return holder_of_members(TRY(alternative_of(owner)), member, arguments);
+  if (member.is_arrow() && is_module_holder(type)) return held_module(owner);
   return with_ggml_members(is_pointer || member.is_arrow() ? TRY(look_inside(owner)) : owner);
+}
+
+/// Returns the address of the `Sequential` or `ModuleList` that the object is or holds.
+std::optional<Address> module_list_in(const Object& object) {
+  const auto module = is_module_holder(object.type()) ? held_module(object) : object;
+  const auto address =
+      module && may_be_module(module->type()) ? as_torch_module(*module) : std::nullopt;
+  return address && is_module_list(object.program(), *address) ? address : std::nullopt;
 }
 
 }  // namespace
@@ -171,6 +184,9 @@ Result<std::string> Evaluator::spelled(const Node& node) {
 
 Result<Term> Evaluator::stated(const Node& node) {
   const Term found = TRY(term(node));
+  if (const auto box = found.object ? opened(*found.object) : fail("no object");
+      box && is_box(box->type()))
+    return Term{TRY(about_value(unboxed(*box)))};
   const auto type = arguments_.flags.find("as");
   if (type == arguments_.flags.end() || !is_ggml_collection(type->second) || found.tensor ||
       found.collection)
@@ -212,8 +228,10 @@ Result<Term> Evaluator::member(const Node& node) {
   }
   owner = TRY(about_value(holder_of_members(owner, node, arguments_)));
   // The debug information usually lacks the members of libtorch's own modules.
-  if (owner.type().size() == 0 && as_torch_module(owner))
-    return by_key(TRY(about_value(collection_in(owner))));
+  if (const auto module = owner.type().size() == 0 ? as_torch_module(owner) : std::nullopt) {
+    const auto found = TRY(about_value(registered_member(owner, *module, node.symbol)));
+    return found ? Term{found} : by_key(TRY(about_value(collection_in(owner))));
+  }
   return Term{
       TRY(about_value(member_of(owner, node.symbol, node.text, is_pointer || !node.is_arrow())))};
 }
@@ -229,9 +247,10 @@ Result<Term> Evaluator::indirection(const Node& node) {
   return Term{TRY(about_value(node.symbol == "*" ? look_inside(value) : address_of(value)))};
 }
 
-Result<Object> Evaluator::element(const Object& whole, const Node& subscript) {
+Result<Object> Evaluator::element(const Object& outer, const Node& subscript) {
   if (is_in_kernel(program()) && !has_call(subscript.text))
     return ask_debugger(program(), subscript.text);
+  const Object whole = TRY(unboxed(is_optional(outer.type()) ? TRY(opened(outer)) : outer));
   const Type& type = whole.type();
   const auto start = static_cast<size_t>(subscript.symbol.data() - subscript.text.data()) + 1;
   const std::string_view text = subscript.text.substr(start, subscript.text.size() - start - 1);
@@ -242,18 +261,19 @@ Result<Object> Evaluator::element(const Object& whole, const Node& subscript) {
       subscript.children[1].kind == Node::Kind::slice ? *TRY(parsed(text)) : subscript.children[1];
 
   if (has_unknown_bounds(type)) return whole.element(TRY(integer(index)));
-  if (is_map(type) || is_sequence(type)) {
+  if (is_sequence(type) || has_items(type)) {
     // A breakpoint comes here at each hit, and should explore a container's type only once.
     const Object container = type.kind() == Type::Kind::record
                                  ? whole.part(0, program().intern(whole.value().type))
                                  : whole;
-    if (!is_map(type)) return TRY(as_sequence(container)).at(TRY(integer(index)));
-    if (whole.value().origin == Value::Origin::saved) return elements_not_kept();
-    const MapKey key = index.text.starts_with('"') && index.kind == Node::Kind::string
-                           ? TRY(unquoted_string(index.text))
-                           : TRY(key_from(TRY(TRY(object(index)).alive()), container));
-    return mapped_value(TRY(container.alive()), key);
+    if (is_sequence(type)) return TRY(as_sequence(container)).at(TRY(integer(index)));
+    if (index.text.starts_with('"') && index.kind == Node::Kind::string)
+      return item_at(container, TRY(unquoted_string(index.text)));
+    if (is_tuple(type)) return item_at(container, TRY(integer(index)));
+    return item_at(container, TRY(key_from(TRY(TRY(object(index)).alive()), container)));
   }
+  if (const auto module = module_list_in(whole))
+    return child_of_module(program(), *module, TRY(integer(index)));
   const Object pointer = TRY(unwrap_pointer(TRY(whole.alive())));
   if (owns_one_object(type) && dtype_of(*pointer.type().target()) == nullptr) {
     const Object owned = TRY(pointer.dereference());

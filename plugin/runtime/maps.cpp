@@ -57,7 +57,7 @@ Result<std::string> read_text(const Object& string, const Object& map) {
   const Program& program = string.program();
   auto data = TRY(string.read<Address>());
   uint64_t size = 0;
-  if (map.type().field("_M_t") || map.type().field("_M_h")) {
+  if (!map.type().field("__tree_") && !map.type().field("__table_")) {
     size = TRY(string.type().size() == 8 ? program.read<uint64_t>(data - 24)
                                          : string.read<uint64_t>(8));
   } else if (data % 2 == 0) {
@@ -70,12 +70,6 @@ Result<std::string> read_text(const Object& string, const Object& map) {
   std::string text(std::min<size_t>(size, max_key_bytes), '\0');
   if (size > 0) TRY(program.read(data, std::as_writable_bytes(std::span(text))));
   return text;
-}
-
-std::string key_text(const MapKey& key) {
-  const auto* text = std::get_if<std::string>(&key);
-  return text != nullptr ? fmt::format("\"{}\"", printable(*text))
-                         : std::to_string(std::get<int64_t>(key));
 }
 
 Result<void> check_key(const Type& expected, const MapKey& key) {
@@ -95,7 +89,29 @@ Result<void> check_key(const Type& expected, const MapKey& key) {
 
 }  // namespace
 
+std::string key_text(const MapKey& key) {
+  const auto* text = std::get_if<std::string>(&key);
+  if (text == nullptr) return std::to_string(std::get<int64_t>(key));
+  std::string escaped;
+  for (const char c : *text) {
+    if (c == '"' || c == '\\') escaped += '\\';
+    escaped += c;
+  }
+  return fmt::format("\"{}\"", printable(escaped));
+}
+
+Failure no_such_key(const MapKey& key, size_t count) {
+  return fail("the map has no key {} among its {}", key_text(key), count);
+}
+
+Failure too_many_items(size_t most) { return fail("it has over {} items: pick one", most); }
+
 bool is_map(const Type& type) {
+  return is_standard_map(type) || type.family() == "c10::Dict" ||
+         type.family() == "torch::OrderedDict";
+}
+
+bool is_standard_map(const Type& type) {
   return type.family() == "std::map" || type.family() == "std::unordered_map";
 }
 
@@ -158,23 +174,23 @@ Result<Object> mapped_value(const Object& map, const MapKey& key) {
         if (candidate == key) found = value;
         return found.has_value();
       }));
-  return found ? *found : fail("the map has no key {} among its {}", key_text(key), count);
+  return found ? *found : no_such_key(key, count);
 }
 
-Result<std::vector<std::pair<std::string, Object>>> map_entries(const Object& map) {
+Result<KeyedObjects> map_items(const Object& map, size_t most) {
   const auto check_type = [](const Type& type) {
     return check_key(type, is_string(type) ? MapKey("") : MapKey(0));
   };
   std::map<MapKey, Result<Object>> sorted;
   TRY(visit_entries(map, check_type, [&](const MapKey& key, const Result<Object>& value) {
     sorted.emplace(key, value);
-    return false;
+    return sorted.size() > most;
   }));
-  std::vector<std::pair<std::string, Object>> entries;
-  entries.reserve(sorted.size());
-  for (const auto& [key, value] : sorted)
-    entries.emplace_back(key.index() == 0 ? key_text(key) : std::get<std::string>(key), TRY(value));
-  return entries;
+  if (sorted.size() > most) return too_many_items(most);
+  KeyedObjects items;
+  items.reserve(sorted.size());
+  for (const auto& [key, value] : sorted) items.push_back({key, TRY(value)});
+  return items;
 }
 
 }  // namespace tensorpeek

@@ -1,6 +1,7 @@
 // optional  libstdc++ { { union { T _M_value; } _M_payload; bool _M_engaged; } _M_payload; }
 //           libc++    { T __val_; bool __engaged_; }
 //           c10       { bool init_; union { T value_; } storage_; }
+// EValue    { union { Tensor as_tensor; ... } payload; Tag tag; }
 
 #include "plugin/runtime/pointer_like.h"
 
@@ -8,6 +9,7 @@
 
 #include "formatter/base/text.h"
 #include "plugin/runtime/containers.h"
+#include "plugin/runtime/variants.h"
 #include "plugin/target/bases.h"
 
 namespace tensorpeek {
@@ -33,14 +35,24 @@ Result<Object> payload(const Object& optional) {
 }
 
 Result<Object> optional_value(const Object& optional) {
+  if (is_variant(optional.type())) return alternative_of(optional);
+  if (is_evalue(optional.type())) {
+    constexpr int64_t tensor_tag = 1;
+    const int64_t tag = TRY(optional.integer("tag"));
+    if (tag == tensor_tag) return optional.member("payload.as_tensor");
+    return fail("expected an EValue that holds a tensor, found one with tag {}", tag);
+  }
   if (TRY(TRY(engaged_flag(optional)).integer()) == 0) return fail("the optional is empty");
   return payload(optional);
 }
 
 }  // namespace
 
+bool is_evalue(const Type& type) { return type.family() == "executorch::runtime::EValue"; }
+
 bool is_optional(const Type& type) {
-  return type.family() == "std::optional" || type.family() == "c10::optional";
+  return type.family() == "std::optional" || type.family() == "c10::optional" || is_evalue(type) ||
+         is_variant(type);
 }
 
 bool has_optional_members(const Object& optional) {
@@ -60,6 +72,7 @@ Result<Object> pointee(const Object& pointer_like) {
     return object.element(0);
   if (is_smart_pointer(type)) return TRY(unwrap_pointer(object)).dereference();
   if (is_optional(type)) return optional_value(object);
+
   for (const Handle& handle : handles) {
     const auto is_handle = [&](const Type& candidate) {
       return candidate.family() == handle.family;

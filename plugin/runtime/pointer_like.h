@@ -6,6 +6,10 @@
 
 namespace tensorpeek {
 
+bool is_evalue(const Type& type);
+
+/// Returns true for a holder of at most one value, which it stands for: an optional, a variant, or
+/// ExecuTorch's EValue.
 bool is_optional(const Type& type);
 /// Returns true if the debug information describes the optional's flag and value.
 bool has_optional_members(const Object& optional);

@@ -1,31 +1,39 @@
 // Module      { vptr; weak_ptr self; OrderedDict parameters, buffers, children; }
-// OrderedDict { unordered_map index; vector<pair<string, Value>> items; string key_description; }
 // The values are Tensors, and for the children `shared_ptr<Module>`s. A user's debug information
 // often lacks these members, so they are read by offset. The three descriptions, which are always
 // the same words, confirm the layout and show which of libstdc++'s two strings is in use.
 
 #include "plugin/libraries/libtorch/module.h"
 
+#include <algorithm>
 #include <array>
 
+#include "formatter/base/text.h"
 #include "plugin/libraries/libtorch/calibration.h"
+#include "plugin/libraries/libtorch/containers.h"
+
+#include "plugin/runtime/pointer_like.h"
+#include "plugin/runtime/rtti.h"
+#include "plugin/runtime/variants.h"
+#include "plugin/target/bases.h"
 
 namespace tensorpeek {
 namespace {
 
 using State = std::vector<std::pair<std::string, Object>>;
 
-constexpr Address first_dict = 24, items_in_dict = 56, description_in_dict = 80;
+constexpr Address first_dict = 24, description_in_dict = 80;
+constexpr size_t dict_of_children = 2;
 constexpr size_t most_module_entries = 100'000;
 constexpr int deepest_module = 64;
 
-/// Both kinds of string start with a pointer to their characters.
-Result<std::string> string_at(const Program& program, Address address) {
-  return program.read_string(TRY(program.read<Address>(address)), 1024);
-}
-
 Address dict_at(Address module, Address string_size, size_t index) {
   return module + first_dict + (index * (description_in_dict + string_size));
+}
+
+std::string description_of(const Program& program, Address dict) {
+  const Address text = program.read<Address>(dict + description_in_dict).value_or(0);
+  return program.read_string(text, 16).value_or("");
 }
 
 /// Returns the size of a `std::string`, or nothing if no module is at the address.
@@ -35,40 +43,74 @@ std::optional<Address> string_size_in(const Program& program, Address module) {
   for (const Address size : {32, 8}) {
     size_t found = 0;
     while (found < 3 &&
-           string_at(program, dict_at(module, size, found) + description_in_dict).value_or("") ==
-               descriptions[found])
+           description_of(program, dict_at(module, size, found)) == descriptions[found])
       ++found;
     if (found == 3) return size;
   }
   return std::nullopt;
 }
 
+Result<KeyedObjects> registered_in(const Program& program, Address module, size_t dict) {
+  const auto string_size = string_size_in(program, module);
+  if (!string_size) return fail("corrupt module: {:#x} holds no torch::nn::Module", module);
+  return ordered_dict_items(program, dict_at(module, *string_size, dict),
+                            dict == dict_of_children ? module_holder_type() : torch_tensor_type(),
+                            most_module_entries);
+}
+
 Result<void> add_state(const Program& program, Address module, const std::string& prefix, int depth,
                        size_t& visited, State& state) {
-  const auto string_size = string_size_in(program, module);
-  if (!string_size || depth > deepest_module)
-    return fail("corrupt module: {:#x} holds no torch::nn::Module, or it contains itself", module);
+  if (depth > deepest_module) return fail("corrupt module: {:#x} contains itself", module);
   const Address undefined = TRY(torch_layout(program)).undefined;
-  for (size_t dict = 0; dict < 3; ++dict) {
-    const bool has_children = dict == 2;
-    const auto [begin, end] = TRY(
-        program.read<std::array<Address, 2>>(dict_at(module, *string_size, dict) + items_in_dict));
-    for (Address item = begin; item < end; item += *string_size + (has_children ? 16 : 8)) {
+  for (size_t dict = 0; dict <= dict_of_children; ++dict) {
+    for (const auto& [key, value] : TRY(registered_in(program, module, dict))) {
       if (++visited > most_module_entries)
         return fail("the module has over {} tensors and children", most_module_entries);
-      const std::string name = prefix + TRY(string_at(program, item));
-      const auto value = TRY(program.read<Address>(item + *string_size));
-      if (has_children) {
-        TRY(add_state(program, value, name + '.', depth + 1, visited, state));
-      } else if (value != undefined) {
-        state.emplace_back(name, Object(program, {type_named("at::Tensor"), item + *string_size}));
+      const std::string name = prefix + std::get<std::string>(key);
+      const auto target = TRY(value.read<Address>());
+      if (dict == dict_of_children) {
+        TRY(add_state(program, target, name + '.', depth + 1, visited, state));
+      } else if (target != undefined) {
+        state.emplace_back(name, value);
       }
     }
   }
   return {};
 }
 
+bool is_or_derives_from(const Type& type, std::string_view family) {
+  const auto is_it = [&](const Type& candidate) { return candidate.family() == family; };
+  return is_it(type) || find_base(type, is_it);
+}
+
+bool is_hidden_class_of_nn(const Type& type) {
+  return type.size() == 0 && type.family().starts_with("torch::nn::");
+}
+
 }  // namespace
+
+bool may_be_module(const Type& type) {
+  const auto is_module = [](const Type& candidate) {
+    const std::string& family = candidate.family();
+    return family == "torch::nn::Module" || family == "torch::nn::Cloneable" ||
+           (is_hidden_class_of_nn(candidate) && family.find("Impl") != npos);
+  };
+  return is_module(type) || find_base(type, is_module);
+}
+
+bool is_module_holder(const Type& type) {
+  return is_or_derives_from(type, "torch::nn::ModuleHolder") ||
+         (is_hidden_class_of_nn(type) && !may_be_module(type) &&
+          type.family().find("Option") == npos);
+}
+
+Result<Object> held_module(const Object& holder) {
+  if (auto module = pointee(holder)) return module;
+  const auto address = TRY(TRY(holder.alive()).read<Address>());
+  if (address == 0) return fail("null pointer");
+  static const TypePtr type = type_named("torch::nn::Module");
+  return Object(holder.program(), {type, address});
+}
 
 std::optional<Address> as_torch_module(const Object& object) {
   const Program& program = object.program();
@@ -94,6 +136,40 @@ Result<State> state_of_module(const Program& program, Address module) {
   size_t visited = 0;
   TRY(add_state(program, module, "", 0, visited, state));
   return state;
+}
+
+Result<std::optional<Object>> registered_member(const Object& object, Address module,
+                                                std::string_view name) {
+  const Program& program = object.program();
+  // In libtorch's own modules, the members come before the virtual base.
+  const Address start = TRY(object.address());
+  std::vector<Address> members((module - start) / sizeof(Address));
+  if (!members.empty()) TRY(program.read(start, std::as_writable_bytes(std::span(members))));
+  for (size_t dict = 0; dict <= dict_of_children; ++dict) {
+    const KeyedObjects items = TRY(registered_in(program, module, dict));
+    const auto item = std::ranges::find(items, MapKey(std::string(name)), &KeyedObject::key);
+    if (item == items.end()) continue;
+    // Assigning to a member, as in tying weights, does not change what is registered. Two holders
+    // of one module have the same counts, which are their second word.
+    const auto word = TRY(item->value.read<Address>(dict == dict_of_children ? 8 : 0));
+    if (members.empty() || std::ranges::count(members, word) > 0) return item->value;
+    return fail(
+        R"(the debug information lacks its members, and none of them is the registered "{0}": )"
+        R"(write ["{0}"] for that)",
+        printable(name));
+  }
+  return std::nullopt;
+}
+
+bool is_module_list(const Program& program, Address module) {
+  const auto found = class_of_object(program, module);
+  return found && (found->name() == "torch::nn::SequentialImpl" ||
+                   found->name() == "torch::nn::ModuleListImpl");
+}
+
+Result<Object> child_of_module(const Program& program, Address module, int64_t index) {
+  const KeyedObjects children = TRY(registered_in(program, module, dict_of_children));
+  return children[TRY(checked_index(index, std::ssize(children)))].value;
 }
 
 }  // namespace tensorpeek
