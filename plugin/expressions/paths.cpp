@@ -8,6 +8,7 @@
 #include "plugin/expressions/ggml_collection.h"
 #include "plugin/expressions/objects.h"
 #include "plugin/expressions/operand.h"
+#include "plugin/libraries/describe.h"
 #include "plugin/libraries/ggml/node.h"
 #include "plugin/libraries/holders.h"
 #include "plugin/libraries/libtorch/module.h"
@@ -80,12 +81,22 @@ Result<Object> holder_of_members(const Object& owner, const Node& member, const 
   return with_ggml_members(is_pointer || member.is_arrow() ? TRY(look_inside(owner)) : owner);
 }
 
-/// Returns the address of the `Sequential` or `ModuleList` that the object is or holds.
-std::optional<Address> module_list_in(const Object& object) {
-  const auto module = is_module_holder(object.type()) ? held_module(object) : object;
-  const auto address =
-      module && may_be_module(module->type()) ? as_torch_module(*module) : std::nullopt;
-  return address && is_module_list(object.program(), *address) ? address : std::nullopt;
+/// Returns the address of the module that the object is or owns.
+std::optional<Address> module_in(const Object& object) {
+  const Type& type = object.type();
+  const auto module = is_module_holder(type)  ? held_module(object)
+                      : owns_one_object(type) ? pointee(object)
+                                              : object;
+  return module && may_be_module(module->type()) ? as_torch_module(*module) : std::nullopt;
+}
+
+Collection gradients_of(const Program& program, Collection tensors) {
+  for (NamedTensor& tensor : tensors) {
+    tensor.open = [program, open = std::move(tensor.open)]() -> Result<Descriptor> {
+      return describe_grad(program, TRY(open()));
+    };
+  }
+  return tensors;
 }
 
 }  // namespace
@@ -187,6 +198,10 @@ Result<Term> Evaluator::stated(const Node& node) {
   if (const auto box = found.object ? opened(*found.object) : fail("no object");
       box && is_box(box->type()))
     return Term{TRY(about_value(unboxed(*box)))};
+  if (found.object && arguments_.has_flag("grad") && module_in(*found.object) &&
+      arguments_.flag("grad"))
+    return Term{.collection =
+                    gradients_of(program(), TRY(about_value(collection_in(*found.object))))};
   const auto type = arguments_.flags.find("as");
   if (type == arguments_.flags.end() || !is_ggml_collection(type->second) || found.tensor ||
       found.collection)
@@ -229,7 +244,7 @@ Result<Term> Evaluator::member(const Node& node) {
   owner = TRY(about_value(holder_of_members(owner, node, arguments_)));
   // The debug information usually lacks the members of libtorch's own modules.
   if (const auto module = owner.type().size() == 0 ? as_torch_module(owner) : std::nullopt) {
-    const auto found = TRY(about_value(registered_member(owner, *module, node.symbol)));
+    const auto found = TRY(about_value(registered_member(program(), *module, node.symbol)));
     return found ? Term{found} : by_key(TRY(about_value(collection_in(owner))));
   }
   return Term{
@@ -272,7 +287,7 @@ Result<Object> Evaluator::element(const Object& outer, const Node& subscript) {
     if (is_tuple(type)) return item_at(container, TRY(integer(index)));
     return item_at(container, TRY(key_from(TRY(TRY(object(index)).alive()), container)));
   }
-  if (const auto module = module_list_in(whole))
+  if (const auto module = module_in(whole); module && is_module_list(program(), *module))
     return child_of_module(program(), *module, TRY(integer(index)));
   const Object pointer = TRY(unwrap_pointer(TRY(whole.alive())));
   if (owns_one_object(type) && dtype_of(*pointer.type().target()) == nullptr) {

@@ -46,9 +46,9 @@ bool may_hold_tensor(const Registry& registry, const TypePtr& type, int depth) {
     return may_hold_tensor(registry, part, depth + 1);
   };
   if (type->kind() == Type::Kind::array) return may_hold(type->target());
-  if (is_sequence(*type)) return names_tensors(*type) || may_hold(type->template_argument(0));
-  if (is_box(*type)) return names_tensors(*type);
-  if (is_map(*type)) return names_tensors(*type) || may_hold(type->template_argument(1));
+  if (is_sequence(*type)) return may_hold(type->template_argument(0));
+  if (is_standard_map(*type)) return may_hold(type->template_argument(1));
+  if (is_box(*type) || is_map(*type)) return names_tensors(*type);
   if (is_evalue(*type)) return true;
   if (is_tuple(*type) || is_optional(*type))
     return std::ranges::any_of(held_types(*type), may_hold);

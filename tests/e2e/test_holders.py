@@ -75,8 +75,8 @@ def test_standard_holders_are_listed(standard):
 @pytest.fixture(
     scope="module",
     params=element_oracle.builds(
-        [("pypi-newest", CLANG)],
-        [("pypi-newest", GCC), ("debian", CLANG), ("debian", GCC), ("pypi-2.1-old-abi", GCC)],
+        [("pypi-newest", GCC)],
+        [("pypi-newest", CLANG), ("debian", CLANG), ("debian", GCC), ("pypi-2.1-old-abi", GCC)],
     ),
 )
 def torch_program(request):
@@ -98,8 +98,19 @@ STATE += ["body.1.num_batches_tracked"]
 
 
 def test_paths_through_libtorchs_holders(console):
-    assert_agrees(console, 43)
+    assert_agrees(console, 45)
     assert console.tensor("print list.size()") == "int64[] cpu\n2"
+
+
+def test_the_gradients_of_a_module(console):
+    for path in ['net["fc.weight"]', 'net->fc["weight"]']:
+        assert console.tensor(f"print {path} --grad") == console.tensor(f"print {path}.grad")
+    assert console.tensor("print net->body[0]->bias --grad") == console.tensor(
+        'print net["body.0.bias"].grad'
+    )
+    rows = dict(line.split(None, 1) for line in console.tensor("stats net --grad").splitlines())
+    largest = console.tensor("print net->fc->weight.grad.max()").split()[-1]
+    assert rows["fc.weight"].split()[3] == largest and "has no gradient" in rows["tied.weight"]
 
 
 def test_steps_into_libtorchs_holders_are_checked(console):
@@ -119,6 +130,8 @@ def test_a_member_that_is_no_longer_the_registered_parameter(console):
         "net->tied->weight: the debug information lacks its members, and none of them is the "
         'registered "weight": write ["weight"] for that'
     )
+    replaced = console.tensor("print attention->out_proj->bias")
+    assert replaced == console.tensor("print layer->bias") or 'write ["out_proj"]' in replaced
     assert console.tensor('print net->tied["weight"]') == console.tensor(
         'print named["tied.weight"]'
     )
@@ -127,7 +140,7 @@ def test_a_member_that_is_no_longer_the_registered_parameter(console):
 def test_libtorchs_holders_are_listed(console):
     key = '["a key that is too long to be kept inside its string"]'
     rows = listed(console)
-    assert [name for name in rows if not name.startswith(("named", "children", "net->tied"))] == [
+    assert [name for name in rows if not name.startswith(("named", "children", "attention"))] == [
         *(f'net["{name}"]' for name in STATE), "net->unregistered",
         'layer["weight"]', 'layer["bias"]', "unset", "maximum[0]", "maximum[1]", "list[0]", "list[1]",
         "optionals[1]", 'dict["z"]', f"dict{key}", "numbered[-5]", "small[0]",

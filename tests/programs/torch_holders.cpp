@@ -4,6 +4,7 @@
 #include <torch/nn/modules/container/sequential.h>
 #include <torch/nn/modules/linear.h>
 
+#include <torch/nn/modules/activation.h>
 #include "element_oracle.h"
 
 namespace nn = torch::nn;
@@ -40,6 +41,8 @@ int main() {
   auto net = std::make_shared<Net>();
   nn::Linear layer(2, 2);
   nn::Linear unset{nullptr};
+  nn::MultiheadAttention attention(4, 2), attention_as_made(4, 2);
+  attention->out_proj = layer;
   net->forward(at::randn({2, 4})).pow(2).sum().backward();
   auto named = net->named_parameters();
   auto children = net->named_children();
@@ -73,6 +76,8 @@ int main() {
   record_tensor("net->body[-1]->running_var", net->body[1]->as<nn::BatchNorm1d>()->running_var);
   record_tensor("children[\"fc\"]->bias", net->fc->bias);
   record_tensor("layer->weight[1]", layer->weight[1]);
+  record_tensor("attention->in_proj_bias", attention->in_proj_bias);
+  record_tensor("attention_as_made->out_proj->weight", attention_as_made->out_proj->weight);
   record_tensor("maximum[0]", std::get<0>(maximum));
   record_tensor("std::get<1>(maximum)", std::get<1>(maximum));
   for (const char* path : {"list[1]", "list[-1]", "boxed_list[1]", "large[2][1]"})

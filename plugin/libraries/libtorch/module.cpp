@@ -9,9 +9,9 @@
 #include <array>
 
 #include "formatter/base/text.h"
-#include "plugin/libraries/libtorch/calibration.h"
 #include "plugin/libraries/libtorch/containers.h"
 
+#include "plugin/libraries/libtorch/tensor_impl.h"
 #include "plugin/runtime/pointer_like.h"
 #include "plugin/runtime/rtti.h"
 #include "plugin/runtime/variants.h"
@@ -78,6 +78,32 @@ Result<void> add_state(const Program& program, Address module, const std::string
   return {};
 }
 
+/// Looks for a registered tensor or child among the module's own members, of which `count` are
+/// expected. Those come before Module where it is a virtual base, as in older releases. Otherwise
+/// they follow it, and as the object's size is not known, the search ends with the last expected.
+Result<bool> is_held_by_member(const Program& program, Address module, const Object& registered,
+                               bool is_child, int64_t count) {
+  constexpr Address most_member_bytes = 2048;
+  // Two holders of one module may point to different bases, but have the same counts.
+  const Address key = is_child ? 8 : 0;
+  const auto wanted = TRY(registered.read<Address>(static_cast<int64_t>(key)));
+  const Address to_start = TRY(program.read<Address>(TRY(program.read<Address>(module)) - 16));
+  const Address begin = to_start != 0
+                            ? module + to_start
+                            : dict_at(module, string_size_in(program, module).value_or(0), 3);
+  const Address bytes = to_start != 0 ? std::min(-to_start, most_member_bytes) : most_member_bytes;
+  const Address undefined = TRY(torch_layout(program)).undefined;
+  for (Address at = begin; at - begin < bytes && count > 0; at += sizeof(Address)) {
+    if (at != registered.value().address && program.read<Address>(at + key) == wanted) return true;
+    const Address target = program.read<Address>(at).value_or(undefined);
+    if (to_start == 0 && target != undefined &&
+        (is_child ? string_size_in(program, target).has_value()
+                  : load_torch_impl(program, target).has_value()))
+      --count;
+  }
+  return false;
+}
+
 bool is_or_derives_from(const Type& type, std::string_view family) {
   const auto is_it = [&](const Type& candidate) { return candidate.family() == family; };
   return is_it(type) || find_base(type, is_it);
@@ -138,21 +164,22 @@ Result<State> state_of_module(const Program& program, Address module) {
   return state;
 }
 
-Result<std::optional<Object>> registered_member(const Object& object, Address module,
+Result<std::optional<Object>> registered_member(const Program& program, Address module,
                                                 std::string_view name) {
-  const Program& program = object.program();
-  // In libtorch's own modules, the members come before the virtual base.
-  const Address start = TRY(object.address());
-  std::vector<Address> members((module - start) / sizeof(Address));
-  if (!members.empty()) TRY(program.read(start, std::as_writable_bytes(std::span(members))));
-  for (size_t dict = 0; dict <= dict_of_children; ++dict) {
-    const KeyedObjects items = TRY(registered_in(program, module, dict));
+  const Address undefined = TRY(torch_layout(program)).undefined;
+  for (const bool is_child : {false, true}) {
+    KeyedObjects items = TRY(registered_in(program, module, is_child ? dict_of_children : 0));
+    if (!is_child)
+      std::ranges::copy(TRY(registered_in(program, module, 1)), std::back_inserter(items));
     const auto item = std::ranges::find(items, MapKey(std::string(name)), &KeyedObject::key);
     if (item == items.end()) continue;
-    // Assigning to a member, as in tying weights, does not change what is registered. Two holders
-    // of one module have the same counts, which are their second word.
-    const auto word = TRY(item->value.read<Address>(dict == dict_of_children ? 8 : 0));
-    if (members.empty() || std::ranges::count(members, word) > 0) return item->value;
+    // Assigning to a member, as in tying weights, does not change what is registered.
+    const auto is_defined = [&](const KeyedObject& one) {
+      return one.value.read<Address>() != undefined;
+    };
+    if (!is_defined(*item) || TRY(is_held_by_member(program, module, item->value, is_child,
+                                                    std::ranges::count_if(items, is_defined))))
+      return item->value;
     return fail(
         R"(the debug information lacks its members, and none of them is the registered "{0}": )"
         R"(write ["{0}"] for that)",

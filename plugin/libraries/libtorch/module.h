@@ -24,7 +24,7 @@ Result<std::vector<std::pair<std::string, Object>>> state_of_module(const Progra
 
 /// Stands in for a member that the debug information lacks, with the parameter, buffer or child
 /// that was registered under its name. Returns nullopt if there is none.
-Result<std::optional<Object>> registered_member(const Object& object, Address module,
+Result<std::optional<Object>> registered_member(const Program& program, Address module,
                                                 std::string_view name);
 
 /// Returns true for a `Sequential` or a `ModuleList`, whose subscript is the position of a child.
