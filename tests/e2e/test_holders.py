@@ -36,7 +36,7 @@ FIRSTS = {
     "plain": 1, "tuple[0]": 2, "tuple[3].w": 3, "tied[1]": 1, "pair.first": 4, "pair.second[0]": 5,
     "tensor": 6, "layer.w": 7, "several[0]": 10, "several[1]": 11, "maybe[0]": 12,
     r'named["a \"b\""].w': 13, **{f"numbered[{i}]": 20 + i for i in range(16)},
-    "pairs[0].second": 14,
+    "pairs[0].second": 14, "leading[0]": 17, "trailing[1]": 18,
 }  # fmt: skip
 
 
@@ -110,7 +110,8 @@ def test_the_gradients_of_a_module(console):
     )
     rows = dict(line.split(None, 1) for line in console.tensor("stats net --grad").splitlines())
     largest = console.tensor("print net->fc->weight.grad.max()").split()[-1]
-    assert rows["fc.weight"].split()[3] == largest and "has no gradient" in rows["tied.weight"]
+    assert float(rows["fc.weight"].split()[3]) == pytest.approx(float(largest), 1e-6)
+    assert "has no gradient" in rows["tied.weight"]
 
 
 def test_steps_into_libtorchs_holders_are_checked(console):

@@ -51,6 +51,9 @@ int main() {
   std::unordered_map<int, Tensor> numbered;
   for (int i = 0; i < 18; ++i) numbered[i] = from(20 + i);
   std::vector<std::pair<int, Tensor>> pairs{{1, from(14)}};
+  // These have one size, and in LLDB one name.
+  std::tuple<Tensor, long> leading{from(17), 0};
+  std::tuple<long, Tensor> trailing{0, from(18)};
   std::tuple<int, float> numbers_only{1, 2};
   int index = 3;
   plain.dl_tensor.ndim = index - 2;  // break: main
