@@ -5,7 +5,9 @@
 #include "plugin/expressions/functions.h"
 #include "plugin/expressions/objects.h"
 #include "plugin/expressions/python_search.h"
+#include "plugin/libraries/describe.h"
 #include "plugin/libraries/python/parts.h"
+#include "plugin/libraries/type_erased.h"
 #include "plugin/runtime/python.h"
 
 namespace tensorpeek {
@@ -37,6 +39,8 @@ Object held_number(const Program& program, TypePtr type, uint64_t bits) {
 Result<Term> python_term(const Python& python, Address object) {
   const Program& program = python.program;
   const PythonClass& type = *TRY(class_of(python, object));
+  if (mask_of(python, object) != 0)
+    return Term{.tensor = TRY(describe_python_tensor(program, object)), .python = object};
   Term term{.object = python_object(program, object), .python = object};
   if (type.is_a("bool")) {
     term.object = held_number(program, std::make_shared<Type>(Type::Kind::boolean, "bool", 1),
@@ -55,6 +59,15 @@ Result<Term> python_term(const Python& python, Address object) {
   return term;
 }
 
+/// Returns a tensor's `data`, which is its stored elements with no mask and no gradient.
+Result<Term> stored_elements(const Program& program, Address object) {
+  Descriptor tensor = TRY(describe(TRY(unwrap_type_erased(python_object(program, object)))));
+  tensor.marks.requires_grad = false;
+  tensor.marks.grad_fn.clear();
+  tensor.grad = nullptr;
+  return Term{.tensor = std::move(tensor)};
+}
+
 Failure not_run(const Node& callee) {
   return fail("{} is Python's, and tensorpeek runs no Python code", callee.text);
 }
@@ -67,19 +80,32 @@ Result<std::optional<Term>> Evaluator::python_step(const Node& node) {
     if (variable == 0) return std::nullopt;
     return TRY(about_value(python_term(python_of(program()), variable)));
   }
-  // `np.sum(x)` is not our method `sum` of `np`.
   if (node.kind == Node::Kind::call && node.children[0].kind == Node::Kind::member) {
-    const Node& base = node.children[0].children[0];
-    if (is_python_path(base) && is_python_container(TRY(term(base))))
-      return not_run(node.children[0]);
+    const Node& method = node.children[0];
+    if (!is_python_path(method.children[0])) return std::nullopt;
+    const Term base = TRY(term(method.children[0]));
+    // `np.sum(x)` is not our method `sum` of `np`.
+    if (is_python_container(base)) return not_run(method);
+    if (base.python != 0)
+      TRY(about_value(check_not_overridden(python_of(program()), base.python, method.symbol)));
   }
   if (node.kind != Node::Kind::member && node.kind != Node::Kind::subscript) return std::nullopt;
 
   const Term whole = TRY(term(node.children[0]));
-  const bool is_tensors_own = node.kind == Node::Kind::subscript || is_property_name(node.symbol);
-  if (whole.python == 0 || (is_tensors_own && !is_python_container(whole))) return std::nullopt;
-  if (node.kind == Node::Kind::subscript) return TRY(about_value(python_subscript(whole, node)));
+  if (whole.python == 0) return std::nullopt;
   const Python python = python_of(program());
+  const bool is_subscript = node.kind == Node::Kind::subscript;
+  if (!is_python_container(whole)) {
+    const std::string_view name = is_subscript ? "__getitem__" : node.symbol;
+    if (is_subscript || is_property_name(name) || name == "data") {
+      TRY(about_value(check_not_overridden(python, whole.python, name)));
+      if (name != "data") return std::nullopt;
+      return TRY(about_value(stored_elements(program(), whole.python)));
+    }
+    if (const Address mask = node.symbol == "mask" ? mask_of(python, whole.python) : 0)
+      return TRY(about_value(python_term(python, mask)));
+  }
+  if (is_subscript) return TRY(about_value(python_subscript(whole, node)));
   const Address attribute = TRY(about_value(python_attribute(python, whole.python, node.symbol)));
   return TRY(about_value(python_term(python, attribute)));
 }
@@ -126,7 +152,8 @@ Result<Term> Evaluator::python_subscript(const Term& whole, const Node& node) {
   const Term index = term(entry).value_or(Term{});
   if (entry.kind == Node::Kind::string) {
     key = TRY(unquoted_string(entry.text));
-  } else if (index.python == 0 || index.object->type().kind() != Type::Kind::record) {
+  } else if (index.python == 0 || !index.object ||
+             index.object->type().kind() != Type::Kind::record) {
     key = TRY(integer(entry));
   } else if (const auto text = python_string(python, index.python)) {
     key = *text;

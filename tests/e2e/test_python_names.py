@@ -21,6 +21,10 @@ REFUSALS = {
     "computed.other": "does not run the __getattr__ of __main__.Computed",
     "intercepted.first": "Intercepted has its own __getattribute__",
     'doubled["a"]': "does not run the __getitem__ of __main__.Doubled",
+    "backwards[0]": "Reversed has its own __getitem__, which tensorpeek does not run",
+    "masked": "does not apply a mask: look at its .data and its .mask",
+    "sum(masked)": "does not apply a mask",
+    "masked.sum()": "MaskedArray has its own sum",
     "slotted.empty": "Slotted stores no attribute empty: it has held",
     "plain.gone": "Plain stores no attribute gone: it has first, second, shadowed",
     "replaced.first": "Plain stores no attribute first: it has other",
@@ -119,7 +123,7 @@ def test_list(stopped):
             'batch["ids"][0]', "many[15]"} <= set(names)  # fmt: skip
     assert {"name": "many[...]", "remark": "4 more"} in listed
     # Each array has its own numbers, so two names would agree if either led to the wrong one.
-    shown = [str(values(console, name)) for name in names if "\\" not in name]
+    shown = [str(values(console, name)) for name in names if "\\" not in name and name != "masked"]
     assert all(text.startswith("[") for text in shown)
     assert len(shown) - len(set(shown)) == 1  # The script gives one array two names.
     assert re.search(

@@ -57,6 +57,11 @@ class Doubled(dict):
         return 2 * super().__getitem__(key)
 
 
+class Reversed(np.ndarray):
+    def __getitem__(self, key):
+        return np.asarray(self)[::-1][key]
+
+
 class Tagged(tuple):
     pass
 
@@ -96,6 +101,7 @@ many = [new() for _ in range(20)]
 bad = np.array([np.nan, np.inf, np.nan, 1.0])
 one, minus, large, huge, half, yes, key = 1, -2, -(2**63), 2**63, 0.5, True, "last"
 index, single, nothing = np.int64(2), np.float32(0.25), None
+backwards, masked = new().view(Reversed), np.ma.masked_array(new(), [False, True, False])
 hidden = later = new()
 environ = new()  # The C library has a global of this name.
 
@@ -107,7 +113,8 @@ EXPRESSIONS = """
     ordered["a"]; user["x"]; lazy["x"]; pair.right; pair[0]; output.logits; space.v; many[one];
     many[minus]; many[index]; many[one + 2]; many[argument.shape[0] - 1]; argument[one:]; large;
     argument[minus]; argument * half; argument + single; yes; one / minus; abs(minus); hidden.T;
-    (argument - hidden).sum(); plain.first.reshape(one, 3)
+    (argument - hidden).sum(); plain.first.reshape(one, 3); backwards; backwards.sum();
+    masked.data[1]; masked.mask; masked.shape[0]
 """
 
 

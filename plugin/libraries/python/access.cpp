@@ -103,6 +103,29 @@ Result<Address> python_attribute(const Python& python, Address object, std::stri
   return fail("{} stores no attribute {}{}", type.name, printable(name), some_keys(python, others));
 }
 
+Result<void> check_not_overridden(const Python& python, Address tensor, std::string_view name) {
+  const PythonClass* owner = TRY(defining_class(python, *TRY(class_of(python, tensor)), name));
+  // PyTorch writes its own Tensor partly in Python, and a memmap only changes its results' class.
+  const auto is_in_c = [](const PythonClass* type) { return type->is_written_in_c(); };
+  if (owner == nullptr || is_in_c(owner) ||
+      ((owner->name == "Tensor" || owner->name == "memmap") &&
+       std::all_of(owner->mro.begin() + 1, owner->mro.end(), is_in_c)))
+    return {};
+  if (owner->name == "MaskedArray" && (name == "data" || name == "shape")) return {};
+  return fail("{} has its own {}, which tensorpeek does not run{}", owner->name, printable(name),
+              name == "data" ? "" : ": its .data has the stored elements");
+}
+
+Address mask_of(const Python& python, Address object) {
+  const auto type = class_of(python, object);
+  if (!type || !(*type)->is_a("numpy.ndarray") ||
+      std::ranges::count((*type)->mro, "MaskedArray", &PythonClass::name) == 0)
+    return 0;
+  const Address mask = stored_attribute(python, object, "_mask").value_or(0);
+  const auto mask_type = class_of(python, mask);
+  return mask_type && (*mask_type)->is_a("numpy.ndarray") ? mask : 0;
+}
+
 Result<std::optional<Subscripting>> subscripting_of(const Python& python, const PythonClass& type) {
   const std::string origin = TRY(method_origin(python, type, "__getitem__"));
   const auto* known = std::ranges::find(known_getitems, origin, &KnownGetItem::origin);

@@ -18,6 +18,12 @@ Result<bool> derives_from_torch_module(const Python& python, const PythonClass& 
 
 Result<Address> python_attribute(const Python& python, Address object, std::string_view name);
 
+/// Fails if a tensor's class replaces the library's own method or property of this name.
+Result<void> check_not_overridden(const Python& python, Address tensor, std::string_view name);
+
+/// Returns the mask of a NumPy masked array, or 0 for one with none and for any other object.
+Address mask_of(const Python& python, Address object);
+
 /// Says where a container keeps its items, and what an integer subscript means.
 struct Subscripting {
   enum class Integers : uint8_t { are_keys, are_positions, are_written_as_keys };

@@ -124,7 +124,11 @@ Object python_object(const Program& program, Address object) {
 }
 
 Result<Descriptor> describe_python_tensor(const Program& program, Address object) {
-  return describe(TRY(unwrap_type_erased(python_object(program, object))));
+  Descriptor tensor = TRY(describe(TRY(unwrap_type_erased(python_object(program, object)))));
+  const auto python = find_python(program);
+  if (python && *python && mask_of(**python, object) != 0)
+    tensor.no_values_reason = "tensorpeek does not apply a mask: look at its .data and its .mask";
+  return tensor;
 }
 
 PythonKind python_kind(const Python& python, Address object) {

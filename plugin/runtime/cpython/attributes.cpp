@@ -160,6 +160,11 @@ Result<PythonEntries> stored_attributes(const Python& python, Address object) {
   return all;
 }
 
+Result<const PythonClass*> defining_class(const Python& python, const PythonClass& type,
+                                          std::string_view name) {
+  return TRY(class_attribute(python, type, name)).owner;
+}
+
 Result<std::string> method_origin(const Python& python, const PythonClass& type,
                                   std::string_view name) {
   const auto [owner, method] = TRY(class_attribute(python, type, name));

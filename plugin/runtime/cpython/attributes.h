@@ -16,6 +16,11 @@ Result<Address> stored_attribute(const Python& python, Address object, std::stri
 /// hides.
 Result<PythonEntries> stored_attributes(const Python& python, Address object);
 
+/// Returns the class, or the first of its bases, that has an attribute of this name. It may be
+/// null.
+Result<const PythonClass*> defining_class(const Python& python, const PythonClass& type,
+                                          std::string_view name);
+
 /// Says where the class's method of this name was defined: `MODULE.CLASS` for one in Python, and
 /// the name of its class for one in C. It is empty if there is none, or if a built-in class hides
 /// it.
