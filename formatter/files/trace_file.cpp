@@ -34,10 +34,12 @@ class OperatorParser {
   /// What is known of the tensor that is being read. A figure is NaN until it is given.
   struct Pending {
     std::vector<TracedTensor>* list;
-    std::string dtype;
+    TracedTensor tensor;
     std::optional<Shape> shape;
     Figures figures{.min = NAN, .max = NAN, .mean = NAN, .norm = NAN};
+    /// These count the numbers in its sketch, and in that of each remainder.
     std::optional<size_t> buckets;
+    std::vector<size_t> remainder_buckets;
   };
 
   template <class T>
@@ -54,6 +56,8 @@ class OperatorParser {
     if (path.size() == 1) return take_member(key, value);
     if (key != "inputs" && key != "outputs") return {};
     if (path.size() == 3 && tensor_) return take_of_tensor(path[2], value, *tensor_);
+    if (path.size() > 3 && tensor_ && path[2] == "remainders")
+      return take_of_remainder(path.subspan(4), value, *tensor_);
     if (path.size() > 3 && tensor_) return take_item(path[2], value, *tensor_);
     TRY(finish_tensor());
     tensor_ = Pending{key == "inputs" ? &traced_.inputs : &traced_.outputs};
@@ -63,6 +67,7 @@ class OperatorParser {
   Result<void> take_member(std::string_view key, const JsonValue& value) {
     if (key == "op") traced_.name = value.text;
     if (key == "node") traced_.node = value.text;
+    if (key == "view") traced_.is_view = value.count > 0;
     if (key == "file") traced_.file = value.text;
     if (key == "line" || key == "thread") {
       if (!value.number || *value.number < INT_MIN || *value.number > INT_MAX)
@@ -74,22 +79,47 @@ class OperatorParser {
 
   Result<void> take_of_tensor(std::string_view key, const JsonValue& value, Pending& tensor) const {
     Figures& figures = tensor.figures;
-    if (key == "dtype") tensor.dtype = value.text;
+    if (key == "dtype") tensor.tensor.dtype = value.text;
+    if (key == "in_place") tensor.tensor.is_in_place = value.count > 0;
     if (key == "shape" && value.kind == JsonValue::Kind::array) tensor.shape.emplace();
     if (key == "sketch") tensor.buckets = 0;
     if (key == "min") figures.min = value.number.value_or(NAN);
     if (key == "max") figures.max = value.number.value_or(NAN);
     if (key == "mean") figures.mean = value.number.value_or(NAN);
     if (key == "norm") figures.norm = value.number.value_or(NAN);
+    if (key == "storage") return take_count(key, value, tensor.tensor.storage);
+    if (key == "part") return take_count(key, value, tensor.tensor.part);
     if (key == "nan") return take_count(key, value, figures.nans);
     if (key == "inf") return take_count(key, value, figures.infinities);
     if (key == "nonfinite_hash") return take_count(key, value, figures.nonfinite_hash);
     return {};
   }
 
+  static void take_bucket(const JsonValue& value, Sketch& sketch, size_t& buckets) {
+    if (++buckets <= sketch_size) sketch[buckets - 1] = value.number.value_or(NAN);
+  }
+
+  /// The path is the one inside the remainder.
+  Result<void> take_of_remainder(JsonPath path, const JsonValue& value, Pending& tensor) const {
+    std::vector<Remainder>& remainders = tensor.figures.remainders;
+    if (path.empty()) {
+      if (remainders.size() == most_remainders)
+        return damaged(line_, fmt::format("at most {} remainders", most_remainders), "more");
+      remainders.push_back({.norm = NAN});
+      tensor.remainder_buckets.push_back(0);
+      return {};
+    }
+    Remainder& remainder = remainders.back();
+    if (path.size() == 2 && path[0] == "sketch")
+      take_bucket(value, remainder.sketch, tensor.remainder_buckets.back());
+    if (path.size() > 1) return {};
+    if (path[0] == "norm") remainder.norm = value.number.value_or(NAN);
+    return path[0] == "left_out" ? take_count(path[0], value, remainder.left_out) : Result<void>();
+  }
+
   Result<void> take_item(std::string_view key, const JsonValue& value, Pending& tensor) const {
-    if (key == "sketch" && tensor.buckets && ++*tensor.buckets <= sketch_size)
-      tensor.figures.sketch[*tensor.buckets - 1] = value.number.value_or(NAN);
+    if (key == "sketch" && tensor.buckets)
+      take_bucket(value, tensor.figures.sketch, *tensor.buckets);
     if (key == "shape" && tensor.shape)
       return take_count("each size", value, tensor.shape->emplace_back());
     return {};
@@ -97,19 +127,25 @@ class OperatorParser {
 
   Result<void> finish_tensor() {
     if (!tensor_) return {};
-    auto [list, dtype, shape, figures, buckets] = *std::exchange(tensor_, std::nullopt);
+    auto [list, tensor, shape, figures, buckets, lengths] = *std::exchange(tensor_, std::nullopt);
     if (!shape || shape->size() > max_rank)
       return damaged(line_, "a shape of at most 64 axes for each tensor", "one without it");
-    if (buckets && *buckets != sketch_size)
-      return damaged(line_, "a sketch of 16 numbers", fmt::format("one of {}", *buckets));
+    if (buckets) lengths.push_back(*buckets);
+    for (const size_t length : lengths) {
+      if (length != sketch_size)
+        return damaged(line_, "a sketch of 16 numbers", fmt::format("one of {}", length));
+    }
     if (list->size() == most_traced_tensors)
       return damaged(line_, fmt::format("at most {} tensors", most_traced_tensors), "more");
     // The writer gives null for a sum that is too large for a double.
-    const bool is_usable =
-        buckets && figures.norm >= 0 &&
-        std::ranges::all_of(figures.sketch, [](double sum) { return std::isfinite(sum); });
-    list->push_back(
-        {std::move(dtype), *std::move(shape), is_usable ? std::optional(figures) : std::nullopt});
+    const auto is_usable = [](const auto& sums) {
+      return sums.norm >= 0 &&
+             std::ranges::all_of(sums.sketch, [](double sum) { return std::isfinite(sum); });
+    };
+    if (buckets && is_usable(figures) && std::ranges::all_of(figures.remainders, is_usable))
+      tensor.figures = std::move(figures);
+    tensor.shape = *std::move(shape);
+    list->push_back(std::move(tensor));
     return {};
   }
 

@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include <vector>
 #include "formatter/array/dtype.h"
 #include "formatter/array/layout.h"
 
@@ -12,8 +13,19 @@ namespace tensorpeek {
 inline constexpr int sketch_size = 16;
 
 /// A sketch is a CountSketch: each value is added to one bucket with a sign, and a fixed hash of
-/// its flat index chooses both. The distance of two sketches estimates that of their tensors.
+/// its flat index chooses both. The distance of two sketches estimates that of their tensors. The
+/// hash also gives a weight near 1, so that two values that change places cannot cancel out.
 using Sketch = std::array<double, sketch_size>;
+
+/// A few huge values, such as a mask of -1e9, would hide any change to the others. So a remainder
+/// has the figures of the values that are under a wide gap in the magnitudes.
+struct Remainder {
+  int64_t left_out = 0;  // This counts the finite values above the gap.
+  double norm = 0;
+  Sketch sketch{};
+};
+
+inline constexpr size_t most_remainders = 4;
 
 /// The figures depend only on the values in row-major order, and not on the dtype, the shape or the
 /// strides. A complex number counts as its two parts.
@@ -26,6 +38,8 @@ struct Figures {
   // These are infinite if they are too large for a double.
   double norm = 0;
   Sketch sketch{};
+  /// There is one for each gap, from the highest down.
+  std::vector<Remainder> remainders;
 };
 
 /// Reads host memory, in which the first element is `layout.offset` elements after `data`. The

@@ -55,6 +55,7 @@ void append_json(std::string& out, T number) {
 }
 
 void append_json(std::string& out, const TracedTensor& tensor);
+void append_json(std::string& out, const Remainder& remainder);
 
 template <class T>
 void append_json(std::string& out, std::span<const T> items) {
@@ -74,9 +75,19 @@ void append_member(std::string& out, char before, std::string_view key, const au
   append_json(out, value);
 }
 
+void append_json(std::string& out, const Remainder& remainder) {
+  append_member(out, '{', "left_out", remainder.left_out);
+  append_member(out, ',', "norm", remainder.norm);
+  append_member(out, ',', "sketch", std::span<const double>(remainder.sketch));
+  out += '}';
+}
+
 void append_json(std::string& out, const TracedTensor& tensor) {
   append_member(out, '{', "dtype", tensor.dtype);
   append_member(out, ',', "shape", std::span(tensor.shape));
+  if (tensor.storage != 0) append_member(out, ',', "storage", tensor.storage);
+  if (tensor.part != 0) append_member(out, ',', "part", tensor.part);
+  if (tensor.is_in_place) out += R"(,"in_place":1)";
   if (const auto& figures = tensor.figures) {
     if (figures->nans + figures->infinities > 0) {
       append_member(out, ',', "nan", figures->nans);
@@ -88,6 +99,8 @@ void append_json(std::string& out, const TracedTensor& tensor) {
     append_member(out, ',', "mean", figures->mean);
     append_member(out, ',', "norm", figures->norm);
     append_member(out, ',', "sketch", std::span<const double>(figures->sketch));
+    if (!figures->remainders.empty())
+      append_member(out, ',', "remainders", std::span(figures->remainders));
   }
   out += '}';
 }
@@ -111,6 +124,7 @@ std::string trace_line(const TracedOperator& traced) {
     append_member(out, ',', "file", traced.file);
     append_member(out, ',', "line", traced.line);
   }
+  if (traced.is_view) out += R"(,"view":1)";
   append_member(out, ',', "thread", traced.thread);
   append_member(out, ',', "inputs", std::span(traced.inputs));
   append_member(out, ',', "outputs", std::span(traced.outputs));

@@ -18,6 +18,14 @@ struct TracedTensor {
   Shape shape;
   /// An input has no figures, and neither has an output that could not be read.
   std::optional<Figures> figures;
+  /// Tensors that share memory have the same number. It is 0 if no traced operator has written
+  /// there.
+  int64_t storage = 0;
+  /// This is a hash of the places of the elements, and 0 if they fill the storage in row-major
+  /// order.
+  uint32_t part = 0;
+  /// Whether an output was written into a tensor that the operator was given.
+  bool is_in_place = false;
 };
 
 struct TracedOperator {
@@ -27,6 +35,8 @@ struct TracedOperator {
   int line = 0;
   int thread = 0;
   std::vector<TracedTensor> inputs, outputs;
+  /// Whether the outputs only show the elements of an input, in part or in another order.
+  bool is_view = false;
 };
 
 /// Returns the first line of a trace, with its newline.

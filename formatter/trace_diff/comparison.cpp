@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "formatter/trace_diff/detours.h"
+#include "formatter/trace_diff/loose_ends.h"
 #include "formatter/trace_diff/moves.h"
 #include "formatter/trace_diff/threads.h"
 
@@ -24,11 +25,12 @@ class StepSet {
     return holds_[side][step - runs_[side]->steps.data()];
   }
 
-  /// Returns the other steps of one run that have figures and are not copies.
+  /// Returns the other steps of one run that have figures and are neither copies nor views.
   Steps others(int side) const {
     Steps steps;
     for (const Step& step : runs_[side]->steps) {
-      if (step.figures && step.role != Step::Role::copy && !has(side, &step))
+      if (step.figures && step.role != Step::Role::copy && step.role != Step::Role::view &&
+          !has(side, &step))
         steps.push_back(&step);
     }
     return steps;
@@ -90,8 +92,22 @@ Result<RunComparison> compare_runs(const TracedRun& first, const TracedRun& seco
   std::ranges::sort(comparison.pairs, {}, &Pair::first);
 
   StepSet paired(first, second);
-  for (const Pair& pair : comparison.pairs) paired.add(pair);
+  StepSet sure(first, second);
+  for (const Pair& pair : comparison.pairs) {
+    paired.add(pair);
+    if (pair.surely_agrees()) sure.add(pair);
+  }
   comparison.coverage = {coverage_of(first, 0, paired), coverage_of(second, 1, paired)};
+  for (const int side : {0, 1}) {
+    comparison.coverage[side].loose_ends =
+        find_loose_ends(side == 0 ? first : second, side == 0 ? second : first,
+                        [&](const Step* step) { return sure.has(side, step); });
+  }
+  // A constant that only one run makes, and never uses, stands in for nothing in the other.
+  for (const int side : {0, 1}) {
+    if (comparison.coverage[1 - side].loose_ends.empty())
+      std::erase_if(comparison.coverage[side].loose_ends, std::mem_fn(&Step::is_constant));
+  }
   return comparison;
 }
 

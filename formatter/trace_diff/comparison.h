@@ -14,6 +14,7 @@ struct Coverage {
   /// These are the operators that come after the last match of their thread, again without the
   /// incidental ones, but with those that have no figures.
   Steps surplus;
+  Steps loose_ends;
 };
 
 /// It points into the two runs.

@@ -1,6 +1,6 @@
 // Two runs may reach the same result by different operators, such as `sqrt` and `div` in one and
 // `rsqrt` and `mul` in the other. That is a detour, and its steps differ although nothing is wrong.
-// A trace does not say which result an operator reads, so detours are told by their form.
+// Detours are told by their form. One that leads nowhere ends in a loose end.
 #pragma once
 
 #include "formatter/trace_diff/pair.h"
@@ -8,9 +8,9 @@
 
 namespace tensorpeek {
 
-/// Returns whether a step needs no partner: a copy, or a product that its bias completes.
+/// Returns whether a step needs no partner: a copy, a view, or a product that its bias completes.
 inline bool is_incidental(const Step& step) {
-  return step.role == Step::Role::copy || step.has_bias_next;
+  return step.role == Step::Role::copy || step.role == Step::Role::view || step.has_bias_next;
 }
 
 /// Returns the pairs of an alignment, less those in detours.

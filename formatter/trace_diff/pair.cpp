@@ -20,21 +20,33 @@ double least_error(const Step& one, const Step& other) {
   return least;
 }
 
-double estimated_error(const Step& one, const Step& other) {
-  const Figures& a = *one.figures;
-  const Figures& b = *other.figures;
-  if (one.elements != other.elements || a.nans != b.nans || a.infinities != b.infinities ||
-      a.nonfinite_hash != b.nonfinite_hash)
-    return INFINITY;
-  const double unit = std::max(a.norm, b.norm);
+/// Takes two Figures or two Remainders. Norms under `least_unit` count as that.
+template <class Sums>
+double sketch_error(const Sums& a, const Sums& b, double least_unit = 0) {
+  const double unit = std::max({a.norm, b.norm, least_unit});
   if (unit == 0) return 0;
   double squares = 0;
   for (int i = 0; i < sketch_size; ++i) {
     const double distance = (a.sketch[i] - b.sketch[i]) / unit;
     squares += distance * distance;
   }
-  // No difference is longer than the two norms together.
-  return std::min(std::max(std::sqrt(squares), least_error(one, other)), 2.0);
+  return std::sqrt(squares);
+}
+
+double estimated_error(const Step& one, const Step& other) {
+  const Figures& a = *one.figures;
+  const Figures& b = *other.figures;
+  if (one.elements != other.elements || a.nans != b.nans || a.infinities != b.infinities ||
+      a.nonfinite_hash != b.nonfinite_hash)
+    return INFINITY;
+  if (std::max(a.norm, b.norm) == 0) return 0;
+  double error = std::max(sketch_error(a, b), least_error(one, other));
+  for (const Remainder& rest : a.remainders) {
+    const auto same = std::ranges::find(b.remainders, rest.left_out, &Remainder::left_out);
+    // A tiny remainder may be only the rounding noise of the large values.
+    if (same != b.remainders.end()) error = std::max(error, sketch_error(rest, *same, 1));
+  }
+  return std::min(error, 2.0);  // No difference is longer than the two norms together.
 }
 
 /// Compares the figures that depend on neither the order nor the number of the values.
@@ -58,6 +70,14 @@ bool looks_masked(const Figures& figures) {
 
 Pair::Pair(const Step* one, const Step* other)
     : first(one), second(other), error(estimated_error(*one, *other)) {}
+
+bool Pair::surely_agrees() const {
+  return agrees() && first->destination == second->destination &&
+         std::ranges::equal(first->figures->remainders, second->figures->remainders,
+                            [&](const Remainder& a, const Remainder& b) {
+                              return a.left_out == b.left_out && sketch_error(a, b) <= tolerance();
+                            });
+}
 
 bool Pair::is_same_kind() const {
   using enum Step::Role;

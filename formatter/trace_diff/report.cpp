@@ -131,6 +131,12 @@ class Report {
     return record.append(TRY(heading(*runs_[0], *pair.first)));
   }
 
+  Result<Record> some_of(int side, const Steps& steps) const {
+    Record record;
+    record.add("operators", Datum(steps.size()).shown_as(counted(std::ssize(steps), "operator")));
+    return record.words(", from ").append(TRY(heading(*runs_[side], *steps.front())));
+  }
+
   /// Returns why the runs cannot be said to agree although no pair differs, or nothing.
   std::optional<std::string> doubt() const {
     const auto& [one, other] = comparison_.coverage;
@@ -143,6 +149,10 @@ class Report {
       return "a trace is cut short, and the runs agree until then";
     if (std::min(std::ssize(one.strays), std::ssize(other.strays)) > one.matched)
       return "most operators of both runs are unmatched";
+    if (!one.loose_ends.empty() || !other.loose_ends.empty())
+      return "a result that no operator reads has no equal in the other run";
+    if (std::ranges::any_of(pairs_, &Pair::is_misplaced))
+      return "the runs write a result to different places";
     return std::nullopt;
   }
 
@@ -154,12 +164,12 @@ class Report {
       add_verdict("agree", worst->error == 0 ? "the matched operators have the same figures"
                                              : "the matched operators are within the tolerance");
     }
-    // A fault whose result nothing reads can pass for a detour, which has strays in both runs.
-    if (const auto& [one, other] = comparison_.coverage;
-        !one.strays.empty() && !other.strays.empty()) {
-      record_.line("last unmatched in first", TRY(heading(*runs_[0], *one.strays.back())));
-      record_.line("last unmatched in second", TRY(heading(*runs_[1], *other.strays.back())));
+    for (const int side : {0, 1}) {
+      if (const Steps& ends = comparison_.coverage[side].loose_ends; !ends.empty())
+        record_.line(fmt::format("without an equal in {}", sides[side]), TRY(some_of(side, ends)));
     }
+    if (const auto moved = std::ranges::find_if(pairs_, &Pair::is_misplaced); moved != pairs_.end())
+      record_.line("written elsewhere", TRY(heading(*runs_[0], *moved->first)));
     if (pairs_.empty() || worst->error == 0) return {};
     record_.line("largest error", TRY(with_error(*worst)));
     record_.line("tolerance", figure(worst->tolerance(), 6));
@@ -254,13 +264,8 @@ class Report {
     both("unmatched", [&](int side) { return coverage[side].unmatched; });
     both("without figures", [&](int side) { return runs_[side]->without_figures; });
     for (const int side : {0, 1}) {
-      if (const Steps& surplus = coverage[side].surplus; !surplus.empty()) {
-        Record rest;
-        rest.add("operators",
-                 Datum(surplus.size()).shown_as(counted(std::ssize(surplus), "operator")));
-        rest.words(", from ").append(TRY(heading(*runs_[side], *surplus.front())));
-        record_.line(fmt::format("left over in {}", sides[side]), rest);
-      }
+      if (const Steps& surplus = coverage[side].surplus; !surplus.empty())
+        record_.line(fmt::format("left over in {}", sides[side]), TRY(some_of(side, surplus)));
       if (const TraceFile& trace = runs_[side]->trace; trace.is_cut()) {
         record_.line(fmt::format("cut line in {}", sides[side]), trace.position().number);
         record_.words(", which is ignored");

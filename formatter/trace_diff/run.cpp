@@ -8,6 +8,7 @@
 #include "formatter/array/minifloat.h"
 #include "formatter/base/text.h"
 #include "formatter/files/budget.h"
+#include "formatter/trace_diff/flow.h"
 
 namespace tensorpeek {
 namespace {
@@ -71,7 +72,9 @@ size_t text_hash(std::string_view text) { return std::hash<std::string_view>()(t
 /// Returns what the steps of an operator have in common.
 Step operator_step(const TracedOperator& traced, TraceLine line) {
   const std::string name = plain_name(traced.name);
-  Step step{.line = line, .role = role_of(name, traced.inputs.size())};
+  Step step{.line = line,
+            .role = traced.is_view ? Role::view : role_of(name, traced.inputs.size())};
+  step.is_constant = traced.inputs.empty() || name.ends_with("_like") || name.starts_with("new_");
   step.kind = step.role == Role::other ? text_hash(name) : static_cast<size_t>(step.role);
   // Two runs may have the same sources in different directories.
   const std::string_view file = std::string_view(traced.file).substr(traced.file.rfind('/') + 1);
@@ -84,27 +87,35 @@ Step operator_step(const TracedOperator& traced, TraceLine line) {
 
 class RunBuilder {
  public:
-  RunBuilder(TracedRun& run, std::optional<double> rtol) : run_(run), rtol_(rtol) {}
+  RunBuilder(TracedRun& run, std::optional<double> rtol)
+      : run_(run), flow_(run.steps), rtol_(rtol) {}
 
   Result<void> add(const TracedOperator& traced, TraceLine line) {
+    Step step = operator_step(traced, line);
     // A float32 result still has the error of the bfloat16 ones that it was computed from.
+    double loosest = step.is_constant ? 0 : flow_.read(traced);
     for (const auto* tensors : {&traced.inputs, &traced.outputs}) {
       for (const TracedTensor& tensor : *tensors)
-        loosest_ = std::max(loosest_, usual_tolerance(tensor.dtype));
+        loosest = std::max(loosest, usual_tolerance(tensor.dtype));
     }
-    ++run_.operators;
-    if (std::ranges::none_of(traced.outputs, [](auto& one) { return one.figures.has_value(); }))
-      ++run_.without_figures;
-    Step step = operator_step(traced, line);
+    if (!traced.is_view) {
+      ++run_.operators;
+      if (std::ranges::none_of(traced.outputs, [](auto& one) { return one.figures.has_value(); }))
+        ++run_.without_figures;
+    }
     for (const TracedTensor& output : traced.outputs) {
       step.is_floating = usual_tolerance(output.dtype) > 0;
-      step.tolerance = rtol_.value_or(step.is_floating ? loosest_ : 0);
+      step.tolerance = rtol_.value_or(step.is_floating ? loosest : 0);
       step.elements = element_count(output.shape);
+      step.is_test = step.elements == 1 && output.dtype == "bool";
+      step.is_in_place = output.is_in_place;
+      step.destination = output.is_in_place ? output.part : 0;
       step.shape = 1;
       for (const int64_t size : output.shape)
         step.shape = size == 1 ? step.shape : mixed(step.shape, size);
       step.figures = output.figures;
       TRY(append(step, traced.thread));
+      flow_.write(output, loosest);
       ++step.output;
     }
     return {};
@@ -113,28 +124,33 @@ class RunBuilder {
  private:
   Result<void> append(Step step, int thread_id) {
     std::vector<Step>& steps = run_.steps;
-    // The steps are about to double, and the alignment takes some more for each.
+    // The steps are about to double, and the flow and the alignment take some more for each.
     if (steps.size() == steps.capacity())
       TRY(check_room_to_read(run_.trace.file().name(),
-                             3 * std::ssize(steps) * int64_t{sizeof step}));
+                             4 * std::ssize(steps) * int64_t{sizeof step}));
+    if (step.role != Role::view) follow_thread(step, thread_id);
+    steps.push_back(std::move(step));
+    return {};
+  }
+
+  /// Relates the next step to the one before it in its thread.
+  void follow_thread(Step& step, int thread_id) {
     const auto [latest, is_new] = latest_of_thread_.try_emplace(thread_id);
     if (is_new) {
       step.thread = run_.threads++;
     } else {
-      Step& before = steps[latest->second];
+      Step& before = run_.steps[latest->second];
       step.thread = before.thread;
       before.has_bias_next = before.role == Role::product && step.kind == addition_ &&
                              before.elements == step.elements;
       if (before.has_bias_next) step.role = Role::bias;
     }
-    latest->second = steps.size();
-    steps.push_back(step);
-    return {};
+    latest->second = run_.steps.size();
   }
 
   TracedRun& run_;
+  Flow flow_;
   std::optional<double> rtol_;
-  double loosest_ = 0;
   size_t addition_ = text_hash("add");
   std::unordered_map<int, size_t> latest_of_thread_;
 };

@@ -14,6 +14,7 @@ struct Step {
   enum class Role : uint8_t {
     other,
     copy,     // It is a cast, a copy or the gradient of a view.
+    view,     // It shows the elements of another step, and is never aligned.
     linear,   // It is a matrix product with a bias.
     product,  // It is a matrix product without one.
     bias,     // It is an addition that follows a product, so the two may be another run's linear.
@@ -24,6 +25,11 @@ struct Step {
   int thread = 0;  // The threads are numbered in the order of their first steps.
   Role role = Role::other;
   bool is_floating = false;
+  bool is_in_place = false;
+  /// Whether it is a single boolean, with which a program chooses what to do.
+  bool is_test = false;
+  /// Whether it is made from no tensor's values, as `arange` and `zeros_like` are.
+  bool is_constant = false;
   bool has_bias_next = false;
   /// The kind is the same for all spellings of an operator, such as `add` and `add_`.
   size_t kind = 0;
@@ -31,7 +37,11 @@ struct Step {
   size_t place = 0;
   /// The shape leaves out the axes of size 1.
   size_t shape = 0;
+  /// For a step in place, this is the part of its storage that it has written. It is otherwise 0.
+  uint32_t destination = 0;
   int64_t elements = 0;
+  /// This many of the elements are read by no later operator.
+  int64_t unread = 0;
   std::array<int64_t, 3> input_elements{};
   double tolerance = 0;
   std::optional<Figures> figures;
@@ -46,8 +56,8 @@ struct TracedRun {
   int64_t operators = 0, without_figures = 0;
 };
 
-/// Without `rtol`, each step's tolerance follows the narrowest dtype so far. `progress` is told how
-/// many bytes have been read, and may fail to interrupt the work.
+/// Without `rtol`, each step's tolerance follows the narrowest dtype that it was computed from.
+/// `progress` is told how many bytes have been read, and may fail to interrupt the work.
 Result<TracedRun> read_run(const InputFile& file, std::optional<double> rtol,
                            const std::function<Result<void>(int64_t)>& progress);
 

@@ -15,7 +15,8 @@ constexpr size_t thread_group = 32;
 std::deque<Steps> sequences_of(const TracedRun& run, bool as_one) {
   std::deque<Steps> sequences(as_one ? 1 : run.threads);
   for (const Step& step : run.steps) {
-    if (step.figures) sequences[as_one ? 0 : step.thread].push_back(&step);
+    if (step.figures && step.role != Step::Role::view)
+      sequences[as_one ? 0 : step.thread].push_back(&step);
   }
   std::erase_if(sequences, [](const Steps& steps) { return steps.empty(); });
   return sequences;

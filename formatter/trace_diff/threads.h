@@ -6,7 +6,8 @@
 
 namespace tensorpeek {
 
-/// These are the steps that have figures, in order. One side is empty for a thread with no partner.
+/// These are the steps that have figures and are not views, in order. One side is empty for a
+/// thread with no partner.
 struct ThreadPair {
   Steps first, second;
 };

@@ -16,7 +16,7 @@ std::string short_line(std::string_view name, int thread, int bucket) {
 }
 
 std::vector<std::string> trace_seeds() {
-  const std::array values = {1.0F, NAN, -INFINITY, 4.0F};
+  const std::array values = {1.0F, NAN, -INFINITY, 400.0F};
   const Layout layout = Layout::row_major({2, 2});
   const Figures figures =
       figures_of(std::as_bytes(std::span(values)).data(), dtype("float32"), layout);
@@ -27,8 +27,8 @@ std::vector<std::string> trace_seeds() {
                       "/a/b.py",
                       3,
                       7,
-                      {{"bfloat16", {2}}},
-                      {{"float32", layout.shape, figures}, {"int64", {}}}}) +
+                      {{"bfloat16", {2}, {}, 1}},
+                      {{"float32", layout.shape, figures, 1, 5, true}, {"int64", {}}}}) +
               R"({"op":"cut)"};
 }
 

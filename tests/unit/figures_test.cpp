@@ -147,8 +147,43 @@ TEST(Figures, CoverTheRangeOfADouble) {
 TEST(Figures, KeepTheHashOfFormatVersion1) {
   std::vector<double> values(40);
   std::iota(values.begin(), values.end(), 1);
-  EXPECT_EQ(figures(values).sketch,
-            (Sketch{-71, -74, -61, -12, 7, 62, -5, 4, -24, 24, 8, 28, -30, 8, -8, -8}));
+  // This follows the words of docs/tracing.md.
+  Sketch expected{};
+  uint64_t state = 0;
+  uint64_t hash = 0;
+  for (size_t i = 0; i < values.size(); ++i) {
+    const size_t lane = i % 16;
+    if (lane == 0) {
+      hash = state += 0x9e3779b97f4a7c15;
+      hash = (hash ^ (hash >> 30)) * 0xbf58476d1ce4e5b9;
+      hash = (hash ^ (hash >> 27)) * 0x94d049bb133111eb;
+      hash ^= hash >> 31;
+    }
+    const double weight = 0.75 + std::ldexp((hash >> 16) % (1 << 24), -25);
+    expected[(lane - (hash >> 60)) % 16] +=
+        values[i] * ((hash >> lane & 1) != 0 ? -weight : weight);
+  }
+  EXPECT_EQ(figures(values).sketch, expected);
+}
+
+TEST(Figures, SeeEachPlaceOfASingleValue) {
+  std::vector<Sketch> sketches;
+  for (size_t place = 0; place < 256; ++place) {
+    std::vector<double> values(256);
+    values[place] = 1;
+    for (const Sketch& other : sketches) EXPECT_GT(distance(figures(values).sketch, other), 1e-4);
+    sketches.push_back(figures(values).sketch);
+  }
+}
+
+TEST(Figures, HaveTheValuesUnderEachGap) {
+  const Figures found = figures({-3e38, 3, -1e9, -2e9, 4, -INFINITY});
+  ASSERT_EQ(found.remainders.size(), 2);
+  EXPECT_EQ(found.remainders[0].left_out, 1);
+  EXPECT_EQ(found.remainders[1].left_out, 3);
+  EXPECT_EQ(found.remainders[1].norm, 5);
+  EXPECT_EQ(found.remainders[1].sketch, figures({0, 3, 0, 0, 4, 0}).sketch);
+  EXPECT_TRUE(figures({1e-30, 1, 10, 100}).remainders.empty());
 }
 
 TracedOperator read_back(const TracedOperator& traced) {
@@ -160,7 +195,10 @@ PROPERTY(TraceLine, ReadsBackWhateverBytesTheNamesHold) {
   TracedOperator traced{"a" + *rc::gen::arbitrary<std::string>(), "Node",
                         *rc::gen::arbitrary<std::string>(), 3, -1};
   traced.inputs = {{"int8", {0, 2}}};
-  traced.outputs = {{"float64", {}, figures(normal_values(pick(0, 20), 1))}, {"sparse", {5}}};
+  traced.outputs = {{"float64", {}, figures(normal_values(pick(0, 20), 1))},
+                    {"sparse", {5}},
+                    {"float64", {2}, figures({-1e9, 1}), 3, 4, true}};
+  traced.is_view = pick(0, 1) == 1;
   const TracedOperator read = read_back(traced);
   traced.name = read.name;
   traced.file = read.file;

@@ -43,6 +43,16 @@ Lines layers(int seed, int count, int thread = 0) {
   return lines;
 }
 
+/// Gives the operator's input and output their storages, and the parts of those.
+TracedOperator flowing(TracedOperator line, int64_t from, int64_t to, uint32_t from_part = 0,
+                       uint32_t to_part = 0) {
+  line.inputs[0].storage = from;
+  line.inputs[0].part = from_part;
+  line.outputs[0].storage = to;
+  line.outputs[0].part = to_part;
+  return line;
+}
+
 Lines operator+(Lines one, const Lines& other) {
   one.insert(one.end(), other.begin(), other.end());
   return one;
@@ -171,13 +181,44 @@ TEST(TraceDiff, PairsThreadsByWhatTheyCompute) {
   EXPECT_THAT(diff(one, one + layers(300, 5, 3)), StartsWith("verdict: incomplete"));
 }
 
-TEST(TraceDiff, FollowsTheNarrowestDtypeSoFar) {
+TEST(TraceDiff, FollowsTheNarrowestDtypeThatAResultComesFrom) {
   const Lines exact = {op("mm", 1), op("softmax", 2)};
-  EXPECT_THAT(diff(exact, {op("mm", 1, 0.02, "bfloat16"), op("softmax", 2, 0.02)}), agrees());
+  const auto reading = [](int64_t storage) {
+    return Lines{flowing(op("mm", 1, 0.02, "bfloat16"), 0, 1),
+                 flowing(op("softmax", 2, 0.02), storage, 2)};
+  };
+  EXPECT_THAT(diff(exact, reading(1)), agrees());
+  EXPECT_THAT(diff(exact, reading(0)), parts_at(1, 1));
   EXPECT_THAT(diff(exact, {op("mm", 1, 0.02), op("softmax", 2, 0, "bfloat16")}), parts_at(0, 0));
   EXPECT_THAT(diff({op("mm", 1, 0, "bfloat16"), giving("argmax", {50000, 7}, "int64")},
                    {op("mm", 1, 0, "bfloat16"), giving("argmax", {50000, 8}, "int64")}),
               parts_at(1, 1));
+}
+
+TEST(TraceDiff, SeesPastAMask) {
+  const auto masked = [](double fill, double value) {
+    return Lines{flowing(giving("add", {fill, value, fill, 2 * value}), 0, 1)};
+  };
+  for (const double fill : {-1e4, -1e9, 1e9, -3e38}) {
+    EXPECT_THAT(diff(masked(fill, 0.5), masked(fill, 0.5)), agrees());
+    EXPECT_THAT(diff(masked(fill, 0.5), masked(fill, 0.51)), parts_at(0, 0));
+    EXPECT_THAT(diff(masked(fill, 1e-8), masked(fill, 2e-8)), StartsWith("verdict: incomplete"));
+  }
+}
+
+TEST(TraceDiff, NeedsAnEqualForEachResultThatIsNotRead) {
+  const Lines start = {flowing(op("mm", 1), 0, 1)};
+  const Lines end = {flowing(op("mm", 5), 0, 5)};
+  const auto is_loose = HasSubstr("has no equal in the other run)\nwithout an equal in second: 1 ");
+  EXPECT_THAT(diff(start, start + Lines{flowing(op("clone", 1), 1, 2)}), agrees());
+  EXPECT_THAT(diff(start, start + Lines{flowing(op("clone", 2), 1, 2)}), is_loose);
+  EXPECT_THAT(diff(start + end, start + Lines{flowing(op("exp", 2), 1, 2)} + end), is_loose);
+
+  TracedOperator view = flowing(op("t", 2), 1, 1, 0, 7);
+  view.is_view = true;
+  EXPECT_THAT(diff(start + Lines{view}, start + Lines{view}), agrees());
+  EXPECT_THAT(diff(start, start + Lines{view}), is_loose);
+  EXPECT_THAT(diff(start + end, start + Lines{view, flowing(end[0], 1, 5, 7)}), agrees());
 }
 
 TEST(TraceDiff, SaysWhatDiffers) {
@@ -232,6 +273,7 @@ TEST(TraceFile, SaysWhatIsWrong) {
        {std::string("\x1b[2J"), std::string("[]"),
         std::string(R"({"op":"a","outputs":[{"shape":[-1]}]})"),
         std::string(R"({"op":"a","outputs":[{"shape":[],"sketch":[1]}]})"),
+        std::string(R"({"op":"a","outputs":[{"shape":[],"remainders":[{"sketch":[1]}]}]})"),
         std::string(17 << 20, ' ')}) {
     EXPECT_THAT(error(file_of(layers(0, 1)) + line + "\n"),
                 StartsWith("line 3 of a is damaged: expected "));

@@ -1,0 +1,36 @@
+#include "formatter/trace_diff/loose_ends.h"
+
+#include <algorithm>
+
+#include "formatter/trace_diff/partners.h"
+
+namespace tensorpeek {
+
+Steps find_loose_ends(const TracedRun& run, const TracedRun& other,
+                      const std::function<bool(const Step*)>& settled) {
+  Partners partners;
+  for (const Step& step : other.steps) {
+    if (step.figures && (step.role != Step::Role::view || step.unread > 0)) partners.add(&step);
+  }
+  const auto is_loose = [&](const Step& step) {
+    if (step.unread == 0 || step.is_test || settled(&step)) return false;
+    const auto pair = step.figures ? partners.best_for(&step) : std::nullopt;
+    return !pair || !pair->surely_agrees();
+  };
+
+  Steps loose;
+  for (auto begin = run.steps.begin(); begin != run.steps.end();) {
+    const auto end =
+        std::find_if(begin + 1, run.steps.end(), [](const Step& step) { return step.output == 0; });
+    // An operator may return more than is wanted of it, as `max` does with its indices.
+    const bool has_other_use = !std::all_of(begin, end, is_loose);
+    const auto found = std::find_if(begin, end, [&](const Step& step) {
+      return (step.is_in_place || !has_other_use) && is_loose(step);
+    });
+    if (found != end) loose.push_back(&*found);
+    begin = end;
+  }
+  return loose;
+}
+
+}  // namespace tensorpeek
