@@ -8,6 +8,7 @@
 #include <mutex>
 #include <set>
 
+#include "plugin/agent/held.h"
 #include "plugin/agent/system.h"
 
 #pragma GCC visibility push(default)
@@ -53,7 +54,9 @@ void on_attach() {
   std::call_once(once, [] {
     pthread_atfork(nullptr, nullptr, [] { is_abandoned = true; });
     std::atexit([] {
-      if (is_wanted()) ask(Question::exit, nullptr);
+      if (!is_wanted()) return;
+      report_held_at_exit();
+      ask(Question::exit, nullptr);
     });
   });
   is_abandoned = false;

@@ -3,8 +3,7 @@
 #include <cstring>
 
 #include "plugin/agent/debugger.h"
-#include "plugin/agent/location.h"
-#include "plugin/agent/origins.h"
+#include "plugin/agent/held.h"
 #include "plugin/agent/trace_file.h"
 
 namespace tensorpeek::agent {
@@ -16,7 +15,7 @@ std::vector<ReportedTensor> reported(const std::vector<Operand>& operands) {
     ReportedTensor& tensor = tensors.emplace_back(
         ReportedTensor{Items<char>(operand.role), Items<char>(operand.dtype_name),
                        Items<int64_t>(operand.layout.shape), Items<int64_t>(operand.layout.strides),
-                       operand.layout.offset});
+                       operand.layout.offset, operand.is_written});
     if (operand.copy) {
       tensor.copy = reinterpret_cast<uint64_t>(operand.data);
     } else if (!operand.is_written) {
@@ -26,8 +25,7 @@ std::vector<ReportedTensor> reported(const std::vector<Operand>& operands) {
   return tensors;
 }
 
-void send(const Operation& operation, Report report) {
-  const Location location = users_location();
+void send(const Operation& operation, const Location& location, Report report) {
   const std::vector inputs = reported(operation.inputs);
   const std::vector outputs = reported(operation.outputs);
   report.library = Items<char>(operation.library);
@@ -67,6 +65,7 @@ bool Operand::keep_copy(int64_t& room) {
   copy = std::move(bytes);
   data = copy.get();
   layout.offset -= range.lowest;
+  data_index += range.lowest;
   return true;
 }
 
@@ -87,23 +86,28 @@ void before_running(Operation& operation) {
 }
 
 std::optional<Finding> after_running(Operation& operation) {
+  if (operation.traits.tells_program) report_held_at(operation.name);
   if (operation.outputs.empty()) return std::nullopt;
   if (mailbox().settings.trace != 0) {
     operation.complete();
     write_trace_line(operation);
   }
-  return mailbox().settings.catches_values() ? find_origin(operation) : std::nullopt;
+  return mailbox().settings.catches_values() ? find_or_hold(operation) : std::nullopt;
 }
 
-void report(const Operation& operation, const Finding& finding) {
-  send(operation, {.kind = finding.has_arrived ? Report::Kind::arrived : Report::Kind::made,
-                   .is_nan = finding.is_nan,
-                   .carrier = finding.carrier,
-                   .output = finding.output});
+void report(const Operation& operation, const Finding& finding, const Location& location,
+            std::string_view reached) {
+  send(operation, location,
+       {.kind = finding.has_arrived ? Report::Kind::arrived : Report::Kind::made,
+        .is_nan = finding.is_nan,
+        .carrier = finding.carrier,
+        .output = finding.output,
+        .new_values = finding.new_values,
+        .reached = Items<char>(reached)});
 }
 
 void report_exception(const Operation& operation, std::string_view message) {
-  send(operation, {.kind = Report::Kind::threw, .reason = Items<char>(message)});
+  send(operation, users_location(), {.kind = Report::Kind::threw, .reason = Items<char>(message)});
 }
 
 }  // namespace tensorpeek::agent

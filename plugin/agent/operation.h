@@ -10,10 +10,17 @@
 #include <utility>
 #include "formatter/array/kernels/specials.h"
 #include "formatter/trace/figures.h"
+#include "plugin/agent/location.h"
+#include "plugin/operators/mailbox.h"
 
 namespace tensorpeek::agent {
 
 struct Operand;
+
+inline uint64_t mixed(uint64_t hash, uint64_t more) {
+  hash = (hash + more + 1) * 0x9e3779b97f4a7c15;
+  return hash ^ (hash >> 29);
+}
 
 /// Looks at values that only the library's own kernels can read, such as those on a GPU. Either
 /// function may return nothing.
@@ -40,6 +47,10 @@ struct Operand {
   const std::byte* data = nullptr;
   const LibraryKernels* kernels = nullptr;
   std::string_view hidden_reason;
+  /// This is the index in the storage of the element at `data`, or of the one that it is a copy of.
+  int64_t data_index = 0;
+  /// If `data` holds elements from places that no layout describes, this is a hash of those.
+  uint64_t scatter_hash = 0;
 
   /// An input that only receives the result is not read.
   bool is_read = true;
@@ -49,9 +60,12 @@ struct Operand {
   bool has_lazy_signs = false;
   /// An operator on lists works on each group by itself. An operand of group -1 is in them all.
   int group = -1;
-  /// For an input, whether the operator overwrites it. For an output, whether it has changed only
-  /// a part of its storage.
-  bool is_written = false, is_partial = false;
+  /// Whether the operator overwrites this input.
+  bool is_written = false;
+  /// Whether this output is in a tensor that the operator was given.
+  bool is_in_place = false;
+  /// Whether its storage has other elements too.
+  bool is_partial = false;
 
   /// The agent's own copy of the values, into which `data` then points.
   std::shared_ptr<const std::byte[]> copy;
@@ -64,11 +78,8 @@ struct Operand {
   bool keep_copy(int64_t& room);
 };
 
-struct Operation {
-  std::string_view library;
-  std::string name;
-  std::string node;   // the backward node, or the library's own name for the result
-  std::string inner;  // the first operator inside this one whose result had a wanted value
+/// What is known of an operator from its name.
+struct OperatorTraits {
   /// An operator that only moves values, as a copy does, is not a use of them. That is why the
   /// garbage in an uninitialised buffer is harmless.
   bool only_moves = false;
@@ -76,6 +87,23 @@ struct Operation {
   bool may_take_mask = true;
   /// Whether a -inf among the inputs cannot become +inf, as it can by a negation.
   bool keeps_signs = false;
+  /// Whether each element of the result comes from those at its own index, after broadcasting.
+  bool is_elementwise = false;
+  bool is_arithmetic = false;  // It is one of + - * /.
+  bool skips_nans = false;
+  /// Whether it hands a value to the program as a plain number, as `item` does.
+  bool tells_program = false;
+
+  bool operator==(const OperatorTraits&) const = default;
+};
+
+struct Operation {
+  std::string_view library;
+  std::string name;
+  std::string node;   // the backward node, or the library's own name for the result
+  std::string inner;  // the first operator inside this one whose result had a wanted value
+  OperatorTraits traits;
+  bool is_in_backward = false;
   /// Whether the operators inside this one have been checked each by itself.
   bool has_checked_parts = false;
   SpecialValues numbers;  // among the arguments that are not tensors
@@ -97,6 +125,10 @@ struct Finding {
   /// The input that it has arrived in. If it was made, this is any input that cannot be searched.
   int carrier = -1;
   int output = 0;  // the first that has the value
+  /// These are counted only if the operator has also passed on others.
+  NewValues new_values;
+  /// Whether it is of NaNs that arithmetic has made, each from a -inf in a tensor.
+  bool is_from_minus_infinity = false;
 };
 
 /// Whether the user wants to stop at any of these values.
@@ -109,7 +141,9 @@ void before_running(Operation& operation);
 std::optional<Finding> after_running(Operation& operation);
 
 // These stop the program in the debugger.
-void report(const Operation& operation, const Finding& finding);
+/// If the program has gone on since the operator, `reached` says to where.
+void report(const Operation& operation, const Finding& finding,
+            const Location& location = users_location(), std::string_view reached = {});
 void report_exception(const Operation& operation, std::string_view message);
 
 }  // namespace tensorpeek::agent

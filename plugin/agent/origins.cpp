@@ -2,73 +2,88 @@
 
 #include <algorithm>
 #include <atomic>
-#include <mutex>
-#include <unordered_map>
 
-#include <set>
+#include <cmath>
 #include "plugin/agent/debugger.h"
+#include "plugin/agent/places.h"
+#include "plugin/agent/storage_map.h"
 
 namespace tensorpeek::agent {
 namespace {
 
-/// An origin is one of these two, or else the number of a finding.
-using Origin = uint64_t;
 constexpr Origin unknown = 0, deliberate = 1;
 
 enum class Special : uint8_t { nan, infinity };
 
-class Origins {
- public:
-  Origin of(const void* storage, Special special) {
-    const std::scoped_lock lock(mutex_);
-    const auto found = known_.find(storage);
-    return found == known_.end() ? unknown : found->second.origins[static_cast<size_t>(special)];
-  }
-  void set(const void* storage, Pin pin, Special special, Origin origin) {
-    Map unused;  // Dropping a pin runs the library's code, so that waits until the lock is free.
-    const std::scoped_lock lock(mutex_);
-    if (known_.size() > next_sweep_) sweep_into(unused);
-    has_any_ = true;
-    Entry& entry = known_[storage];
-    if (pin != nullptr && !entry.is_in_use) entry.is_in_use = pin(storage);
-    entry.origins[static_cast<size_t>(special)] = origin;
-  }
-  void forget(const void* storage) {
-    if (!has_any_) return;
-    Map::node_type unused;
-    const std::scoped_lock lock(mutex_);
-    unused = known_.extract(storage);
-  }
-  Origin new_finding() { return ++last_; }
-
- private:
-  struct Entry {
-    std::array<Origin, 2> origins{};
-    std::function<bool()> is_in_use;
-  };
-  using Map = std::unordered_map<const void*, Entry>;
-
-  void sweep_into(Map& unused) {
-    for (auto next = known_.begin(); next != known_.end();) {
-      const auto entry = next++;
-      if (entry->second.is_in_use && !entry->second.is_in_use())
-        unused.insert(known_.extract(entry));
-    }
-    next_sweep_ = (2 * known_.size()) + 64;
-  }
-
-  std::mutex mutex_;
-  Map known_;
-  std::atomic<bool> has_any_ = false;  // A healthy run need not take the lock.
-  size_t next_sweep_ = 0;
-  std::atomic<Origin> last_ = deliberate;
+/// Healthy programs have infinities in every attention layer, so only NaNs have their places kept.
+struct Known {
+  Origin nan = unknown, infinity = unknown;
+  NanPlaces nan_places;
 };
 
-Origins& origins() { return lasting<Origins>(); }
+StorageMap<Known>& known_storages() { return lasting<StorageMap<Known>>(); }
+
+Origin origin_in(const void* storage, Special special) {
+  return known_storages().read(storage, [special](const Known& known) {
+    return special == Special::nan ? known.nan : known.infinity;
+  });
+}
+
+bool has_any_origin(const void* storage) {
+  return !known_storages().was_never_used() &&
+         known_storages().read(storage, [](const Known& known) {
+           return known.nan != unknown || known.infinity != unknown;
+         });
+}
+
+/// Whether the values of this kind that the operand has are all accounted for.
+bool is_explained(const Operand& operand, Special special) {
+  return known_storages().read(operand.storage, [&](const Known& known) {
+    if (special == Special::infinity) return known.infinity != unknown;
+    return known.nan != unknown && known.nan_places.cover(operand);
+  });
+}
+
+void set_origin(const Operand& operand, Special special, Origin origin) {
+  known_storages().change(operand.storage, operand.pin, [&](Known& known) {
+    Origin& kept = special == Special::nan ? known.nan : known.infinity;
+    kept = operand.is_partial ? std::max(kept, origin) : origin;
+    if (special != Special::nan) return;
+    if (origin != unknown) return known.nan_places.mark(operand);
+    known.nan_places.unmark(operand);
+  });
+}
+
+/// Drops what was known of elements that have no wanted value now.
+void note_clean(const Operand& operand) {
+  if (!operand.is_partial) return forget_origins(operand.storage);
+  if (has_any_origin(operand.storage)) set_origin(operand, Special::nan, unknown);
+}
+
+/// Other code may refill an input, and a later NaN in it is then a new one. A large input is not
+/// searched, as an operator may be reading only a little of it.
+void note_clean_inputs(Operation& operation) {
+  constexpr int64_t most_elements = 1 << 20;
+  for (const Operand& input : operation.inputs) {
+    if (input.is_written || !has_any_origin(input.storage)) continue;
+    operation.complete();
+    if (input.data != nullptr && element_count(input.layout.shape) <= most_elements &&
+        !is_wanted(special_values_in(input.data, *input.dtype, input.layout)))
+      note_clean(input);
+  }
+}
+
+Origin new_origin() {
+  static std::atomic<Origin> last = deliberate;
+  return ++last;
+}
 
 bool has(const SpecialValues& values, Special special) {
   return special == Special::nan ? values.nan : values.infinity();
 }
+
+bool is_a_nan(double value) { return std::isnan(value); }
+bool is_an_infinity(double value) { return std::isinf(value); }
 
 /// What the operands of one operation hold.
 struct Evidence {
@@ -96,22 +111,58 @@ struct Evidence {
     Origin latest = unknown;
     for (size_t i = 0; i < inputs.size(); ++i) {
       if (has(inputs[i], special))
-        latest = std::max(latest, origins().of(operation.inputs[i].storage, special));
+        latest = std::max(latest, origin_in(operation.inputs[i].storage, special));
     }
     return latest;
   }
 
   /// Returns the first input that has the value with no known origin, or -1. An infinite scalar is
-  /// a constant, such as a bound.
+  /// a constant, such as a bound. So is any that is assigned, as older releases do in `x[i] = nan`.
   int unexplained_input(Special special) const {
     for (size_t i = 0; i < inputs.size(); ++i) {
       const Operand& input = operation.inputs[i];
-      const bool is_constant = special == Special::infinity && input.layout.rank() == 0;
-      if (has(inputs[i], special) && !is_constant &&
-          origins().of(input.storage, special) == unknown)
+      const bool is_assigned = operation.traits.only_moves && operation.outputs[0].is_in_place &&
+                               !input.is_written && !input.is_partial;
+      const bool is_constant =
+          input.layout.rank() == 0 && (special == Special::infinity || is_assigned);
+      if (has(inputs[i], special) && !is_constant && !is_explained(input, special))
         return static_cast<int>(i);
     }
     return -1;
+  }
+
+  int first_output_with(Special special) const {
+    const auto output = std::ranges::find_if(
+        outputs, [&](const SpecialValues& values) { return has(values, special); });
+    return static_cast<int>(output - outputs.begin());
+  }
+
+  /// Counts the values that the operator has made beside those of its inputs, where that can be
+  /// told.
+  NewValues new_values(Special special) const {
+    if (!operation.traits.is_elementwise || has(operation.numbers, special)) return {};
+    std::vector<const Operand*> carriers;
+    for (size_t i = 0; i < inputs.size(); ++i) {
+      if (has(inputs[i], special)) carriers.push_back(&operation.inputs[i]);
+    }
+    const ValueTest test = special == Special::nan ? is_a_nan : is_an_infinity;
+    return count_new_values(operation.outputs[first_output_with(special)], test, carriers, test)
+        .value_or(NewValues{});
+  }
+
+  /// A -inf that is a scalar, as in `mask * -inf`, is not the logarithm of anything.
+  bool are_nans_from_minus_infinity() const {
+    if (!operation.traits.is_arithmetic) return false;
+    std::vector<const Operand*> causes;
+    for (size_t i = 0; i < inputs.size(); ++i) {
+      if (inputs[i].nan || (inputs[i].minus_infinity && operation.inputs[i].layout.rank() > 0))
+        causes.push_back(&operation.inputs[i]);
+    }
+    if (causes.empty()) return false;
+    const auto others =
+        count_new_values(operation.outputs[first_output_with(Special::nan)], is_a_nan, causes,
+                         [](double value) { return std::isnan(value) || value == -INFINITY; });
+    return others ? others->count == 0 : !all_inputs.plus_infinity;
   }
 };
 
@@ -119,42 +170,50 @@ struct Evidence {
 Origin explain(const Evidence& evidence, Special special, std::optional<Finding>& finding) {
   const Operation& operation = evidence.operation;
   const bool is_nan = special == Special::nan;
+  const OperatorTraits& traits = operation.traits;
+  NewValues new_values;
   const auto found = [&](bool has_arrived, int carrier) {
-    const auto output = std::ranges::find_if(
-        evidence.outputs, [&](const SpecialValues& values) { return has(values, special); });
     if (!finding)
-      finding = Finding{origins().new_finding(), is_nan, has_arrived, carrier,
-                        static_cast<int>(output - evidence.outputs.begin())};
+      finding = Finding{new_origin(),
+                        is_nan,
+                        has_arrived,
+                        carrier,
+                        evidence.first_output_with(special),
+                        new_values,
+                        is_nan && !has_arrived && evidence.are_nans_from_minus_infinity()};
     return finding->number;
   };
   // A mask leaves only -inf in a result, whereas an overflow soon has both signs.
-  const bool may_be_mask =
-      !is_nan && !evidence.all_outputs.plus_infinity && operation.may_take_mask;
+  const bool may_be_mask = !is_nan && !evidence.all_outputs.plus_infinity && traits.may_take_mask;
 
   const bool overflows_beside_mask =
-      !is_nan && operation.keeps_signs && evidence.all_outputs.plus_infinity &&
+      !is_nan && traits.keeps_signs && evidence.all_outputs.plus_infinity &&
       !evidence.all_inputs.plus_infinity && !operation.numbers.infinity();
 
+  const Origin inherited = evidence.inherited(special);
   if (has(evidence.all_inputs, special) && !overflows_beside_mask) {
-    const Origin inherited = evidence.inherited(special);
     const int carrier = evidence.unexplained_input(special);
     // A deliberate value must not excuse one from outside that is put beside it.
-    if (operation.only_moves) return inherited == deliberate && carrier >= 0 ? unknown : inherited;
-    if (carrier < 0 || may_be_mask) return std::max(inherited, deliberate);
-    const Origin origin = found(true, carrier);
-    origins().set(operation.inputs[carrier].storage, operation.inputs[carrier].pin, special,
-                  origin);
-    return origin;
+    if (traits.only_moves && carrier >= 0) return inherited == deliberate ? unknown : inherited;
+    // What was saved inside an operator, as the mean is in `layer_norm`, has no origin of its own.
+    const bool may_be_saved = operation.is_in_backward && inherited != unknown;
+    if (carrier >= 0 && !may_be_mask && !may_be_saved) {
+      const Origin origin = found(true, carrier);
+      set_origin(operation.inputs[carrier], special, origin);
+      return origin;
+    }
+    new_values = evidence.new_values(special);
+    if (new_values.count == 0) return std::max(inherited, deliberate);
   }
   if (has(operation.numbers, special))
-    return operation.only_moves || !is_nan ? deliberate : found(true, -1);
+    return traits.only_moves || !is_nan ? deliberate : found(true, -1);
   // An infinity that has been reported soon turns into NaNs, which are not news.
   const Special other = is_nan ? Special::infinity : Special::nan;
   const AgentSettings& settings = mailbox().settings;
   const bool catches_both = settings.catches_nan && settings.catches_inf;
   if (const Origin cause = evidence.inherited(other); catches_both && cause > deliberate)
-    return cause;
-  return may_be_mask && evidence.all_inputs.lowest ? deliberate
+    return std::max(cause, inherited);
+  return may_be_mask && evidence.all_inputs.lowest ? std::max(inherited, deliberate)
                                                    : found(false, evidence.hidden_input);
 }
 
@@ -166,7 +225,7 @@ bool search_outputs(Evidence& evidence) {
     const auto values = output.special_values();
     if (!values) hidden = &output;
     evidence.all_outputs.add(evidence.outputs.emplace_back(values.value_or(SpecialValues{})));
-    if (!output.is_partial && !is_wanted(evidence.outputs.back())) forget_origins(output.storage);
+    if (!is_wanted(evidence.outputs.back())) note_clean(output);
   }
   if (hidden != nullptr) {
     count_unchecked(operation.name, hidden->hidden_reason);
@@ -178,12 +237,12 @@ bool search_outputs(Evidence& evidence) {
 
 /// Whether an operator inside this one has already accounted for the value in each output.
 bool parts_explain(const Evidence& evidence, Special special) {
+  if (!evidence.operation.has_checked_parts) return false;
   for (size_t i = 0; i < evidence.outputs.size(); ++i) {
-    const void* storage = evidence.operation.outputs[i].storage;
-    if (has(evidence.outputs[i], special) && origins().of(storage, special) == unknown)
+    if (has(evidence.outputs[i], special) && !is_explained(evidence.operation.outputs[i], special))
       return false;
   }
-  return evidence.operation.has_checked_parts;
+  return true;
 }
 
 void search_inputs(Evidence& evidence) {
@@ -203,9 +262,8 @@ void record_origins(const Evidence& evidence, std::optional<Finding>& finding) {
       continue;
     const Origin origin = explain(evidence, special, finding);
     for (size_t i = 0; i < evidence.outputs.size(); ++i) {
-      const Operand& output = evidence.operation.outputs[i];
-      if (has(evidence.outputs[i], special) && (origin != unknown || !output.is_partial))
-        origins().set(output.storage, output.pin, special, origin);
+      if (has(evidence.outputs[i], special))
+        set_origin(evidence.operation.outputs[i], special, origin);
     }
   }
 }
@@ -213,6 +271,7 @@ void record_origins(const Evidence& evidence, std::optional<Finding>& finding) {
 }  // namespace
 
 std::optional<Finding> find_origin(Operation& operation) {
+  note_clean_inputs(operation);
   Evidence evidence{operation};
   if (!search_outputs(evidence)) return std::nullopt;
   operation.complete();
@@ -226,16 +285,34 @@ std::optional<Finding> find_origin(Operation& operation) {
   return finding;
 }
 
-void forget_origins(const void* storage) { origins().forget(storage); }
+void forget_origins(const void* storage) { known_storages().erase(storage); }
 
 void copy_origins(const void* from, const void* to) {
-  for (const Special special : {Special::nan, Special::infinity})
-    origins().set(to, nullptr, special, origins().of(from, special));
+  if (!has_any_origin(from)) return forget_origins(to);
+  const Known copy = known_storages().read(from, [](const Known& known) { return known; });
+  known_storages().change(to, nullptr, [&](Known& known) { known = copy; });
 }
 
 bool comes_from(const void* storage, const Finding& finding) {
-  return origins().of(storage, Special::nan) == finding.number ||
-         origins().of(storage, Special::infinity) == finding.number;
+  return origin_in(storage, Special::nan) == finding.number ||
+         origin_in(storage, Special::infinity) == finding.number;
+}
+
+std::set<Origin> nan_origins_in(const std::vector<Operand>& operands) {
+  std::set<Origin> origins;
+  for (const Operand& operand : operands) {
+    const Origin origin = origin_in(operand.storage, Special::nan);
+    if (origin > deliberate && operand.is_read &&
+        operand.special_values().value_or(SpecialValues{}).nan)
+      origins.insert(origin);
+  }
+  return origins;
+}
+
+std::set<Origin> nan_origins_in_use() {
+  std::set<Origin> origins;
+  known_storages().for_each([&](const Known& known) { origins.insert(known.nan); });
+  return origins;
 }
 
 }  // namespace tensorpeek::agent

@@ -2,13 +2,18 @@
 // run searches only outputs. The origin of what is found is remembered for each storage.
 #pragma once
 
+#include <set>
+
 #include "plugin/agent/operation.h"
 
 namespace tensorpeek::agent {
 
+/// An origin is unknown, or deliberate, or else the number of a finding.
+using Origin = uint64_t;
+
 std::optional<Finding> find_origin(Operation& operation);
 
-/// Call this when a storage is given out anew, with no values in it yet.
+/// Call this when a storage is given out anew, or is about to be filled from outside.
 void forget_origins(const void* storage);
 
 /// Gives a storage the origins of another, as when their values have been computed together.
@@ -16,5 +21,9 @@ void copy_origins(const void* from, const void* to);
 
 /// Whether the storage's NaNs or infinities come from this finding.
 bool comes_from(const void* storage, const Finding& finding);
+
+/// Return the findings whose NaNs these operands have, and those that any storage has.
+std::set<Origin> nan_origins_in(const std::vector<Operand>& operands);
+std::set<Origin> nan_origins_in_use();
 
 }  // namespace tensorpeek::agent

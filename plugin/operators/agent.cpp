@@ -22,13 +22,12 @@ Result<void> prepare_libtorch(const Program& program, Address mailbox) {
 }  // namespace
 
 std::span<const ObservedLibrary> observed_libraries() {
-  static const std::array libraries = {
-      ObservedLibrary{"libtorch",
-                      {"_ZN2at27getStepCallbacksUnlessEmptyENS_11RecordScopeE"},
-                      "tensorpeek_observe_libtorch",
-                      prepare_libtorch,
-                      read_torch_impl},
-      observed_ggml()};
+  static const std::array libraries = {ObservedLibrary{"libtorch",
+                                                       {torch_callbacks_symbol},
+                                                       "tensorpeek_observe_libtorch",
+                                                       prepare_libtorch,
+                                                       read_torch_impl},
+                                       observed_ggml()};
   return libraries;
 }
 

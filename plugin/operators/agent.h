@@ -19,6 +19,8 @@ struct ObservedLibrary {
   Result<Descriptor> (*read_tensor)(const Program&, Address object);
   /// If this is the first of those functions to be called, the graph that it runs is missed.
   std::string_view late_symbol;
+  /// Once this file is loaded, the program may be in the middle of a graph, which is also missed.
+  std::string_view graph_file;
 };
 
 std::span<const ObservedLibrary> observed_libraries();

@@ -1,5 +1,6 @@
 #include "plugin/operators/detour.h"
 
+#include <algorithm>
 #include "plugin/operators/agent.h"
 
 namespace tensorpeek {
@@ -8,6 +9,26 @@ namespace {
 // These follow the System V convention for x86-64.
 constexpr Address red_zone = 128;
 Address aligned_for_call(Address stack) { return stack / 16 * 16; }
+
+// pop rsp; pop rcx; pop rdx; pop rsi; pop rdi; pop r8; pop r9; pop r10; pop r11; ret
+constexpr auto restoring_code = std::to_array<uint8_t>(
+    {0x5c, 0x59, 0x5a, 0x5e, 0x5f, 0x41, 0x58, 0x41, 0x59, 0x41, 0x5a, 0x41, 0x5b, 0xc3});
+
+/// Puts that code in the padding at the end of the C library's last page of code, and returns its
+/// address. It returns 0 if there is no padding, or the debugger cannot tell where that is.
+Address place_restoring_code(const Program& program) {
+  const auto functions = program.symbols().find_symbol("getpid", "libc.so");
+  const auto region = functions.empty() ? std::nullopt : program.memory().region_at(functions[0]);
+  if (!region) return 0;
+  using Padding = std::array<uint8_t, 64>;
+  Padding filled{};
+  std::ranges::copy(restoring_code, filled.end() - restoring_code.size());
+  const Address start = region->end - sizeof filled;
+  const auto found = program.read<Padding>(start);
+  const bool is_placed =
+      found == filled || (found == Padding{} && write_value(program, start, filled));
+  return is_placed ? region->end - restoring_code.size() : 0;
+}
 
 }  // namespace
 
@@ -21,6 +42,13 @@ Result<Detour> Detour::begin(const Program& program) {
     detour.saved_[i] = *value;
   }
   detour.stack_ = aligned_for_call(detour.saved_[1] - red_zone);
+  // The function has not begun, so it has nothing in its red zone yet.
+  std::array<uint64_t, 9> copies{};
+  std::copy(detour.saved_.begin() + 3, detour.saved_.end(), copies.begin());
+  copies.back() = detour.saved_[0];
+  detour.copies_ = detour.saved_[1] - sizeof copies;
+  TRY(write_value(program, detour.copies_, copies));
+  detour.way_back_ = place_restoring_code(program);
   return detour;
 }
 
@@ -33,8 +61,9 @@ Result<Address> Detour::push(const Program& program, const std::string& text) {
 
 Result<void> Detour::call(const Program& program, Address function, uint64_t first,
                           uint64_t second) const {
-  const Address return_slot = stack_ - sizeof(Address);
-  TRY(write_value(program, return_slot, saved_[0]));
+  const Address return_slot = stack_ - (3 * sizeof(Address));
+  TRY(write_value(program, return_slot,
+                  std::array{way_back_ != 0 ? way_back_ : saved_[0], copies_}));
   const std::array<std::pair<const char*, uint64_t>, 4> registers{
       {{"rdi", first}, {"rsi", second}, {"rsp", return_slot}, {"rip", function}}};
   for (const auto& [name, value] : registers) TRY(program.control().write_register(name, value));
@@ -42,7 +71,8 @@ Result<void> Detour::call(const Program& program, Address function, uint64_t fir
 }
 
 bool Detour::has_returned(const Program& program) const {
-  return program.control().read_register("rsp") == stack_;
+  return program.control().read_register("rsp") ==
+         (way_back_ != 0 ? saved_[1] : stack_ - (2 * sizeof(Address)));
 }
 
 Result<uint64_t> Detour::returned_value(const Program& program) {

@@ -32,6 +32,9 @@ class Detour {
 
   std::array<uint64_t, saved_registers.size()> saved_{};
   Address stack_ = 0;  // The call has the memory below this.
+  /// With these, the thread comes back by itself, even if the debugger has detached. They are the
+  /// code that restores the registers and the copies that it takes them from, or 0.
+  Address way_back_ = 0, copies_ = 0;
 };
 
 }  // namespace tensorpeek

@@ -19,7 +19,8 @@ ObservedLibrary observed_ggml() {
                             "ggml_backend_graph_compute", "ggml_graph_plan", "ggml_graph_compute"},
           .entry_symbol = "tensorpeek_observe_ggml",
           .read_tensor = describe_ggml_tensor,
-          .late_symbol = "ggml_graph_compute"};
+          .late_symbol = "ggml_graph_compute",
+          .graph_file = "libggml-cpu"};
 }
 
 }  // namespace tensorpeek

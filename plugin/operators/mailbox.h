@@ -41,9 +41,16 @@ struct ReportedTensor {
   Items<char> dtype;
   Items<int64_t> shape, strides;
   int64_t offset = 0;
+  bool is_overwritten = false;
   /// The values are those of the agent's copy if it has one, and else of the library's own object.
-  /// With neither, they have been overwritten.
+  /// With neither, they are gone.
   uint64_t copy = 0, object = 0;
+};
+
+/// The values that an operator has made, beside others that it has passed on.
+struct NewValues {
+  int64_t count = 0;
+  int64_t first = 0;  // a flat index
 };
 
 struct Report {
@@ -55,10 +62,12 @@ struct Report {
   /// value that was made, it is an input that could not be searched, or -1.
   int carrier;
   int output;  // the first that has the value
+  NewValues new_values;
   Items<char> library, name;
-  Items<char> node;    // the backward node, or the library's own name for this result
-  Items<char> inner;   // the first operator inside this one whose result had the value
-  Items<char> reason;  // the message of an exception, if it is known
+  Items<char> node;     // the backward node, or the library's own name for this result
+  Items<char> inner;    // the first operator inside this one whose result had the value
+  Items<char> reason;   // the message of an exception, if it is known
+  Items<char> reached;  // where the program is, if it has gone on since the operator
   Items<ReportedTensor> inputs, outputs;
   Items<char> file, function;
   int line;
@@ -98,6 +107,10 @@ struct Mailbox {
 inline bool is_pytorchs_file(std::string_view path) {
   return path.find("-packages/torch/") != std::string_view::npos;
 }
+
+/// This is at::getStepCallbacksUnlessEmpty, which libtorch calls before each operator.
+inline constexpr const char* torch_callbacks_symbol =
+    "_ZN2at27getStepCallbacksUnlessEmptyENS_11RecordScopeE";
 
 inline constexpr const char* agent_file = "libtensorpeek_agent.so";
 inline constexpr const char* mailbox_symbol = "tensorpeek_mailbox";

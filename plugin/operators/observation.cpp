@@ -6,6 +6,7 @@
 
 #include "formatter/base/text.h"
 #include "plugin/operators/installation.h"
+#include "plugin/operators/questions.h"
 
 namespace tensorpeek {
 namespace {
@@ -96,6 +97,22 @@ Result<void> change_observation(const Program& program, const AgentSettings& set
   TRY(set_hooks(program, settings.is_active()));
   if (starts_trace) observation.counts.traced = 0;
   observation.settings = settings;
+  return {};
+}
+
+Record caveat_on_starting(const Program& program) {
+  if (program.info().kind != ProcessInfo::Kind::live ||
+      observation_of(program).settings.is_active() ||
+      pending_question(program).question != Question::none)
+    return {};
+  const std::vector<std::string> files = program.symbols().loaded_files();
+  for (const ObservedLibrary& library : observed_libraries()) {
+    const auto has_graphs = [&](auto& file) { return is_library(file, library.graph_file); };
+    if (!library.graph_file.empty() && std::ranges::any_of(files, has_graphs))
+      return Record().words("\n").add(
+          "caveat", fmt::format("If {} is computing a graph now, the rest of that graph is missed",
+                                library.name));
+  }
   return {};
 }
 

@@ -2,6 +2,7 @@
 // each run of the program.
 #pragma once
 
+#include "formatter/base/record.h"
 #include "plugin/operators/agent.h"
 
 namespace tensorpeek {
@@ -22,6 +23,10 @@ inline Observation& observation_of(const Program& program) {
 
 /// Puts new settings in force, at once or from the program's next operator.
 Result<void> change_observation(const Program& program, const AgentSettings& settings);
+
+/// Says what would be missed if observing began now, as a line to end a reply with. It may be
+/// empty.
+Record caveat_on_starting(const Program& program);
 
 /// A host calls this when it may have a new process, so that the agent is loaded into that too.
 void resume_observation(const Program& program);

@@ -26,6 +26,19 @@ std::string_view without_parameters(std::string_view function) {
   return function.substr(0, open);
 }
 
+/// Goes by the function's own namespace. Its template arguments and return type may be in any.
+bool is_library_function(std::string_view symbol) {
+  size_t start = 0;
+  int depth = 0;
+  for (size_t i = 0; i < symbol.size() && (depth > 0 || symbol[i] != '('); ++i) {
+    if (symbol.substr(i).starts_with("::operator") && depth == 0) break;
+    depth += static_cast<int>(symbol[i] == '<') - static_cast<int>(symbol[i] == '>');
+    if (symbol[i] == ' ' && depth == 0) start = i + 1;
+  }
+  return std::ranges::any_of(std::array{"at::", "c10::", "torch::", "std::"},
+                             [&](auto name) { return symbol.substr(start).starts_with(name); });
+}
+
 void copy_text(std::string_view text, std::span<char> into) {
   text.copy(into.data(), into.size() - 1);
 }
@@ -43,7 +56,10 @@ Result<Descriptor> read_without_object(const Program& program, const ReportedTen
   TRY(check_rank(std::ssize(tensor.layout.shape)));
   if (tensor.layout.strides.size() != tensor.layout.rank())
     return fail("the agent's memory has been overwritten");
-  if (reported.copy == 0) tensor.no_values_reason = "it has been overwritten in place";
+  if (reported.copy == 0)
+    tensor.no_values_reason = reported.is_overwritten
+                                  ? "it has been overwritten in place"
+                                  : "its values were not kept when the program went on";
   tensor.source = in_program(reported.copy, {}, {.is_counted = true});
   return tensor;
 }
@@ -72,8 +88,7 @@ Result<void> answer_call_site(const Program& program, Address call_site) {
     return write_value(program, call_site, site);
   }
   const std::string name = lines.empty() ? program.symbols().symbol_at(call).name : "";
-  const bool is_library = name.empty() || name == "_start" || name.find("at::") < name.find('(') ||
-                          name.find("torch::") < name.find('(') || name.starts_with("std::");
+  const bool is_library = name.empty() || name == "_start" || is_library_function(name);
   site.kind = is_library ? CallSite::Kind::library_header : CallSite::Kind::function_only;
   copy_text(without_parameters(name), site.function);
   return write_value(program, call_site, site);

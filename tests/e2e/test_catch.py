@@ -53,11 +53,16 @@ def assert_stops_at_marks(outputs, *kinds):
 
 
 def test_it_stops_at_each_operator_that_makes_a_nan_or_throws(debugger, python):
+    cases = "healthy removed profiled nan beside_others never_removed error hidden last_of_all"
     with Console(debugger, programs.Program(python, CASES)) as console:
         assert console.tensor("catch NaN error").endswith("makes a nan, or throws")
-        outputs = outputs_until_exit(console, f"run {CASES} healthy nan error hidden")
+        outputs = outputs_until_exit(console, f"run {CASES} {cases}")
     assert_stops_at_marks(outputs, "nan", "error")
-    assert "tensorpeek cannot check aten::to_mkldnn" in outputs[-1]
+    assert "tensorpeek cannot check aten::to_mkldnn" in outputs[-2]
+    assert re.findall(r"the program has gone on to (.*), so", "".join(outputs)) == [
+        "aten::sum", "aten::item", "aten::mean", "aten::add", "its exit",
+    ]  # fmt: skip
+    assert re.search(r"@in0 +float32\[2\] +min 0.5 +max 0.5 +inf 1", outputs[-2])
     assert re.search(r"has checked \d+ operators, and could not check 2\n", outputs[-1])
     assert re.search(
         r"aten::sqrt_ made 600000.*\n.*\n@in0 .* overwritten in place", "".join(outputs)
@@ -81,10 +86,27 @@ def test_masks_are_not_caught_and_no_bit_changes(python, tmp_path):
     with Console(debuggers.find("gdb"), programs.Program(python, CASES)) as console:
         console.tensor("catch nonfinite")
         console.tensor(f"trace start {tmp_path}/trace.jsonl")
-        outputs = outputs_until_exit(console, f"run {CASES} healthy nonfinite > {tmp_path}/out")
+        outputs = outputs_until_exit(
+            console, f"run {CASES} healthy removed nonfinite > {tmp_path}/out"
+        )
     assert_stops_at_marks(outputs, "nonfinite")
     plain = subprocess.run([python, CASES, "healthy"], capture_output=True, text=True, check=True)
     assert (tmp_path / "out").read_text() == plain.stdout != ""
+
+
+def test_compiled_graphs_are_counted(tmp_path):
+    with Console(debuggers.find("gdb"), programs.Program(Path(sys.executable), CASES)) as console:
+        console(f"set environment TORCHINDUCTOR_CACHE_DIR={tmp_path}")
+        console("set environment TORCHINDUCTOR_COMPILE_THREADS=1")
+        console.tensor("catch nan")
+        first = console(f"run {CASES} compiled", timeout=900)
+        assert "the fused kernels of a compiled graph are not operators" in first
+        # Compiling has also run operators, on fake tensors.
+        before = json.loads(console.tensor("catch --json"))["unchecked"]
+        outputs = outputs_until_exit(console, "continue")
+    assert_stops_at_marks(outputs, "compiled")
+    assert "cannot check" not in outputs[0]
+    assert f"and could not check {before + 3}\n" in outputs[1]
 
 
 @pytest.mark.parametrize("model", ["distilgpt2", "resnet"])
@@ -121,15 +143,11 @@ def test_the_stop_in_cpp(any_debugger):
         assert "has not stopped here" in console.tensor("print @in0")
         assert (
             "aten::sqrt made 2 nan in 6 elements, the first at [0, 0]\n"
-            f"at {console.program.location('root')} in root_of: at::Tensor root = at::sqrt(x - 2);"
+            f"at {console.program.location('root')} in Format::root_of: at::Tensor root = at::sqrt(x - 2);"
             "  // break: root\n"
             "@in0   float32[2, 3]  min -2  max 3\n"
             "@out0  float32[2, 3]  min 0   max 1.7320508  nan 2\n"
         ) in console("run") + "\n"
-        if (
-            any_debugger.is_lldb and any_debugger.version > 19
-        ):  # It resets the frame after a callback.
-            console.select_frame("root_of")
         assert "mismatched: 0 of 6" in console.tensor("diff @in0, x - 2")
         assert "mismatched: 0 of 6" in console.tensor("diff @out0, sqrt(@in0) --equal-nan")
         assert "has 1 input tensor" in console.tensor("print @in1")
@@ -139,6 +157,8 @@ def test_the_stop_in_cpp(any_debugger):
         assert "mismatched: 0 of 6" in console.tensor("diff @in0, @kept + 2")
         assert "SqrtBackward0" in console("continue")
         assert console.tensor("catch off") == "Stops at no operator"
+        if any_debugger.is_lldb:
+            assert "No stop hooks" in console("target stop-hook list")
         assert has_exited(console("continue"))
         assert has_exited(console("run"))
 
@@ -163,7 +183,7 @@ def test_a_program_without_debug_information_has_its_function(debugger, tmp_path
     packages.run("strip", "--strip-debug", program().path, "-o", tmp_path / "catch")
     with Console(debugger, programs.Program(tmp_path / "catch", None)) as console:
         console.tensor("catch nan")
-        assert "the first at [0, 0]\nin root_of\n@in0 " in console("run")
+        assert "the first at [0, 0]\nin Format::root_of\n@in0 " in console("run")
 
 
 def test_an_exception_that_nothing_catches(debugger):
@@ -224,6 +244,23 @@ def test_it_is_inert_after_a_detach(debugger, tmp_path):
             one_round()
             assert process.stdout.read(1) == b"."
             assert trace.read_text() == written and "aten::sqrt" in written
+    assert process.returncode == 0
+
+
+def test_a_detach_while_the_agent_is_being_loaded(debugger):
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([program().path, "wait"], **pipes) as process:
+        assert process.stdout.readline() == b"ready\n"
+        with Console(debugger) as console:
+            console(f"attach {process.pid}")
+            console.tensor("catch nan")
+            console("b _dl_catch_exception")
+            process.stdin.write(b".")
+            process.stdin.flush()
+            console("continue")
+            assert "dlopen" in console("bt")
+            console("detach")
+        assert process.stdout.read(1) == b"."
     assert process.returncode == 0
 
 

@@ -61,9 +61,26 @@ def test_masks_and_unwritten_rows_are_not_caught(faults):
     ]
 
 
+def test_each_new_nan_in_a_reused_input_is_reported(faults):
+    faults.tensor("catch nan")
+    assert headlines_until_exit(faults, "run reused")[0] == [
+        f"NEG in of_{name} was given 1 nan in 2 elements, the first at [{index}], in @in0"
+        for name, index in [("x", 0), ("x", 0), ("y", 0), ("y", 1), ("y", 1)]
+    ]
+
+
+def test_a_last_view_is_in_the_trace(faults, tmp_path):
+    for name in ["plain", "transposed"]:
+        faults.tensor(f"trace start {tmp_path}/{name}")
+        assert has_exited(faults(f"run {name}"))
+        assert faults.tensor("trace stop").endswith("has 1 operator")
+    report = faults.tensor(f"trace diff {tmp_path}/plain {tmp_path}/transposed")
+    assert "without an equal in second: 1 operator, from #3 TRANSPOSE" in report
+
+
 def test_a_graph_that_was_planned_earlier(faults):
     faults.run_to("planned", "planned").either("breakpoint delete -f", "delete")
-    faults.tensor("catch nan")
+    assert faults.tensor("catch nan").endswith("the rest of that graph is missed")
     headlines, output = headlines_until_exit(faults, "continue")
     assert "cannot see into this graph" in output
     assert len(headlines) == 1
@@ -131,7 +148,7 @@ def test_a_healthy_model_never_stops_and_no_bit_changes(name, quantised, options
     assert has_exited(output) and "could not check" not in output
     assert logits(ggml.decoded(tmp_path / "out")) == logits(decoded(model, *options)) != []
 
-    _header, *trace = ggml.decoded(tmp_path / "trace.jsonl")
+    trace = [line for line in ggml.decoded(tmp_path / "trace.jsonl")[1:] if "view" not in line]
     assert f"has checked {len(trace)} operators" in output
     nodes = sum(len(line["op"].split("+")) for line in trace)
     assert nodes == decoded(model, "callback=1", *options)[-1]["nodes"]

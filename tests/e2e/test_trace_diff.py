@@ -4,7 +4,7 @@ import json
 import random
 
 import pytest
-from harness import debuggers, models, traces
+from harness import debuggers, ggml, models, traces
 from harness.arena import QuietConsole
 
 # The port's mistakes, and the operator of the model that each gets wrong.
@@ -21,6 +21,36 @@ FAULTS = [
         *(("float32", fault, seed) for fault in ("changed", "transposed") for seed in range(3)),
         ("bfloat16", "transposed", 0),
     ]
+]
+
+
+# Each is the last line of two runs, and the verdict on them.
+ENDINGS = [
+    ("h", "h.t().contiguous()", "incomplete"),
+    ("h", "h.t()", "incomplete"),
+    ("h", "h.t_()", "incomplete"),
+    ("h", "h.int()", "incomplete"),
+    ("h[0]", "h[1]", "incomplete"),
+    ("h[:4].clone()", "h[4:].clone()", "differ"),
+    ("o[0] = h", "o[1] = h", "incomplete"),
+    ("e[0] = h; e[1] = x", "e[1] = h; e[0] = x", "incomplete"),
+    ("o[0] = h; o[1] * 2; x * 2", "o[1] = h; o[0] * 2; x * 2", "incomplete"),
+    ("o[0] = h; o.sum()", "o[1] = h; o.sum()", "incomplete"),
+    ("torch.ones_like(h)", "torch.ones_like(h.t().contiguous())", "incomplete"),
+    ("o[0].copy_(h)", "o[0].t().copy_(h)", "incomplete"),
+    ("h.exp(); x * 2", "h.sin().cos(); x * 2", "incomplete"),
+    ("h.masked_fill(above, -1e9) + x", "h.masked_fill(above, -1e9) + y", "differ"),
+    ("h.masked_fill(above, 1e4) * 2", "h.masked_fill(above, 1e4) + 1e4 * above", "differ"),
+    ("x.bfloat16(); h * 2", "x.bfloat16(); h * 2.02", "differ"),
+    ("h", "h.t().contiguous().t().reshape(64).double()", "agree"),
+    ("torch.ones(3); x * 2", "torch.arange(3); x * 2", "incomplete"),
+    ("x * 2", "torch.arange(3); x * 2", "agree"),
+    ("h.t()", "h.t().contiguous()", "agree"),
+    ("o[1] = h", "o[1].add_(h)", "agree"),
+    ("h[1:3].t() * 2", "h.t()[:, 1:3] * 2", "agree"),
+    ("h.amax(0)", "h.max(0)", "agree"),
+    ("h.masked_fill(above, -1e9) + x", "h.masked_fill(above, -1e9).add_(x)", "agree"),
+    ("h.exp()", "h.bfloat16().float().exp()", "agree"),
 ]
 
 
@@ -50,6 +80,41 @@ def gpt2(folder):
 def model(folder):
     files = {name: folder / f"model-{name}.jsonl" for name in ("forward", "backward")}
     traces.record_python(debuggers.find("gdb"), "traced_model.py", [], files.values())
+    return files
+
+
+@pytest.fixture(scope="module")
+def endings(folder):
+    lines = sorted({line for ending in ENDINGS for line in ending[:2]})
+    (folder / "endings").write_text("\n".join(lines))
+    files = {line: folder / f"ending-{i}.jsonl" for i, line in enumerate(lines)}
+    traces.record_python(
+        debuggers.find("gdb"), "traced_endings.py", [folder / "endings"], files.values()
+    )
+    return files
+
+
+@pytest.fixture(scope="module")
+def llama(folder):
+    """Traces of llama.cpp. One model has a weight transposed."""
+    weights = ggml.llama_weights()
+    name = "blk.1.attn_output.weight"
+    sound = ggml.write_llama(folder / "sound.gguf", weights)
+    runs = {
+        "sound": f"{sound} {folder}/out",
+        "one thread": f"{sound} {folder}/out threads=1",
+        "not flash": f"{sound} {folder}/out flash=0",
+        "longer": f"{sound} {folder}/out steps=4",
+        "quantised": f"{ggml.write_llama(folder / 'q8.gguf', weights, True)} {folder}/out",
+    }
+    faulty = ggml.write_llama(folder / "faulty.gguf", weights | {name: weights[name].T.copy()})
+    runs["faulty"] = f"{faulty} {folder}/out"
+    files = {name: folder / f"llama-{i}.jsonl" for i, name in enumerate(runs)}
+    with QuietConsole(debuggers.find("gdb"), ggml.llama_decode()) as console:
+        for name, arguments in runs.items():
+            console.tensor(f"trace start {files[name]}")
+            assert "exited normally" in console(f"run {arguments}")
+            console.tensor("trace stop")
     return files
 
 
@@ -85,8 +150,33 @@ def diff(console):
 
 
 def operators(path):
-    """By their line numbers."""
-    return dict(enumerate(map(json.loads, path.read_text().splitlines()[1:]), 2))
+    """By their line numbers, and without the views."""
+    lines = enumerate(map(json.loads, path.read_text().splitlines()[1:]), 2)
+    return {number: line for number, line in lines if "view" not in line}
+
+
+@pytest.mark.parametrize(("first", "second", "verdict"), ENDINGS)
+def test_runs_that_end_differently(diff, endings, first, second, verdict):
+    assert diff(endings[first], endings[second])["verdict"] == verdict
+    assert diff(endings[second], endings[first])["verdict"] == verdict
+    assert diff(endings[second], endings[second])["verdict"] == "agree"
+
+
+def test_llama_cpp_agrees_with_itself(diff, llama):
+    count = len(operators(llama["sound"]))
+    report = diff(llama["sound"], llama["one thread"])
+    assert (report["verdict"], report["matched"]) == ("agree", [count, count])
+    report = diff(llama["sound"], llama["quantised"])
+    assert (report["verdict"], report["tolerance"]) == ("agree", 0.1)
+    assert diff(llama["sound"], llama["not flash"])["verdict"] == "incomplete"
+    assert "the first run ends early" in diff(llama["sound"], llama["longer"])["reason"]
+
+
+@pytest.mark.parametrize("reference", ["sound", "not flash", "quantised"])
+def test_a_fault_in_llama_cpp_is_named(diff, llama, reference):
+    report = diff(llama[reference], llama["faulty"])
+    assert report["verdict"] == "differ"
+    assert (report["second"]["op"], report["second"]["node"]) == ("MUL_MAT", "attn_out-1")
 
 
 def test_a_model_agrees_with_itself(diff, gpt2):
@@ -163,7 +253,8 @@ def test_a_run_that_crashed_does_not_agree(console, diff, port, tmp_path):
     lines = port["none"].read_text().splitlines(keepends=True)
     cut.write_text("".join(lines[:10]) + lines[10][:50])
     report = diff(port["none"], cut)
-    assert (report["verdict"], report["matched"]) == ("incomplete", [9, 9])
+    count = sum(number <= 10 for number in operators(port["none"]))
+    assert (report["verdict"], report["matched"]) == ("incomplete", [count, count])
     text = console.tensor(f"trace diff {port['none']} {cut}")
     assert text.startswith("verdict: incomplete (the second run ends early")
     assert "cut line in second: 11, which is ignored" in text

@@ -1,5 +1,6 @@
 """CUDA tensors on a real GPU. $LLDB, $GDB and $CUDA_GDB name the debuggers."""
 
+import json
 import re
 
 import numpy as np
@@ -171,6 +172,28 @@ def test_torch_graph_capture(start):
     console = start(gpu.cuda_torch(), "capture")
     assert console.p("target") == f"float32[2] cuda:0 capturing\n[1., 1.]\n{CAPTURING}"
     assert_program_noticed_nothing(console)
+
+
+@calling_debuggers
+def test_catch_and_trace(start, tmp_path):
+    console = start(gpu.cuda_torch(), "root")
+    console.tensor("catch nan")
+    console.tensor(f"trace start {tmp_path}/trace.jsonl")
+    assert "aten::sqrt made 2 nan in 2 elements, the first at [0]" in console("continue")
+    assert console.tensor("print @in0") == "float32[2] cuda:0\n[-8., -8.]"
+    assert_program_noticed_nothing(console)
+    assert "could not check" not in console.tensor("catch")
+    _header, *lines = map(json.loads, (tmp_path / "trace.jsonl").read_text().splitlines())
+    results = {line["op"]: line["outputs"][0] for line in lines}
+    assert (results["aten::sub"]["mean"], results["aten::sqrt"]["nan"]) == (-8, 2)
+
+
+@calling_debuggers
+def test_catch_leaves_a_capture_alone(start):
+    console = start(gpu.cuda_torch(), "capture")
+    console.tensor("catch nan")
+    assert_program_noticed_nothing(console)
+    assert "could not check 1" in console.tensor("catch")
 
 
 @every_debugger

@@ -10,10 +10,14 @@
 #include <thread>
 #include <vector>
 
+// The name of this namespace ends as that of libtorch's does.
+namespace Format {
 [[gnu::noinline]] at::Tensor root_of(const at::Tensor& x) {
   at::Tensor root = at::sqrt(x - 2);  // break: root
   return root + 1;
 }
+}  // namespace Format
+using Format::root_of;
 
 int main(int count, char** arguments) {
   const std::string mode = count > 1 ? arguments[1] : "";

@@ -1,6 +1,7 @@
 """Each line at which `tensor catch` must stop says so. The first argument names the cases to run."""
 
 import ctypes
+import signal
 import sys
 import threading
 
@@ -82,6 +83,8 @@ def nan():
     (weight.sqrt() * weight.detach()).sum().backward()  # nan: aten::div in SqrtBackward0 made 1 nan
     (weight.grad * 2).sum()
     Root.apply(torch.ones(2, requires_grad=True)).sum().backward()
+    root = (weight * 2 - 1).sqrt()  # nan: aten::sqrt made 1 nan
+    functional.layer_norm(root, [2]).sum().backward()
 
     weight = torch.ones(2, requires_grad=True)
     weight.grad = torch.tensor([1.0, 0])
@@ -100,6 +103,78 @@ def nan():
         torch.tensor([2.0]).asin_().neg_()  # nan: aten::asin_ made 1 nan
 
 
+def beside_others():
+    x = torch.tensor([4.0, -1, 9, -4])
+    padded = x.clone()
+    padded[0] = NAN
+    root = padded.sqrt()  # nan: aten::sqrt made 2 new nan in 4 elements, the first at [1]
+    (root[None] * torch.ones(3, 1)).sum()
+    root.sub_(5).log_()  # nan: aten::log_ made 1 new nan in 4 elements, the first at [2]
+
+    padded[0] = 1
+    padded.numpy()[0] = NAN
+    padded + 1  # nan: aten::add was given 1 nan
+    padded.numpy()[2] = NAN
+    padded + 1  # nan: aten::add was given 2 nan
+    padded[2:] + 1
+    padded.numpy()[:] = 1
+    padded + 1
+    padded.numpy()[0] = NAN
+    padded + 1  # nan: aten::add was given 1 nan
+
+
+def never_removed():
+    logits = torch.tensor([0.5, -INF])
+    weights = logits.exp()
+    (weights * logits).sum()  # nan: aten::mul made 1 nan in 2 elements, the first at [1]
+    (logits - logits).argmax().item()  # nan: aten::sub made 1 nan
+    terms = weights * logits  # nan: aten::mul made 1 nan
+    terms.nansum()
+    for _ in range(20):
+        weights + 1
+    terms.mean()
+    (weights * logits).tolist()  # nan: aten::mul made 1 nan
+    for _ in range(20):
+        weights + 1
+    (weights * -INF).nansum()  # nan: aten::mul made 1 nan
+
+
+def last_of_all():
+    torch.tensor([0.5, -INF]).mul_(0)  # nan: aten::mul_ made 1 nan
+
+
+def removed():
+    """These make a NaN from the logarithm of zero, and remove it."""
+    scores = torch.tensor([[0.5, 2, 1, 3], [1, 2, 3, 4]])
+    first = scores.masked_fill(scores < 2, -INF)
+    second = scores.masked_fill(scores % 2 == 1, -INF)
+    for _ in range(20):
+        logs = first.log_softmax(-1)
+        (logs * logs.exp()).nansum(-1).neg().sqrt()
+        torch.where(logs.exp() > 0, logs * logs.exp(), torch.zeros(())).sum().item()
+        p, q = (torch.distributions.Categorical(logits=logits) for logits in (first, second))
+        torch.distributions.kl_divergence(p, q).tolist()
+        torch.distributions.kl_divergence(p, p).sum().item()
+        q = torch.distributions.Categorical(logits=scores.masked_fill(scores > 2, -INF))
+        torch.distributions.kl_divergence(p, q).tolist()
+
+
+def profiled():
+    """The agent hides the operators inside others from itself alone."""
+    with torch.autograd.profiler.profile() as profile:
+        torch.ones(2, 2).t()
+    assert "aten::as_strided" in [event.name for event in profile.function_events]
+
+
+def compiled():
+    fused = torch.compile(lambda x: (x - 2).sqrt() + 1)
+    fused(torch.arange(4.0))
+    signal.raise_signal(signal.SIGTRAP)
+    for _ in range(3):
+        result = fused(torch.arange(4.0))
+    result * 2  # compiled: aten::mul was given 2 nan
+
+
 def nonfinite():
     x = torch.tensor([1.0, 1000])
     large = x.exp()  # nonfinite: aten::exp made 1 inf in 2 elements, the first at [1]
@@ -108,6 +183,7 @@ def nonfinite():
     (x - 1).log()  # nonfinite: aten::log made 1 inf
     torch.tensor([INF, 1]) * x  # nonfinite: aten::mul was given 1 inf
     x.masked_fill(x < 2, -INF).exp()  # nonfinite: aten::exp made 1 inf in 2
+    (x.masked_fill(x < 2, -INF) * -1e38)  # nonfinite: aten::mul made 1 new inf
     (x - INF).softmax(0)  # nonfinite: aten::softmax made 2 nan
 
 

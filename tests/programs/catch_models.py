@@ -67,6 +67,8 @@ def main(name, truth_file):
 
     signal.raise_signal(signal.SIGTRAP)
     model(inputs)
+    if name == "distilgpt2":
+        model.generate(inputs, max_new_tokens=2, do_sample=True, top_k=20, typical_p=0.9)
     for seed in range(4):
         run_with_fault(model, inputs, seed)
 

@@ -33,9 +33,11 @@ int main(int, char** argv) {
   target.add_(41);
   bool intact = true;  // break: look
   if (scene == "capture") {
+    x.neg();
     graph.capture_end();
     graph.replay();
   }
+  if (scene == "root") (target - 50).sqrt().mul_(2);
   intact = target.sum().item<float>() == 84;
   std::_Exit(intact ? 0 : 1);  // break: end
 }

@@ -64,6 +64,27 @@ void cache() {
   }
 }
 
+/// One graph runs five times. Its first input is marked as one, and its second is not.
+void reused() {
+  ggml_tensor* x = leaf("x", {1, 1});
+  ggml_tensor* y = leaf("y", {1, 1});
+  ggml_set_input(x);
+  ggml_cgraph* graph =
+      graph_of({named("of_x", ggml_neg(context, x)), named("of_y", ggml_neg(context, y))});
+  const float steps[][4] = {
+      {NAN, 1, 1, 1}, {NAN, 1, NAN, 1}, {1, 1, 1, NAN}, {1, 1, 1, 1}, {1, 1, 1, NAN}};
+  for (const float* step : steps) {
+    std::memcpy(x->data, step, ggml_nbytes(x));
+    std::memcpy(y->data, step + 2, ggml_nbytes(y));
+    ggml_graph_compute_with_ctx(context, graph, 1);
+  }
+}
+
+void ending(bool is_transposed) {
+  ggml_tensor* square = ggml_reshape_2d(context, ggml_sqr(context, leaf("x", {1, 2, 3, 4})), 2, 2);
+  compute({is_transposed ? ggml_transpose(context, square) : square});
+}
+
 void planned() {
   ggml_cgraph* graph = graph_of({ggml_sqrt(context, leaf("x", {-1}))});
   ggml_cplan plan = ggml_graph_plan(graph, 1, nullptr);
@@ -92,6 +113,8 @@ int main(int count, char** arguments) {
 #ifndef ONLY_BASE
   if (name == "makers") makers();
   if (name == "cache") cache();
+  if (name == "reused") reused();
+  if (name == "plain" || name == "transposed") ending(name == "transposed");
   if (name == "planned") planned();
 #endif
   for (int i = 2; i + 1 < count; i += 2) in_plugin(arguments[i], arguments[i + 1]);

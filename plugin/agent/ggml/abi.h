@@ -11,7 +11,7 @@
 namespace tensorpeek::agent::ggml {
 
 struct Tensor {
-  static constexpr int32_t compute_flag = 16;
+  static constexpr int32_t input_flag = 1, compute_flag = 16;
 
   int32_t type;
   const void* buffer;

@@ -8,6 +8,7 @@
 #include <optional>
 #include <string>
 
+#include <unordered_set>
 #include "plugin/agent/ggml/step.h"
 #include "plugin/agent/imports.h"
 #include "plugin/agent/system.h"
@@ -69,9 +70,15 @@ void divert_new_libraries() {
 /// `compute` takes a part of the graph.
 Status compute_in_steps(Graph* graph, const auto& compute) {
   const int total = abi().node_count(graph);
+  if_wanted([&] { forget_inputs(graph); });
+  // Only these are sure to be in host memory. Another view may be of a tensor on a GPU.
+  std::unordered_set<const Tensor*> traced;
   for (int index = 0, end = 0; index < total; index = end) {
     end = index + 1;
-    if (!is_computed(*abi().node(graph, index))) continue;
+    if (const Tensor& node = *abi().node(graph, index); !is_computed(node)) {
+      if (traced.contains(node.view_src)) if_wanted([&] { trace_view(node); });
+      continue;
+    }
     std::optional<Step> step;
     if_wanted([&] { step.emplace(graph, index); });
     end = step ? index + step->node_count() : total;
@@ -79,7 +86,10 @@ Status compute_in_steps(Graph* graph, const auto& compute) {
     if (const Status status = compute(&part); status != success) return status;
     if (!step) break;
     nodes_handled += step->node_count();
-    if_wanted([&] { step->finish(); });
+    if_wanted([&] {
+      step->finish();
+      if (mailbox().settings.trace != 0) traced.insert(abi().node(graph, end - 1));
+    });
   }
   return success;
 }

@@ -5,6 +5,7 @@
 
 #include "formatter/array/ggml_dtypes.h"
 #include "plugin/agent/origins.h"
+#include "plugin/agent/trace_file.h"
 
 namespace tensorpeek::agent::ggml {
 namespace {
@@ -53,16 +54,45 @@ const Tensor& owner_of(const Tensor& tensor) {
   return tensor.view_src != nullptr ? *tensor.view_src : tensor;
 }
 
+/// A later graph may have a leaf at the address of this one's node, so the two have different keys.
+const void* storage_of(const Tensor& tensor) {
+  const Tensor& owner = owner_of(tensor);
+  return owner.op == 0 ? static_cast<const void*>(&owner.name) : &owner;
+}
+
+bool is_view(const Tensor& node) {
+  return is_one_of(node, {"VIEW", "RESHAPE", "PERMUTE", "TRANSPOSE"});
+}
+
+bool is_selected(const Tensor& node) {
+  return std::ranges::count(node.ne, 0) == 0 &&
+         (!abi().selects_nodes || (node.flags & Tensor::compute_flag) != 0);
+}
+
+std::string name_of(const Tensor& node) {
+  return {node.name.begin(), std::ranges::find(node.name, '\0')};
+}
+
+OperatorTraits traits_of(const Tensor& node) {
+  return {.only_moves =
+              is_one_of(node, {"CPY", "DUP", "CONT", "CONCAT", "PAD", "SET", "SET_ROWS", "FILL"}),
+          .may_take_mask = !is_one_of(node, {"MUL_MAT", "MUL_MAT_ID", "RMS_NORM"}),
+          .is_elementwise = is_one_of(node, {"ADD", "SUB", "MUL", "DIV", "SQR", "SQRT", "LOG",
+                                             "SIN", "COS", "EXP", "SCALE", "GELU", "SILU"})};
+}
+
 /// The shape is that of tensorpeek's reader: outermost axis first, without the leading ones.
 Operand operand_for(const Tensor& tensor) {
   const Tensor& owner = owner_of(tensor);
   const DType* dtype = find_ggml_dtype(tensor.type);
   Operand operand{.object = &tensor,
-                  .storage = &owner,
+                  .storage = storage_of(tensor),
                   .dtype_name = dtype != nullptr ? dtype->name : abi().type_name(tensor.type)};
   size_t rank = tensor.ne.size();
   while (rank > 1 && tensor.ne[rank - 1] == 1) --rank;
   operand.layout = Layout::row_major({tensor.ne.rend() - rank, tensor.ne.rend()});
+  operand.is_partial =
+      element_count(operand.layout.shape) != owner.ne[0] * owner.ne[1] * owner.ne[2] * owner.ne[3];
   if (dtype == nullptr || dtype->decode == nullptr) {
     operand.hidden_reason = "tensorpeek does not decode the type of its result";
     return operand;
@@ -79,6 +109,8 @@ Operand operand_for(const Tensor& tensor) {
     is_plain &= tensor.nb[0] == dtype->block_bytes && tensor.ne[0] % dtype->block_size == 0;
   }
   operand.dtype = dtype;
+  operand.data_index =
+      static_cast<int64_t>(tensor.view_offs) / dtype->block_bytes * dtype->block_size;
   operand.data = is_plain ? tensor.data : nullptr;
   if (!is_plain) operand.hidden_reason = "its elements are in a layout of the backend's own";
   return operand;
@@ -102,6 +134,7 @@ void keep_written_rows(const Tensor& node, Operand& output) {
         int64_t row = 0;  // ggml has just asserted that it is in range.
         std::memcpy(&row, list + (i1 * indices.nb[0]), std::min(index_bytes, sizeof row));
         std::memcpy(next, matrix + (row * node.nb[1]), row_bytes);
+        output.scatter_hash = mixed(output.scatter_hash, row);
       }
     }
   }
@@ -113,10 +146,25 @@ void keep_written_rows(const Tensor& node, Operand& output) {
 
 }  // namespace
 
-bool is_computed(const Tensor& node) {
-  return !is_one_of(node, {"NONE", "VIEW", "RESHAPE", "PERMUTE", "TRANSPOSE"}) &&
-         std::ranges::count(node.ne, 0) == 0 &&
-         (!abi().selects_nodes || (node.flags & Tensor::compute_flag) != 0);
+bool is_computed(const Tensor& node) { return node.op != 0 && !is_view(node) && is_selected(node); }
+
+void forget_inputs(const Graph* graph) {
+  for (int i = 0, count = abi().node_count(graph); i < count; ++i) {
+    for (const Tensor* source : abi().node(graph, i)->src) {
+      if (source != nullptr && (owner_of(*source).flags & Tensor::input_flag) != 0)
+        forget_origins(storage_of(*source));
+    }
+  }
+}
+
+void trace_view(const Tensor& node) {
+  if (!is_view(node) || !is_selected(node) || node.src[0] == nullptr) return;
+  Operation operation{.library = "ggml",
+                      .name = abi().operator_name(&node),
+                      .node = name_of(node),
+                      .inputs = {operand_for(*node.src[0])},
+                      .outputs = {operand_for(node)}};
+  trace_views(operation);
 }
 
 Step::Step(const Graph* graph, int index) : first_(abi().node(graph, index)), last_(first_) {
@@ -126,10 +174,8 @@ Step::Step(const Graph* graph, int index) : first_(abi().node(graph, index)), la
     last_ = abi().node(graph, index + 1);
     operation_.name.append("+").append(abi().operator_name(last_));
   }
-  operation_.node.assign(last_->name.begin(), std::ranges::find(last_->name, '\0'));
-  operation_.only_moves =
-      is_one_of(*first_, {"CPY", "DUP", "CONT", "CONCAT", "PAD", "SET", "SET_ROWS", "FILL"});
-  operation_.may_take_mask = !is_one_of(*first_, {"MUL_MAT", "MUL_MAT_ID", "RMS_NORM"});
+  operation_.node = name_of(*last_);
+  operation_.traits = traits_of(*first_);
   operation_.numbers = constants_of(*first_);
 
   operation_.inputs.reserve(first_->src.size() - std::ranges::count(first_->src, nullptr) + 1);
@@ -154,11 +200,11 @@ void Step::add_input(const Tensor& source, std::string_view role) {
 
 void Step::finish() {
   Operand& output = operation_.outputs.emplace_back(operand_for(*last_));
-  output.is_partial = abi().byte_count(last_) != abi().byte_count(&owner_of(*last_));
+  output.is_in_place = last_->view_src != nullptr;
   if (output.data != nullptr && is_one_of(*last_, {"SET_ROWS"})) keep_written_rows(*last_, output);
   const std::optional<Finding> finding = after_running(operation_);
   // If the two nodes were not fused after all, a third may read the first.
-  if (last_ != first_) copy_origins(output.storage, &owner_of(*first_));
+  if (last_ != first_) copy_origins(output.storage, storage_of(*first_));
   if (finding) report(operation_, *finding);
 }
 

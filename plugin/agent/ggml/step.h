@@ -9,6 +9,12 @@ namespace tensorpeek::agent::ggml {
 /// Returns false for a view, an empty tensor, and a node that the graph does not select.
 bool is_computed(const Tensor& node);
 
+/// Call this before a graph is computed. The program has filled its inputs anew.
+void forget_inputs(const Graph* graph);
+
+/// Writes a line for a node that is not computed, if it is a view. Its elements must be readable.
+void trace_view(const Tensor& node);
+
 /// One node, or the two that the CPU backend may fuse into one kernel.
 class Step {
  public:

@@ -16,9 +16,6 @@ class BlankRecord {
   BlankRecord& operator=(const BlankRecord&) = delete;
 
   alignas(16) std::array<uint64_t, 128> words{};  // This is nearly three times the size needed.
-
- private:
-  static constexpr uint8_t unobserved_scope = 5;  // BUILD_FEATURE
 };
 
 bool bind_functions(Abi& abi) {

@@ -3,7 +3,8 @@
 //
 // IValue         { payload; uint32_t tag; }
 // ListImpl       { vptr; counts; vector<IValue> elements; ... }
-// RecordFunction { ...; variant<string, FunctionSchema*> function; int64_t sequence_number;
+// RecordFunction { vptr; SmallVector callbacks { begin; uint32_t size; ... } ...;
+//                  variant<string, FunctionSchema*> function; int64_t sequence_number;
 //                  ArrayRef<IValue> inputs; [unordered_map keywords;] vector<IValue> outputs; ... }
 #pragma once
 
@@ -19,6 +20,9 @@
 namespace tensorpeek::agent::torch {
 
 inline constexpr const char* library_file = "libtorch_cpu.so";
+
+/// This is the RecordScope BUILD_FEATURE, for which nothing registers a callback.
+inline constexpr uint8_t unobserved_scope = 5;
 
 struct RecordFunction;
 struct TensorImpl;
@@ -83,6 +87,9 @@ struct Abi {
   const void* schema_of(const RecordFunction* record) const {
     const bool has_schema = member<uint8_t>(record, sequence_number - 8) == 1;
     return has_schema ? member<const void*>(record, sequence_number - 8 - string_bytes) : nullptr;
+  }
+  static bool has_one_callback(const RecordFunction* record) {
+    return member<uint32_t>(record, 16) == 1;
   }
   /// These are valid only in the callback for the start.
   std::span<const IValue> inputs_of(const RecordFunction* record) const {

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "plugin/agent/origins.h"
+#include "plugin/agent/trace_file.h"
 
 namespace tensorpeek::agent::torch {
 namespace {
@@ -63,10 +64,12 @@ OperatorCall::OperatorCall(Call* caller, const Signature& signature,
       signature_(signature),
       operation_{.library = "libtorch",
                  .name = signature.name,
-                 .only_moves = signature.work == Signature::Work::moves,
-                 .keeps_signs = signature.keeps_signs,
+                 .traits = signature.traits,
                  .has_checked_parts = !signature.is_built_in} {
-  if (const BackwardNode* running = caller->node()) operation_.node = running->name;
+  if (const BackwardNode* running = caller->node()) {
+    operation_.node = running->name;
+    operation_.is_in_backward = true;
+  }
   const bool has_values = signature.work <= Signature::Work::moves;
   // A boxed kernel drops its arguments before it ends. Unboxed ones are on the stack, just above.
   const bool is_unboxed = reinterpret_cast<uintptr_t>(arguments.data()) -
@@ -85,14 +88,16 @@ OperatorCall::OperatorCall(Call* caller, const Signature& signature,
                     if (holds_inputs) inputs_.add(tensor);
                   });
   // Another argument may be the same tensor as one that is written, or a view of it.
-  std::vector<const void*> storages(written_.size());
-  std::ranges::transform(written_, storages.begin(),
-                         [&](size_t i) { return operation_.inputs[i].storage; });
-  std::ranges::sort(storages);
+  const auto storage_at = [&](size_t i) { return operation_.inputs[i].storage; };
+  std::ranges::sort(written_, {}, storage_at);
+  // An operator such as `t_` changes its input's layout, so a trace needs that from before.
+  const bool is_reshaped =
+      signature.work == Signature::Work::describes && mailbox().settings.trace != 0;
   for (Operand& input : operation_.inputs) {
-    input.is_written = std::ranges::binary_search(storages, input.storage);
-    if (input.is_written) describe(input);
+    input.is_written = std::ranges::binary_search(written_, input.storage, {}, storage_at);
+    if (input.is_written || is_reshaped) describe(input);
   }
+  std::ranges::sort(written_);
   operation_.describe_inputs = [](Operation& operation) {
     for (Operand& input : operation.inputs) {
       if (input.dtype_name.empty()) describe(input);
@@ -107,8 +112,8 @@ OperatorCall::OperatorCall(Call* caller, const Signature& signature,
 std::unique_ptr<Call> OperatorCall::start_operator(const Signature& signature,
                                                    std::span<const IValue> arguments) {
   if (is_transparent()) return Call::start_operator(signature, arguments);
-  return signature.computes_new_values() ? std::make_unique<InnerCall>(this, signature, operation_)
-                                         : nullptr;
+  return signature.computes_new_values ? std::make_unique<InnerCall>(this, signature, operation_)
+                                       : nullptr;
 }
 
 bool OperatorCall::is_transparent() const {
@@ -118,8 +123,9 @@ bool OperatorCall::is_transparent() const {
 }
 
 bool OperatorCall::observes_operators() const {
-  return is_transparent() ||
-         (signature_.work == Signature::Work::computes && mailbox().settings.catches_values());
+  // A view, a copy or an elementwise operator has no step that is worth naming.
+  return is_transparent() || (signature_.computes_new_values && !signature_.traits.is_elementwise &&
+                              mailbox().settings.catches_values());
 }
 
 void OperatorCall::add_outputs(std::span<const IValue> results) {
@@ -140,12 +146,22 @@ void OperatorCall::add_outputs(std::span<const IValue> results) {
     Operand& output =
         operation_.outputs.emplace_back(describe(static_cast<const TensorImpl*>(inputs[i].object)));
     output.role = inputs[i].role;
+    output.is_in_place = true;
     output.group = inputs[i].group;
   }
 }
 
+void OperatorCall::finish_views(std::span<const IValue> results) {
+  if (mailbox().settings.trace == 0) return;
+  for_each_tensor(results, signature_.results,
+                  [&](const TensorImpl* tensor, const Parameter&, int) {
+                    operation_.outputs.push_back(describe(tensor));
+                  });
+  trace_views(operation_);
+}
+
 void OperatorCall::finish(std::span<const IValue> results) {
-  if (signature_.work == Signature::Work::describes) return;
+  if (signature_.work == Signature::Work::describes) return finish_views(results);
   if (signature_.work == Signature::Work::allocates) {
     return for_each_tensor(results, signature_.results,
                            [&](const TensorImpl* tensor, const Parameter& result, int) {
@@ -154,6 +170,7 @@ void OperatorCall::finish(std::span<const IValue> results) {
   }
   add_outputs(results);
   const std::optional<Finding> finding = after_running(operation_);
+  if (operation_.outputs.empty()) return finish_views(results);
   BackwardNode* running = node();
   const bool is_deferred = running != nullptr && running->defer(operation_, finding, inputs_);
   if (finding && !is_deferred) report(operation_, *finding);

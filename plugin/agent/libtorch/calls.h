@@ -48,6 +48,8 @@ class OperatorCall : public Call {
   /// Whether the operators that it starts count as the program's own.
   bool is_transparent() const;
   void add_outputs(std::span<const IValue> results);
+  /// Ends an operator whose results have no values of their own.
+  void finish_views(std::span<const IValue> results);
 
   const Signature& signature_;
   Operation operation_;

@@ -32,10 +32,9 @@ struct CudaFunctions {
   Stream (*current_stream)(int8_t device);
   void* (*handle_of)(const Stream*);
   int (*is_capturing)(void* stream, int* status);
-  bool are_bound =
-      resolve(current_stream, "libc10_cuda.so", "_ZN3c104cuda20getCurrentCUDAStreamEa") &&
-      resolve(handle_of, "libc10_cuda.so", "_ZNK3c104cuda10CUDAStream6streamEv") &&
-      resolve(is_capturing, "libcuda.so.1", "cuStreamIsCapturing");
+  bool are_bound = resolve(current_stream, torch_cuda_file, torch_current_stream_symbol) &&
+                   resolve(handle_of, torch_cuda_file, torch_stream_handle_symbol) &&
+                   resolve(is_capturing, "libcuda.so.1", "cuStreamIsCapturing");
 };
 
 /// Waiting for a stream would ruin a CUDA graph that is being captured from it.

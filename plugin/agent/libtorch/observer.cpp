@@ -6,7 +6,10 @@
 #include <exception>
 
 #include <mutex>
+#include "plugin/agent/held.h"
+#include "plugin/agent/imports.h"
 #include "plugin/agent/libtorch/calls.h"
+#include "plugin/agent/system.h"
 
 namespace tensorpeek::agent::torch {
 namespace {
@@ -17,11 +20,36 @@ struct ThreadState {
   bool is_in_agent = false;
   /// An exception is reported once, though it ends each enclosing operator too.
   bool has_reported_exception = false;
+  /// Whether nobody, not even a profiler, wants to hear of the operators that start now.
+  bool is_unobserved = false;
 };
 
 constinit thread_local ThreadState state;
 std::array<std::atomic<uint64_t>, 2> handles;
 std::terminate_handler programs_terminate = nullptr;
+
+/// libtorch asks this function for the callbacks of each operator, and boxes its arguments and
+/// results if there are any. The first parameter is where the result goes.
+std::atomic<void* (*)(void*, uint8_t scope)> libtorchs_callbacks_for = nullptr;
+
+/// Most operators run inside others, and this spares them that work.
+void* callbacks_for(void* result, uint8_t scope) {
+  return libtorchs_callbacks_for.load()(
+      result, scope == 0 && state.is_unobserved ? unobserved_scope : scope);
+}
+
+void divert_callbacks_for() {
+  void* original = find_symbol(library_file, torch_callbacks_symbol);
+  if (original == nullptr || libtorchs_callbacks_for != nullptr) return;
+  libtorchs_callbacks_for = reinterpret_cast<decltype(&callbacks_for)>(original);
+  divert_calls(torch_callbacks_symbol, original, reinterpret_cast<void*>(callbacks_for));
+}
+
+void set_innermost(Call* call, const RecordFunction* record) {
+  state.innermost = call;
+  state.is_unobserved =
+      call != nullptr && !call->observes_operators() && Abi::has_one_callback(record);
+}
 
 /// Runs the agent's work so that the program notices nothing of it.
 void unnoticed(const RecordFunction* record, const auto& work) {
@@ -55,6 +83,7 @@ void on_terminate() {
 }
 
 void remove_callbacks() {
+  drop_held();
   for (auto& handle : handles) {
     if (const uint64_t registered = handle.exchange(0)) abi().remove_callback(registered);
   }
@@ -92,7 +121,10 @@ void** on_start(void** context, const RecordFunction* record) {
     Call& caller = state.innermost != nullptr ? *state.innermost : outside;
     if (&caller == &outside && !is_wanted()) return remove_callbacks();
     state.has_reported_exception = false;
-    if (auto call = Start(record, caller)) *context = state.innermost = call.release();
+    if (auto call = Start(record, caller)) {
+      set_innermost(call.get(), record);
+      *context = call.release();
+    }
   });
   return context;
 }
@@ -100,11 +132,12 @@ void** on_start(void** context, const RecordFunction* record) {
 void on_end(const RecordFunction* record, void* context) {
   auto* call = static_cast<Call*>(context);
   if (call == nullptr) return;
-  state.innermost = call->caller;
+  set_innermost(call->caller, record);
   unnoticed(record, [&] {
     if (!is_still_wanted()) return;
     if (std::uncaught_exceptions() == call->exceptions_at_start)
       return call->finish(abi().outputs_of(record));
+    report_held_at(abi().name(record));
     if (mailbox().settings.catches_error && !state.has_reported_exception)
       state.has_reported_exception = call->fail({});
   });
@@ -123,6 +156,7 @@ extern "C" [[gnu::visibility("default")]] const char* tensorpeek_observe_libtorc
     // The first two scopes are FUNCTION and BACKWARD_FUNCTION.
     handles[0] = abi().add_callback({on_start<start_function>, on_end, 1, {true}});
     handles[1] = abi().add_callback({on_start<start_node>, on_end, 1, {false, true}, false, false});
+    divert_callbacks_for();
   }
   if (mailbox().settings.catches_error && std::get_terminate() != on_terminate)
     programs_terminate = std::set_terminate(on_terminate);

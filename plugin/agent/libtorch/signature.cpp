@@ -38,6 +38,19 @@ constexpr auto overwriting = std::to_array<std::string_view>({
 /// These do not turn -inf into +inf.
 constexpr auto sign_keeping = std::to_array<std::string_view>({
     "add", "copy", "cumsum", "exp", "exp2", "expm1", "sum", "to", "to_copy"});
+constexpr auto arithmetic = std::to_array<std::string_view>({
+    "add", "div", "mul", "neg", "rsub", "sub"});
+/// These are the other elementwise operators that can make a NaN or an infinity.
+constexpr auto elementwise = std::to_array<std::string_view>({
+    "acos", "acosh", "addcdiv", "addcmul", "arccos", "arccosh", "arcsin", "arctanh", "asin", "atanh",
+    "cos", "cosh", "digamma", "divide", "erfinv", "exp", "exp2", "expm1", "float_power",
+    "floor_divide", "fmod", "gelu", "lerp", "lgamma", "log", "log10", "log1p", "log2", "logit",
+    "multiply", "pow", "reciprocal", "remainder", "rsqrt", "silu", "sin", "sinh", "sqrt", "square",
+    "subtract", "tan", "true_divide", "xlogy"});
+constexpr auto skipping_nans = std::to_array<std::string_view>({
+    "fmax", "fmin", "nan_to_num", "nanmean", "nanmedian", "nanquantile", "nansum"});
+constexpr auto telling = std::to_array<std::string_view>({
+    "allclose", "equal", "is_nonzero", "item", "local_scalar_dense"});
 // clang-format on
 
 bool is_among(std::span<const std::string_view> names, std::string_view name) {
@@ -56,6 +69,15 @@ Signature::Work work_of(std::string_view stem) {
   if (is_among(allocating, stem)) return Signature::Work::allocates;
   if (is_among(describing, stem)) return Signature::Work::describes;
   return is_among(moving, stem) ? Signature::Work::moves : Signature::Work::computes;
+}
+
+OperatorTraits traits_of(std::string_view stem) {
+  return {.only_moves = is_among(moving, stem),
+          .keeps_signs = is_among(sign_keeping, stem),
+          .is_elementwise = is_among(arithmetic, stem) || is_among(elementwise, stem),
+          .is_arithmetic = is_among(arithmetic, stem),
+          .skips_nans = is_among(skipping_nans, stem),
+          .tells_program = is_among(telling, stem)};
 }
 
 /// Reads the vector of Arguments at `offset`. It returns false unless that has `count` of them.
@@ -82,8 +104,7 @@ std::optional<Signature> read_signature(const RecordFunction* record, const void
   const char* name = abi().name(record);
   const std::string_view stem = stem_of(name);
   Signature signature{name, work_of(stem), !stem.empty(),
-                      std::string_view(name).starts_with("aten::_foreach_"),
-                      is_among(sign_keeping, stem)};
+                      std::string_view(name).starts_with("aten::_foreach_"), traits_of(stem)};
   const int64_t arguments = 2 * abi().string_bytes;
   if (member<const char*>(schema, 0) != name ||
       !read_parameters(schema, arguments, abi().input_count(record), signature.parameters) ||
@@ -92,6 +113,10 @@ std::optional<Signature> read_signature(const RecordFunction* record, const void
   for (Parameter& parameter : signature.parameters) {
     if (parameter.is_written && is_among(overwriting, stem)) parameter.is_read = false;
   }
+  const std::vector<Parameter>& results = signature.results;
+  signature.computes_new_values = signature.work == Signature::Work::computes && !results.empty() &&
+                                  (!results[0].may_be_alias || results[0].is_written) &&
+                                  stem != "unsafe_view";
   return signature;
 }
 
@@ -103,11 +128,16 @@ struct Signatures {
 }  // namespace
 
 const Signature* signature_of(const RecordFunction* record, const void* schema) {
+  // Most calls are answered by this thread's own cache, which needs no lock.
+  static constinit thread_local std::array<std::pair<const void*, const Signature*>, 127> recent{};
+  auto& cached = recent[reinterpret_cast<uintptr_t>(schema) % recent.size()];
+  if (cached.first == schema) return cached.second;
+
   auto& signatures = lasting<Signatures>();
   const std::scoped_lock lock(signatures.mutex);
   const Signature*& known = signatures.by_schema[schema];
   // The user's own operators can be removed, and another may then have the address.
-  if (known != nullptr && known->is_built_in) return known;
+  if (known != nullptr && known->is_built_in) return (cached = {schema, known}).second;
   auto now = read_signature(record, schema);
   if (!now) return nullptr;
   if (known == nullptr || *now != *known) known = new Signature(*std::move(now));

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "plugin/agent/libtorch/abi.h"
+#include "plugin/agent/operation.h"
 
 namespace tensorpeek::agent::torch {
 
@@ -29,13 +30,10 @@ struct Signature {
   bool is_built_in;
   /// Whether it works on each element of its lists by itself, as `_foreach_add` does.
   bool is_foreach;
-  bool keeps_signs;
+  OperatorTraits traits;
   std::vector<Parameter> parameters, results;
+  bool computes_new_values = false;
 
-  bool computes_new_values() const {
-    return work == Work::computes && !results.empty() &&
-           (!results[0].may_be_alias || results[0].is_written) && name != "aten::_unsafe_view";
-  }
   bool operator==(const Signature&) const = default;
 };
 

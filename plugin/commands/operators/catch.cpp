@@ -86,9 +86,10 @@ Result<Record> set_catch(const Invocation& call) {
     settings.catches_inf |= word == "inf" || word == "nonfinite";
     settings.catches_error |= word == "error";
   }
+  const Record caveat = settings.catches_values() ? caveat_on_starting(call.program) : Record();
   TRY(change_observation(call.program, settings));
   if (!settings.catches()) call.program.session_state().get<IgnoredStops>().clear();
-  return catches_record(settings);
+  return catches_record(settings).append(caveat);
 }
 
 Result<HookOutcome> answer_agent(const Invocation& call) {

@@ -74,22 +74,27 @@ Result<std::vector<OperandSummary>> summarise(const Invocation& call, const Repo
   return summaries;
 }
 
-/// Returns `3 nan in 6 elements, the first at [0, 1]`, or `a nan` if they cannot be counted.
-Record count_record(const Invocation& call, const OperandSummary* holder, bool is_nan) {
-  const std::string value = is_nan ? "nan" : "inf";
-  const auto test = is_nan ? Condition::Test::nan : Condition::Test::inf;
+/// Returns `3 nan in 6 elements, the first at [0, 1]`, or `a nan` if they cannot be counted. It
+/// counts all that the holder has, unless the agent has told the new ones apart.
+Record count_record(const Invocation& call, const OperandSummary* holder, const Report& report) {
+  const std::string value = report.is_nan ? "nan" : "inf";
+  const auto test = report.is_nan ? Condition::Test::nan : Condition::Test::inf;
   const auto found =
       holder != nullptr ? find_matches(call, {holder->name, Condition{test}}) : fail("none");
   if (!found || found->search.first.empty())
-    return Record().words(is_nan ? "a " : "an ").add("value", value);
+    return Record().words(report.is_nan ? "a " : "an ").add("value", value);
   const Shape& shape = found->report.header.shape;
+  const NewValues& made = report.new_values;
+  const bool has_others = made.count > 0 && made.first >= 0 && made.first < element_count(shape);
   Record record;
-  record.add("count", found->search.count).words(" ").add("value", value).words(" in ");
+  record.add("count", has_others ? made.count : found->search.count);
+  record.words(has_others ? " new " : " ").add("value", value).words(" in ");
   record.add("elements",
              Datum(element_count(shape)).shown_as(counted(element_count(shape), "element")));
   if (shape.empty()) return record;
   return record.words(", the first at ")
-      .add("first", unravel(shape, found->search.first.front().flat_index));
+      .add("first",
+           unravel(shape, has_others ? made.first : found->search.first.front().flat_index));
 }
 
 Result<Record> headline(const Invocation& call, const Report& report,
@@ -112,7 +117,7 @@ Result<Record> headline(const Invocation& call, const Report& report,
     const OperandSummary* carrier = is_tensor ? &inputs[report.carrier] : nullptr;
     record.words(" was given ")
         .hidden("event", "arrived")
-        .append(count_record(call, carrier, report.is_nan));
+        .append(count_record(call, carrier, report));
     return record.words(is_tensor ? ", in " : " as ")
         .add("carrier", is_tensor ? carrier->name : "a number")
         .words(
@@ -125,7 +130,7 @@ Result<Record> headline(const Invocation& call, const Report& report,
   const bool is_counted = holder.nans + holder.infinities > 0;
   record.words(" made ")
       .hidden("event", "made")
-      .append(count_record(call, is_counted ? &holder : nullptr, report.is_nan));
+      .append(count_record(call, is_counted ? &holder : nullptr, report));
   if (outputs.size() > 1) record.words(" of ").add("output", holder.name);
   if (report.carrier >= 0 && report.carrier < std::ssize(inputs))
     record.words("\nunless that came from ")
@@ -172,6 +177,11 @@ Result<Record> report_record(const Invocation& call, const Report& report) {
   const auto outputs = TRY(summarise(call, report, "out", report.outputs));
   Record record = TRY(headline(call, report, inputs, outputs));
   record.append(TRY(location_record(call.program, report)));
+  if (report.reached.count > 0) {
+    record.words("\nNothing has removed that, and the program has gone on to ")
+        .add("reached", printable(TRY(read_text(call.program, report.reached))))
+        .words(", so its variables may have changed");
+  }
 
   std::vector<Datum> rows;
   for (const auto* side : {&inputs, &outputs}) {

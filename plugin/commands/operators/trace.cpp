@@ -31,12 +31,13 @@ Result<Record> start_trace(const Invocation& call, const std::string& name) {
   settings.trace_path = {};
   path.copy(settings.trace_path.data(), path.size());
   TRY(file->write(trace_header()));
+  const Record caveat = caveat_on_starting(call.program);
   TRY(change_observation(call.program, settings));
   if (const auto committed = file->commit(); !committed) {
     TRY(change_observation(call.program, before));
     return failure(committed.error());
   }
-  return Record().words("Writes a line for each operator to ").add("file", name);
+  return Record().words("Writes a line for each operator to ").add("file", name).append(caveat);
 }
 
 Result<Record> stop_trace(const Program& program) {

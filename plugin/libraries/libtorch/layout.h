@@ -75,6 +75,11 @@ struct TorchLayout {
   }
 };
 
+// These are c10::cuda::getCurrentCUDAStream and c10::cuda::CUDAStream::stream.
+inline constexpr const char* torch_cuda_file = "libc10_cuda.so";
+inline constexpr const char* torch_current_stream_symbol = "_ZN3c104cuda20getCurrentCUDAStreamEa";
+inline constexpr const char* torch_stream_handle_symbol = "_ZNK3c104cuda10CUDAStream6streamEv";
+
 // Saved models contain the numbers of dtypes and devices, so new releases only add to them.
 // clang-format off
 inline constexpr auto torch_scalar_types = std::to_array<std::string_view>({

@@ -8,9 +8,8 @@
 
 namespace tensorpeek {
 
-inline constexpr LibraryStreams torch_streams{"libtorch", "libc10_cuda.so",
-                                              "_ZN3c104cuda20getCurrentCUDAStreamEa",
-                                              "_ZNK3c104cuda10CUDAStream6streamEv"};
+inline constexpr LibraryStreams torch_streams{
+    "libtorch", torch_cuda_file, torch_current_stream_symbol, torch_stream_handle_symbol};
 
 /// Holds a copy of a TensorImpl that has been verified to be alive.
 struct TorchImpl {

@@ -9,10 +9,49 @@
 
 #include <set>
 
+#include <lldb/API/SBCommandInterpreter.h>
+#include <lldb/API/SBCommandReturnObject.h>
+#include <charconv>
+#include "formatter/base/text.h"
 #include "plugin/lldb/state.h"
+#include "plugin/operators/mailbox.h"
 
 namespace tensorpeek {
 namespace {
+
+int number_after(std::string_view text, std::string_view label) {
+  int number = 0;
+  if (const size_t at = text.find(label); at != npos)
+    std::from_chars(text.data() + at + label.size(), text.data() + text.size(), number);
+  return number;
+}
+
+/// From version 21, LLDB forgets the frame that a callback has selected. A stop hook runs later, so
+/// there is one for as long as the stop lasts.
+struct FrameHook {
+  lldb::SBTarget target;
+  int number = 0;
+
+  void add(const lldb::SBTarget& stopped, uint32_t frame) {
+    if (number_after(lldb::SBDebugger::GetVersionString(), "lldb version ") < 21) return;
+    lldb::SBCommandReturnObject result;
+    const std::string command =
+        fmt::format("target stop-hook add --name {} -o 'frame select {}'", stop_symbol, frame);
+    target = stopped;
+    target.GetDebugger().GetCommandInterpreter().HandleCommand(command.c_str(), result);
+    number = number_after(text_of(result.GetOutput()), "#");
+  }
+  void remove() {
+    lldb::SBDebugger debugger = target.GetDebugger();
+    if (number != 0 && debugger.GetSelectedTarget() == target)
+      run_quietly(debugger, fmt::format("target stop-hook delete {}", std::exchange(number, 0)));
+  }
+};
+
+FrameHook& frame_hook() {
+  static auto& hook = *new FrameHook;  // LLDB shuts down before static destructors run.
+  return hook;
+}
 
 /// Inlined functions share the address, so this takes the outermost of them.
 void select_frame(lldb::SBThread& thread, Address return_address) {
@@ -21,6 +60,7 @@ void select_frame(lldb::SBThread& thread, Address return_address) {
     if (frame.GetPC() != return_address) continue;
     while (frame.IsInlined()) frame = thread.GetFrameAtIndex(++i);
     thread.SetSelectedFrame(i);
+    frame_hook().add(thread.GetProcess().GetTarget(), i);
     return;
   }
 }
@@ -51,6 +91,7 @@ bool on_hook(void* symbol, lldb::SBProcess& process, lldb::SBThread& thread,
   const HookOutcome outcome = handled ? *handled : HookOutcome{handled.error().message, true};
   thread.GetFrameAtIndex(1);  // See `should_stop` in breakpoints.cpp.
   if (!outcome.text.empty()) debugger.jobs.console.announce(outcome.text + '\n');
+  frame_hook().remove();
   if (outcome.users_frame != 0) select_frame(thread, outcome.users_frame);
   return outcome.stops;
 }
@@ -76,6 +117,7 @@ Result<void> LldbControl::write_register(const std::string& name, uint64_t value
 Result<void> LldbControl::set_hook(const std::string& symbol, bool is_enabled) {
   if (!target_.IsValid())
     return is_enabled ? fail("there is no program: load one, or attach to one") : Result<void>();
+  frame_hook().remove();
   const std::string name = "tensorpeek_" + symbol;
   lldb::SBBreakpointList found(target_);
   target_.FindBreakpointsByName(name.c_str(), found);
