@@ -31,12 +31,6 @@ StepResults& step_results(const Session& session, const Program& program) {
   return results;
 }
 
-Result<Descriptor> step_result(const Request& request, StepId id) {
-  const StepResults& results = step_results(request.session, request.program);
-  if (const auto found = results.find(id); found != results.end()) return found->second;
-  return fail("this result is no longer kept: evaluate it again, or use 'tensor snapshot'");
-}
-
 Result<StepResult> to_step_result(const Invocation& call, const Descriptor& tensor) {
   if (tensor.layout.rank() == 0 && tensor.dtype->kind != DType::Kind::complex) {
     TRY(check_has_values(tensor));
@@ -165,6 +159,12 @@ Result<StepResult> evaluate_step(const Request& request, std::string_view line) 
   const Invocation call{request.session, request.program,
                         TRY(operand_only.parse(line, request.session.options))};
   return to_step_result(call, TRY(resolve_tensor(call, call.arguments.joined())));
+}
+
+Result<Descriptor> step_result(const Request& request, StepId id) {
+  const StepResults& results = step_results(request.session, request.program);
+  if (const auto found = results.find(id); found != results.end()) return found->second;
+  return fail("this result is no longer kept: evaluate it again, or use 'tensor snapshot'");
 }
 
 std::string step_text(const Request& request, StepId id, Form form) {

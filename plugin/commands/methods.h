@@ -38,6 +38,8 @@ Result<StepResult> apply_method(const Request& request, std::string_view method,
 /// Takes any expression, with flags.
 Result<StepResult> evaluate_step(const Request& request, std::string_view line);
 
+Result<Descriptor> step_result(const Request& request, StepId id);
+
 std::string step_text(const Request& request, StepId id, Form form);
 
 }  // namespace tensorpeek

@@ -4,7 +4,9 @@
 #include <functional>
 
 #include "formatter/base/guard.h"
+#include "plugin/commands/c_types.h"
 #include "plugin/commands/command.h"
+#include "plugin/commands/methods.h"
 #include "plugin/gdb/gdb_debugger.h"
 #include "plugin/gdb/native_stack.h"
 #include "plugin/gdb/observer.h"
@@ -69,8 +71,10 @@ Result<Py> library(const Py& arguments) {
   const std::pair key(bare.first_member(), name_of_type(type));
   auto known = library_by_type().find(key);
   if (known == library_by_type().end()) {
-    const Library* found = gdb_state().session.registry().library_of(*to_type(type));
-    known = library_by_type().emplace(key, found == nullptr ? "" : found->name).first;
+    const TypePtr own = to_type(type);
+    const Library* found = gdb_state().session.registry().library_of(*own);
+    const std::string_view holders = is_holder(*own) ? holder_library : "";
+    known = library_by_type().emplace(key, found == nullptr ? holders : found->name).first;
   }
   return known->second.empty() ? Py::none() : Py::of(known->second);
 }
@@ -93,16 +97,28 @@ Result<Py> open(const Py& arguments) {
   return Py::of(gdb_request().open_tree(value));
 }
 
+Result<Py> open_result(const Py& arguments) {
+  const Request request = gdb_request();
+  const auto tensor = step_result(request, StepId{arguments[0].number()});
+  return Py::of(tensor ? open_tree(request.program, *tensor) : 0);
+}
+
 Result<Py> count(const Py& arguments) {
   return Py::of(gdb_request().child_count(arguments[0].number()));
 }
 
 Result<Py> child(const Py& arguments) {
   const Child found = TRY(gdb_request().child_at(arguments[0].number(), arguments[1].number()));
-  if (const auto* element = std::get_if<NativeElement>(&found.content))
-    return Py::tuple(found.name, element->address, element->c_type);
-  const auto* id = std::get_if<NodeId>(&found.content);
-  return Py::tuple(found.name, id == nullptr ? 0 : *id, std::string_view());
+  if (!found.address) return Py::tuple(found.name, found.node, Py::none());
+  const std::string_view c_type = found.dtype->name == "bool" ? "bool" : c_type_of(*found.dtype);
+  return Py::tuple(found.name, found.node, Py::tuple(*found.address, c_type));
+}
+
+Result<Py> assign(const Py& arguments) {
+  const Request request = gdb_request();
+  ++request.session.memory_revision;
+  TRY(set_element(request.program, arguments[0].number(), arguments[1].real()));
+  return Py::none();
 }
 
 Result<Py> text(const Py& arguments) {
@@ -151,6 +167,12 @@ Result<Py> npy_of(const Py& arguments) {
 
 Result<Py> native_callers(const Py& /*arguments*/) {
   return Py::list(calling_functions(), std::identity());
+}
+
+Result<Py> caller_of_has_attr(const Py& /*arguments*/) {
+  const std::vector<uint64_t> stack = calling_functions();
+  const auto found = std::ranges::find(stack, reinterpret_cast<uintptr_t>(&PyObject_HasAttr));
+  return Py::of(stack.end() - found > 1 ? found[1] : 0);
 }
 
 Result<Py> commands(const Py& /*arguments*/) {
@@ -218,9 +240,11 @@ PyObject* create_module() {
       method<same_object>("is_same_object"),
       method<show>("show"),
       method<open>("open_tree"),
+      method<open_result>("open_result"),
       method<count>("child_count"),
       method<child>("child_at"),
       method<text>("node_text"),
+      method<assign>("set_element"),
       method<stop_reason>("reason_to_stop"),
       method<write_stop_reason>("reason_to_stop_at_write"),
       method<refresh_watch>("refresh_watch"),
@@ -232,6 +256,7 @@ PyObject* create_module() {
       method<xmethod_evaluate>("evaluate"),
       method<xmethod_result_text>("result_text"),
       method<native_callers>("native_callers"),
+      method<caller_of_has_attr>("caller_of_has_attr"),
       method<commands>("commands"),
       method<run>("run"),
       method<complete>("complete"),

@@ -5,17 +5,21 @@ The plugin imports this file itself. Each method hands LLDB's objects to the C++
 
 from __future__ import annotations
 
+import functools
 import os
+import sys
 import threading
 from ctypes import (
     CDLL,
     CFUNCTYPE,
+    POINTER,
     addressof,
     c_bool,
     c_char,
     c_char_p,
     c_int,
     c_int64,
+    c_uint32,
     c_uint64,
     c_void_p,
 )
@@ -37,10 +41,9 @@ def _function(name: str, result: Any, *parameters: Any) -> Callable[..., Any]:
 
 _is_tensor = _function("is_tensor", c_bool, c_void_p)
 _handle_of = _function("handle", c_void_p, c_void_p)
-_open = _function("open", c_uint64, c_void_p)
-_count = _function("count", c_uint64, c_void_p, c_uint64)
+_open = _function("open", c_uint64, c_void_p, POINTER(c_uint32), POINTER(c_bool))
 _index = _function("index", c_int64, c_void_p, c_uint64, c_char_p)
-_child = _function("child", None, c_void_p, c_uint64, c_uint64, c_void_p)
+_child = _function("child", c_bool, c_void_p, c_uint64, c_uint64, c_void_p)
 _run = _function("run", None, c_void_p, c_void_p, c_char_p, c_char_p, c_void_p)
 _should_stop = _function("should_stop", c_bool, c_void_p, c_void_p, c_char_p)
 _should_stop_at_write = _function("should_stop_at_write", c_bool, c_void_p, c_void_p, c_int)
@@ -66,21 +69,23 @@ class Children:
     def __init__(self, value: lldb.SBValue, _session: object) -> None:
         self._value = _handle_of(int(value.this))
         self._kept = value if self._value == int(value.this) else None  # see unowned.h
-        self._node = 0
+        self._count, self._is_listed = c_uint32(), c_bool()
+        self.update()
 
     def _handle(self) -> tuple[int, int]:
-        self._node = self._node or _open(self._value)
+        self._node = self._node or _open(self._value, self._count, self._is_listed)
         return self._value, self._node
 
     def update(self) -> bool:
-        self._node = 0
+        self._node: int = 0
+        self._children: list[lldb.SBValue] = []  # LLDB points to these, but does not own them.
         return False
 
     def has_children(self) -> bool:
-        return self.num_children() > 0
+        return self._handle()[1] != 0 and self._is_listed.value
 
     def num_children(self) -> int:
-        return int(_count(*self._handle()))
+        return self._count.value if self._handle()[1] else 0
 
     def get_child_index(self, name: str) -> int:
         return int(_index(*self._handle(), name.encode()))
@@ -89,8 +94,26 @@ class Children:
         # LLDB never frees the object that it is given, so each thread has one to fill again.
         if not hasattr(_returned, "child"):
             _returned.child = lldb.SBValue()
-        _child(*self._handle(), index, int(_returned.child.this))
+        if _child(*self._handle(), index, int(_returned.child.this)):
+            self._children.append(lldb.SBValue(_returned.child))
         return _returned.child
+
+
+def _compile_session_line_once() -> None:
+    """Before each call of a provider, LLDB has an interactive console run the same line, to set
+    `lldb.debugger`. Compiling that line takes a third of the call's time."""
+    main = vars(sys.modules["__main__"])
+    run_in_console = main.get("run_one_line")
+    compiled = functools.lru_cache(lambda line: compile(line, "<lldb>", "exec"))
+
+    def run_one_line(names: dict[str, Any], line: str) -> None:
+        if line.startswith("lldb.debugger_unique_id = ") and "lldb" in names:
+            exec(compiled(line), names)
+        elif run_in_console:
+            run_in_console(names, line)
+
+    if run_in_console:
+        main["run_one_line"] = run_one_line
 
 
 def _define_command(name: bytes, summary: bytes, details: bytes) -> None:
@@ -155,4 +178,5 @@ def __lldb_init_module(first: lldb.SBDebugger, _session: object) -> None:
 
 # Some packages of LLDB find an empty module under its name. The plugin then goes without Python.
 if hasattr(lldb, "SBValue"):
+    _compile_session_line_once()
     _function("list_commands", None, _Visitor)(_Visitor(_define_command))

@@ -1,8 +1,11 @@
 #include "plugin/views/display.h"
 
 #include "formatter/base/allocation.h"
+#include "formatter/styles/notation.h"
 #include "formatter/styles/one_line.h"
 #include "plugin/libraries/describe.h"
+#include "plugin/libraries/type_erased.h"
+#include "plugin/runtime/containers.h"
 #include "plugin/views/data.h"
 #include "plugin/views/statistics.h"
 
@@ -86,11 +89,31 @@ std::string one_line_form(const Program& program, const Descriptor& tensor, cons
 std::string values_line(const Program& program, const Descriptor& tensor, const Options& options,
                         DeviceAccess access) {
   const auto reading = read_line(program, tensor, access);
-  return reading ? one_line_values(reading->sample, options.for_printing())
-                 : no_values(reading.error());
+  if (!reading) return no_values(reading.error());
+  const Sample& sample = reading->sample;
+  return tensor.layout.rank() == 0 ? element_text(*sample.dtype, sample.elements.front(), options)
+                                   : one_line_values(sample, options.for_printing());
 }
 
+std::string element_text(const DType& dtype, const Element& element, const Options& options) {
+  std::string text;
+  append_element(text, element, dtype.kind, OwnNotation(dtype, options.for_printing(), false));
+  return text;
+}
+
+bool is_holder(const Type& type) { return std::ranges::count(holder_types, type.name()) > 0; }
+
+std::string list_summary(int64_t size) { return fmt::format("size={}", size); }
+
 std::string display(const Object& object, const Options& options, Form form) {
+  if (is_ivalue(object.type())) {
+    const auto held = unwrap_type_erased(object);
+    return held ? display(*held, options, Form::one_line) : "";
+  }
+  if (is_holder(object.type())) {
+    const auto items = as_sequence(object);
+    return items ? list_summary(items->size) : fmt::format("<{}>", items.error().message);
+  }
   const auto tensor = describe(object);
   if (!tensor) return fmt::format("<{}>", tensor.error().message);
   const DeviceAccess access = device_access(options, form == Form::full);

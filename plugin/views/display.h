@@ -2,6 +2,7 @@
 // that cannot be read.
 #pragma once
 
+#include <array>
 #include <string>
 
 #include "plugin/target/object.h"
@@ -27,7 +28,19 @@ std::string one_line_form(const Program& program, const Descriptor& tensor, cons
 std::string values_line(const Program& program, const Descriptor& tensor, const Options& options,
                         DeviceAccess access);
 
-/// `object` must be a tensor or a pointer to one.
+/// Writes one element as a row of the one-line form does.
+std::string element_text(const DType& dtype, const Element& element, const Options& options);
+
+/// These types are not tensors, but hold some: an IValue and a TensorList. They have only one form,
+/// and their tensors are their children.
+inline constexpr std::array holder_types = {"c10::IValue", "c10::ArrayRef<at::Tensor>"};
+inline constexpr std::string_view holder_library = "libtorch";
+bool is_holder(const Type& type);
+
+std::string list_summary(int64_t size);
+
+/// `object` must be a tensor, a pointer to one, or a holder. The text is empty for an IValue that
+/// holds no tensor, which is left to the debugger.
 std::string display(const Object& object, const Options& options, Form form);
 
 }  // namespace tensorpeek

@@ -120,7 +120,7 @@ def test_panes(name, protocol):
                 continue
             row = variables[operand]
             children = pane.values(row) if row.handle else {}
-            text = children.get("summary", row.value)
+            text = row.value
             header, newline, _ = expected(operand).partition("\n")
             wanted = header.replace(" cpu", " *") if newline else f"<{header}>"
             assert matches(text, f"*{wanted}") and len(children) < 300, (operand, text)

@@ -12,7 +12,7 @@ def expand(pane, row):
     """Opens its first child and that one's first, as far as there are any. Gives the last text."""
     for _ in range(2):
         children = pane.children(row) if row.handle else {}
-        row = next((child for name, child in children.items() if name != "summary"), row)
+        row = next(iter(children.values()), row)
     return row.value
 
 

@@ -147,8 +147,7 @@ void expand(const Program& program, NodeId node, uint8_t place) {
   const size_t count = child_count(program, node);
   require(count <= 400, "a node has a few hundred children at most");
   const auto child = child_at(program, node, place * count / 256);
-  if (const auto* row = child ? std::get_if<NodeId>(&child->content) : nullptr)
-    expand(program, *row, place);
+  if (child && child->node != 0) expand(program, child->node, place);
 }
 
 /// A sparse tensor's list of elements must agree with looking for each of them.

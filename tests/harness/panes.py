@@ -18,6 +18,7 @@ class Row:
     handle: object  # false if it cannot be expanded
     parent: object = None
     key: str = ""
+    expression: str = ""  # what "Add to Watch" would add
 
 
 class _Client:
@@ -132,7 +133,13 @@ class Dap(_Client):
     def _rows(self, reference):
         variables = self.request("variables", variablesReference=reference)["variables"]
         return {
-            v["name"]: Row(v["name"], v["value"].lstrip(), v["variablesReference"], reference)
+            v["name"]: Row(
+                v["name"],
+                v["value"].lstrip(),
+                v["variablesReference"],
+                reference,
+                expression=v.get("evaluateName", ""),
+            )
             for v in variables
         }
 
@@ -153,7 +160,11 @@ class Dap(_Client):
         return self.watch(f"`{line}" if self.is_lldb else line, "repl").value
 
     def assign(self, row, value):
-        self.request("setVariable", variablesReference=row.parent, name=row.name, value=value)
+        """Returns the row's new text."""
+        body = self.request(
+            "setVariable", variablesReference=row.parent, name=row.name, value=value
+        )
+        return body.get("value", body.get("result")).lstrip()  # as lldb-dap 18 and 19 name it
 
 
 def _c_string(quoted):
@@ -206,7 +217,7 @@ class Mi(_Client):
         return Row(name, record["value"], expandable and record["name"], key=record["name"])
 
     def watch(self, expression, context="watch"):
-        reply = self.request(f'-var-create - * "{expression}"')
+        reply = self.request(f"-var-create - * {json.dumps(expression)}")
         return self._row(expression, _mi_records("{" + reply.rpartition("^done")[2] + "}")[0])
 
     def locals(self):
@@ -232,4 +243,4 @@ class Mi(_Client):
         return "".join(_c_string(text) for text in re.findall(r'^~(".*")$', reply, re.M))
 
     def assign(self, row, value):
-        self.request(f"-var-assign {row.key} {value}")
+        return re.search(r'value="(.*)"', self.request(f"-var-assign {row.key} {value}"))[1]

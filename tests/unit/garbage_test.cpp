@@ -64,7 +64,7 @@ TEST(Panes, EndAtATensorThatIsItsOwnGradient) {
   NodeId node = open_tree({program, {class_of("Cyclic", {})}});
   int depth = 0;
   for (; depth < 100 && child_count(program, node) > 0; ++depth)
-    node = std::get<NodeId>(child_at(program, node, 0)->content);
+    node = child_at(program, node, 0)->node;
   EXPECT_EQ(depth, 3);
 }
 

@@ -2,7 +2,7 @@
 
 import gdb
 
-from . import breakpoints, commands, core, hooks, printers, script, watchpoints, xmethods
+from . import breakpoints, commands, core, dap, hooks, printers, script, watchpoints, xmethods
 
 gdb.events.clear_objfiles.connect(core.on_launch)
 gdb.events.exited.connect(core.on_launch)
@@ -17,6 +17,7 @@ breakpoints.register()
 watchpoints.register()
 hooks.register()
 printers.register()
+dap.register()
 xmethods.register()
 commands.register()
 script.register()

@@ -8,19 +8,19 @@ from typing import TYPE_CHECKING, Callable, Iterator, Tuple
 import gdb
 import gdb.printing
 
-from . import context, core, mi, results
+from . import context, core, elements, mi, results
 
 Child = Tuple[str, gdb.Value]
 
 _REFERENCE_CODES = (gdb.TYPE_CODE_REF, gdb.TYPE_CODE_RVALUE_REF)
+_NUMBER_CODES = (gdb.TYPE_CODE_FLT, gdb.TYPE_CODE_INT, gdb.TYPE_CODE_BOOL)
 
 # A row has no type in the program, so it is represented by a `void *` that no program could use.
 _ROW_TAG = 0x7E50 << 48
-_TEXT_ONLY = 1 << 47
-_ID_MASK = _TEXT_ONLY - 1
 
-# Before 14, MI shows `{...}` for any value with children, so a first child carries the text.
-_SUMMARY_CHILDREN = 1 if core.gdb_version() < 14 else 0
+_IVALUE, _TENSOR_LIST = "c10::IValue", "c10::ArrayRef<at::Tensor>"  # see views/display.h
+
+_HIDES_TEXT_OF_PARENTS = core.gdb_version() < 14
 
 _Base = object if TYPE_CHECKING else getattr(gdb, "ValuePrinter", object)
 
@@ -36,6 +36,7 @@ class _Printer(_Base):  # type: ignore[misc,valid-type]
     _for_console: bool | None = None
     _hints = 0
     _has_listed = False
+    _text_getter: int | None = None
 
     def _node(self) -> int:
         raise NotImplementedError
@@ -55,6 +56,14 @@ class _Printer(_Base):  # type: ignore[misc,valid-type]
         self._note_caller(True)
         self._hints += 1
 
+    def _is_asked_for_text(self) -> bool:
+        """Before 14, MI shows `{...}` if it finds `children` when it wants the text. It wants the
+        text of a new printer first, which identifies the function to hide them from."""
+        caller = core.caller_of_has_attr()
+        if self._text_getter is None:
+            self._text_getter = caller
+        return caller != 0 and caller == self._text_getter
+
     def __getattr__(self, name: str) -> Callable[[], Iterator[Child]]:
         if name != "children":
             raise AttributeError(name)
@@ -63,7 +72,11 @@ class _Printer(_Base):  # type: ignore[misc,valid-type]
         is_adopter = caller is not None and caller.f_globals.get("__name__", "").startswith(
             "libstdcxx"
         )
-        if self._note_caller(is_adopter) or not self.num_children():
+        if (
+            self._note_caller(is_adopter)
+            or (_HIDES_TEXT_OF_PARENTS and self._is_asked_for_text())
+            or not self.num_children()
+        ):
             raise AttributeError(name)
         return self._children
 
@@ -77,30 +90,33 @@ class _Printer(_Base):  # type: ignore[misc,valid-type]
         )
 
     def num_children(self) -> int:
-        count = core.child_count(self._node())
-        return count and count + _SUMMARY_CHILDREN
+        return core.child_count(self._node())
 
     def child(self, index: int) -> Child:
-        if index < _SUMMARY_CHILDREN:
-            return "summary", _row(self._node() | _TEXT_ONLY)
-        name, number, c_type = core.child_at(self._node(), index - _SUMMARY_CHILDREN)
-        if c_type:
-            return name, gdb.Value(number).cast(gdb.lookup_type(c_type).pointer()).dereference()
-        if not number:
+        name, node, stored = core.child_at(self._node(), index)
+        if not node:
             return name, self._member(name)
-        mi.row_locations[number] = (*self._location(), name)
-        return name, _row(number)
+        address, c_type = stored or (0, "")
+        if c_type and (element := elements.in_memory(node, address, c_type)) is not None:
+            return name, element
+        location = mi.row_locations[node] = (*self._location(), name)
+        if stored and "gdb.dap" not in sys.modules:
+            return name, elements.in_variable(node, _row(node), location)
+        return name, _row(node)
 
 
-class _TensorPrinter(_Printer):
+class _RootPrinter(_Printer):
     def __init__(self, value: gdb.Value) -> None:
         self._value = value
         self._tree = (-1, 0)  # a stop, and the root node for it
 
+    def _open(self) -> int:
+        return core.open_tree(self._value)
+
     def _node(self) -> int:
         if self._tree[0] != core.stops():
             try:
-                self._tree = core.stops(), core.open_tree(self._value)
+                self._tree = core.stops(), self._open()
             except gdb.error:
                 return 0  # Node 0 has no children, and the text gives the reason.
         return self._tree[1]
@@ -111,6 +127,8 @@ class _TensorPrinter(_Printer):
     def _member(self, name: str) -> gdb.Value:
         return self._value[name]
 
+
+class TensorPrinter(_RootPrinter):
     def to_string(self) -> str:
         full = self._note_caller(False) and context.is_asked_for(self._value, _ROW_TAG)
         try:
@@ -122,18 +140,27 @@ class _TensorPrinter(_Printer):
         return f"({self._value.type}) " * full + f"{int(self._value):#x} {text}"
 
 
-class _RowPrinter(_Printer):
-    def __init__(self, word: int) -> None:
-        self._word = word
+class _ListPrinter(TensorPrinter):
+    """The text of a list is only its size, so the console shows its children too."""
+
+    def __getattr__(self, name: str) -> Callable[[], Iterator[Child]]:
+        if name == "children" and self._for_console:
+            return lambda: map(self.child, range(self.num_children()))
+        return super().__getattr__(name)
+
+
+class RowPrinter(_Printer):
+    def __init__(self, node: int) -> None:
+        self._id = node
 
     def _node(self) -> int:
-        return self._word & _ID_MASK
+        return self._id
 
     def _location(self) -> mi.Location:
-        return mi.row_locations.get(self._node(), ())
+        return mi.row_locations.get(self._id, ())
 
-    def num_children(self) -> int:
-        return 0 if self._word & _TEXT_ONLY else super().num_children()
+    def assign(self, value: gdb.Value) -> None:
+        elements.assign(self._id, value)
 
     def to_string(self) -> str:
         self._note_caller(False)
@@ -142,13 +169,25 @@ class _RowPrinter(_Printer):
         return core.node_text(self._node())
 
 
-class _ResultPrinter(_Printer):
+class _RefusalPrinter(RowPrinter):
+    def __init__(self, text: str) -> None:
+        super().__init__(0)
+        self._text = text
+
+    def to_string(self) -> str:
+        return self._text
+
+
+class ResultPrinter(_RootPrinter):
     def __init__(self, value: gdb.Value, id_: int) -> None:
-        self._value = value
+        super().__init__(value)
         self._id = id_
 
-    def num_children(self) -> int:
-        return 0
+    def _open(self) -> int:
+        return core.open_result(self._id)
+
+    def _location(self) -> mi.Location:
+        return ()
 
     def to_string(self) -> str:
         full = self._note_caller(False) and context.is_asked_for(self._value, _ROW_TAG)
@@ -178,16 +217,36 @@ class _Lookup(gdb.printing.PrettyPrinter):
                 id_ = results.id_of(
                     value if code == gdb.TYPE_CODE_STRUCT else value.referenced_value()
                 )
-                return _ResultPrinter(value, id_) if id_ else None
-            return _TensorPrinter(value) if self._shows(type_) else None
-        return None
+                return ResultPrinter(value, id_) if id_ else None
+            return _for_struct(value, type_) if self._shows(type_) else None
+        return _for_number(value) if code in _NUMBER_CODES else None
 
     def _for_pointer(self, value: gdb.Value, target: gdb.Type) -> _Printer | None:
-        if target.strip_typedefs().code != gdb.TYPE_CODE_VOID:
-            return _TensorPrinter(value) if self._shows(target) and _pointer_value(value) else None
+        bare = target.strip_typedefs()
+        if bare.code != gdb.TYPE_CODE_VOID:
+            is_tensor = self._shows(target) and bare.tag not in (_IVALUE, _TENSOR_LIST)
+            return TensorPrinter(value) if is_tensor and _pointer_value(value) else None
         word = _pointer_value(value)
         is_row = word >> 48 == _ROW_TAG >> 48 and value.address is None
-        return _RowPrinter(word) if is_row else None
+        return RowPrinter(word ^ _ROW_TAG) if is_row else None
+
+
+def _for_number(value: gdb.Value) -> _Printer | None:
+    try:
+        node = elements.node_of(value)
+    except gdb.GdbError as error:
+        return _RefusalPrinter(f"<{error}>")
+    return RowPrinter(node) if node else None
+
+
+def _for_struct(value: gdb.Value, type_: gdb.Type) -> _Printer | None:
+    name = type_.strip_typedefs().tag
+    if name == _TENSOR_LIST:
+        return _ListPrinter(value)
+    try:
+        return None if name == _IVALUE and not core.show(value, False) else TensorPrinter(value)
+    except gdb.error:
+        return None
 
 
 def _pointer_value(value: gdb.Value) -> int:

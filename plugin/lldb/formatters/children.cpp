@@ -1,13 +1,12 @@
 // LLDB takes synthetic children only from a Python class. The one in tensorpeek_lldb.py calls
 // these.
 
-#include <lldb/API/SBData.h>
-#include <lldb/API/SBDebugger.h>
-#include <lldb/API/SBExpressionOptions.h>
+#include <lldb/API/SBDeclaration.h>
 
+#include <algorithm>
 #include <map>
 
-#include "plugin/lldb/formatters/formatters.h"
+#include "plugin/lldb/formatters/child_values.h"
 #include "plugin/lldb/formatters/unowned.h"
 #include "plugin/lldb/state.h"
 #include "plugin/views/tree.h"
@@ -15,43 +14,67 @@
 namespace tensorpeek {
 namespace {
 
-struct ChildTypes : std::map<std::string_view, lldb::SBType> {};
+// To LLDB, `t[5]` is the sixth child, which may be a range or a raw member, and `pointer[5]` is
+// another object. So each node has a hidden child `at`, for which `t.at[5]` is always index 5.
+constexpr std::string_view axis_name = "at";
 
-// Only an expression can declare a type. In the real target, LLDB would map memory in the program
-// to evaluate it.
-lldb::SBType declare_row_type(lldb::SBTarget target) {
-  lldb::SBExpressionOptions options;
-  options.SetAllowJIT(false);
-  options.SetSuppressPersistentResult(true);
-  options.SetLanguage(lldb::eLanguageTypeC_plus_plus);
-  const std::string source =
-      fmt::format("struct {0} {{ unsigned long id; }}; ({0}*)0", row_type_name);
-  return target.EvaluateExpression(source.c_str(), options).GetType().GetPointeeType();
+// LLDB asks for a child by its position, which need not be one that is listed. An IDE finds a child
+// by its name in order to set it, and then gets the position `first_edit` further on.
+constexpr size_t axis_position = 1 << 20, first_edit = axis_position + 1;
+
+/// Holds what comes before a child's name in its expression. Both are empty if there is none.
+struct Prefix {
+  std::string of_named, of_indexed;
+  bool is_axis = false;
+};
+struct Prefixes : std::map<NodeId, Prefix> {};
+
+bool is_axis(const Program& program, NodeId id) {
+  const Prefixes& prefixes = program.until_next_stop().get<Prefixes>();
+  const auto found = prefixes.find(id);
+  return found != prefixes.end() && found->second.is_axis;
 }
 
-lldb::SBType child_type(const Program& program, lldb::SBValue& parent, std::string_view name) {
-  lldb::SBType& type = program.until_exit().get<ChildTypes>()[name];
-  if (!type.IsValid()) {
-    type = name == row_type_name
-               ? declare_row_type(parent.GetTarget().GetDebugger().GetDummyTarget())
-               : parent.GetTarget().FindFirstType(std::string(name).c_str());
-  }
-  return type;
+/// Returns a variable path that leads to the value, or an empty string. No other expression will
+/// do, because LLDB's compiler knows no synthetic children.
+std::string variable_path(lldb::SBValue& value) {
+  std::string path = expression_path(value);
+  if (value.GetDeclaration().IsValid() || node_in(value)) return path;
+  // LLDB writes `p[3]` as `*(p)`, or in a vector as `p->[3]`.
+  const std::string_view name = text_of(value.GetName());
+  if (path.starts_with("*(") && path.ends_with(')'))
+    path = path.substr(2, path.size() - 3).append(name.starts_with('[') ? name : "[0]");
+  for (size_t at = 0; (at = path.find("->[")) != npos;) path.erase(at, 2);
+  // Another provider may have given the value any name.
+  lldb::SBValue found =
+      frame_of(value).GetValueForVariablePath(path.c_str(), lldb::eNoDynamicValues);
+  found.SetPreferSyntheticValue(false);
+  const bool is_same = found.IsValid() && found.GetLoadAddress() == value.GetLoadAddress() &&
+                       text_of(found.GetTypeName()) == text_of(value.GetTypeName());
+  return is_same ? path : "";
 }
 
-lldb::SBValue to_lldb(const Program& program, lldb::SBValue& parent, const Child& child) {
-  if (const auto* element = std::get_if<NativeElement>(&child.content)) {
-    return parent.CreateValueFromAddress(child.name.c_str(), element->address,
-                                         child_type(program, parent, element->c_type));
+lldb::SBValue to_lldb(const Program& program, lldb::SBValue& parent, NodeId id,
+                      const Child& child) {
+  Prefixes& prefixes = program.until_next_stop().get<Prefixes>();
+  const auto [entry, is_new] = prefixes.try_emplace(id);
+  Prefix& prefix = entry->second;
+  if (const std::string path = is_new ? variable_path(parent) : ""; !path.empty()) {
+    prefix.of_named = path + (parent.TypeIsPointerType() ? "->" : ".");
+    prefix.of_indexed = fmt::format("{}{}", prefix.of_named, axis_name);
   }
-  if (const auto* id = std::get_if<NodeId>(&child.content)) {
-    NodeId bytes = *id;
-    const auto data =
-        lldb::SBData::CreateDataFromUInt64Array(lldb::eByteOrderLittle, sizeof bytes, &bytes, 1);
-    return parent.CreateValueFromData(child.name.c_str(), data,
-                                      child_type(program, parent, row_type_name));
-  }
-  return shown_value(parent).GetChildMemberWithName(child.name.c_str());
+  if (child.kind == Child::Kind::range || child.name == axis_name)
+    prefixes[child.node] = {"", prefix.of_indexed, child.name == axis_name};
+  if (child.kind == Child::Kind::range) return child_value(program, parent, "", child);
+  return child_value(program, parent,
+                     child.kind == Child::Kind::indexed ? prefix.of_indexed : prefix.of_named,
+                     child);
+}
+
+Result<Child> child_for(const Program& program, NodeId id, size_t position) {
+  if (position < axis_position || is_axis(program, id)) return child_at(program, id, position);
+  if (position >= first_edit) return child_at(program, id, position - first_edit);
+  return Child{Child::Kind::named, std::string(axis_name), TRY(open_axis(program, id))};
 }
 
 }  // namespace
@@ -61,23 +84,17 @@ extern "C" {
 
 void* tensorpeek_python_handle(lldb::SBValue* value) { return unowned_handle(*value); }
 
-NodeId tensorpeek_python_open(void* handle) {
+/// Returns the node, with the number of its children and whether they may be listed.
+NodeId tensorpeek_python_open(void* handle, uint32_t* count, bool* is_listed) {
   lldb::SBValue value = value_of_handle(handle);
   return entered_for(value,
                      [&](const Request& request) -> Result<NodeId> {
-                       const Object object(request.program, to_value(value));
-                       return object.type().name() == row_type_name
-                                  ? object.read<NodeId>()
-                                  : request.open_tree(object.value());
+                       const auto held = node_in(value);
+                       const NodeId id = held ? *held : request.open_tree(to_value(value));
+                       *count = std::min<size_t>(request.child_count(id), INT32_MAX);
+                       *is_listed = *count > 0 && !is_axis(request.program, id);
+                       return id;
                      })
-      .value_or(0);
-}
-
-size_t tensorpeek_python_count(void* handle, NodeId id) {
-  lldb::SBValue value = value_of_handle(handle);
-  return entered_for(
-             value,
-             [&](const Request& request) -> Result<size_t> { return request.child_count(id); })
       .value_or(0);
 }
 
@@ -85,23 +102,37 @@ int64_t tensorpeek_python_index(void* handle, NodeId id, const char* name) {
   lldb::SBValue value = value_of_handle(handle);
   return entered_for(value,
                      [&](const Request& request) -> Result<int64_t> {
-                       return static_cast<int64_t>(request.named_child(id, name).value_or(-1));
+                       if (name == axis_name && !is_axis(request.program, id)) return axis_position;
+                       const auto position = request.named_child(id, name);
+                       if (!position) return -1;
+                       const bool is_element =
+                           TRY(request.child_at(id, *position)).dtype != nullptr;
+                       return static_cast<int64_t>(*position + (is_element ? first_edit : 0));
                      })
       .value_or(-1);
 }
 
-void tensorpeek_python_child(void* handle, NodeId id, size_t index, lldb::SBValue* child) {
+/// Returns true if the caller must keep the child alive, which LLDB does only for a value that has
+/// no expression of its own.
+bool tensorpeek_python_child(void* handle, NodeId id, size_t position, lldb::SBValue* result) {
   lldb::SBValue value = value_of_handle(handle);
-  child->Clear();
-  std::ignore = entered_for(value, [&](const Request& request) -> Result<void> {
-    const Child found = TRY(request.child_at(id, index));
-    *child = to_lldb(request.program, value, found);
-    child->SetPreferSyntheticValue(false);  // or `v t[1][2]` cannot index the row
-    // LLDB keeps a child alive for its parent only if it has this mark.
-    if (!std::holds_alternative<RawMember>(found.content))
-      child->SetSyntheticChildrenGenerated(true);
-    return {};
-  });
+  result->Clear();
+  return entered_for(value,
+                     [&](const Request& request) -> Result<bool> {
+                       const Program& program = request.program;
+                       const Child child = TRY(child_for(program, id, position));
+                       if (child.kind == Child::Kind::raw_member) {
+                         *result = shown_value(value).GetChildMemberWithName(child.name.c_str());
+                         result->SetPreferSyntheticValue(false);
+                         return false;
+                       }
+                       const bool is_for_edit = position >= first_edit && !is_axis(program, id);
+                       const auto edit =
+                           is_for_edit ? edit_value(request, value, child) : std::nullopt;
+                       *result = edit ? *edit : to_lldb(program, value, id, child);
+                       return true;
+                     })
+      .value_or(false);
 }
 
 }  // extern "C"

@@ -3,10 +3,12 @@
 #include <lldb/API/SBCommandInterpreter.h>
 #include <lldb/API/SBStream.h>
 #include <lldb/API/SBTypeCategory.h>
+#include <lldb/API/SBTypeFormat.h>
 #include <lldb/API/SBTypeNameSpecifier.h>
 #include <lldb/API/SBTypeSummary.h>
 #include <lldb/API/SBTypeSynthetic.h>
 
+#include "plugin/lldb/formatters/child_values.h"
 #include "plugin/lldb/formatters/context.h"
 #include "plugin/lldb/state.h"
 #include "plugin/target/type_name.h"
@@ -41,12 +43,20 @@ bool tensor_summary(lldb::SBValue value, lldb::SBTypeSummaryOptions /*options*/,
                }));
 }
 
-bool row_summary(lldb::SBValue value, lldb::SBTypeSummaryOptions /*options*/,
-                 lldb::SBStream& stream) {
-  return write(
-      value, stream, entered_for(value, [&](const Request& request) -> Result<std::string> {
-        return request.node_text(TRY(Object(request.program, to_value(value)).read<NodeId>()));
-      }));
+bool holder_summary(lldb::SBValue value, lldb::SBTypeSummaryOptions /*options*/,
+                    lldb::SBStream& stream) {
+  return write(value, stream,
+               entered_for(value, [&](const Request& request) -> Result<std::string> {
+                 const Value shown = to_value(value);
+                 return is_holder(*shown.type) ? request.display(shown, Form::one_line) : "";
+               }));
+}
+
+bool child_summary(lldb::SBValue value, lldb::SBTypeSummaryOptions /*options*/,
+                   lldb::SBStream& stream) {
+  return write(value, stream, entered_for(value, [&](const Request& request) {
+                 return child_text(request, value);
+               }));
 }
 // NOLINTEND(performance-unnecessary-value-param)
 
@@ -61,9 +71,7 @@ std::string pattern_of(std::string_view family) {
   return fmt::format("{}{}(<.*>)?$", pattern, family);
 }
 
-std::string category_of(const Library& library) {
-  return fmt::format("tensorpeek-{}", library.name);
-}
+std::string category_of(std::string_view library) { return fmt::format("tensorpeek-{}", library); }
 
 lldb::SBTypeCategory enabled_category(lldb::SBDebugger& debugger, const std::string& name) {
   lldb::SBTypeCategory category = debugger.CreateCategory(name.c_str());
@@ -71,15 +79,38 @@ lldb::SBTypeCategory enabled_category(lldb::SBDebugger& debugger, const std::str
   return category;
 }
 
-void add_row_summary(lldb::SBTypeCategory category) {
+void add_child_summary(lldb::SBTypeCategory& category, const char* type) {
   category.AddTypeSummary(
-      lldb::SBTypeNameSpecifier(row_type_name),
-      lldb::SBTypeSummary::CreateWithCallback(row_summary, summary_options, "tensorpeek"));
+      lldb::SBTypeNameSpecifier(type),
+      lldb::SBTypeSummary::CreateWithCallback(
+          child_summary, summary_options | lldb::eTypeOptionHideValue, "tensorpeek"));
 }
 
-void add_children(lldb::SBTypeCategory& category, const lldb::SBTypeNameSpecifier& type) {
-  category.AddTypeSynthetic(type, lldb::SBTypeSynthetic::CreateWithClassName(
-                                      "tensorpeek_lldb.Children", lldb::eTypeOptionCascade));
+void add_children(lldb::SBTypeCategory& category, const lldb::SBTypeNameSpecifier& type,
+                  uint32_t options = lldb::eTypeOptionCascade) {
+  category.AddTypeSynthetic(
+      type, lldb::SBTypeSynthetic::CreateWithClassName("tensorpeek_lldb.Children", options));
+}
+
+void add_child_formatters(lldb::SBTypeCategory& category) {
+  add_child_summary(category, row_type_name);
+  add_children(category, lldb::SBTypeNameSpecifier(row_type_name));
+  for (const char* type : {float32_type_name, float64_type_name, edit_type_name}) {
+    add_child_summary(category, type);
+    // An IDE shows LLDB's own text before the summary. A number has none if it is to be shown as an
+    // enumeration that does not exist.
+    category.AddTypeFormat(lldb::SBTypeNameSpecifier(type), lldb::SBTypeFormat("tensor_no_text"));
+  }
+}
+
+void add_holder_formatters(lldb::SBTypeCategory category, bool with_children) {
+  constexpr uint32_t options = lldb::eTypeOptionCascade | lldb::eTypeOptionSkipPointers;
+  for (const char* name : holder_types) {
+    const lldb::SBTypeNameSpecifier type(name);
+    category.AddTypeSummary(
+        type, lldb::SBTypeSummary::CreateWithCallback(holder_summary, options, "tensorpeek"));
+    if (with_children) add_children(category, type, options);
+  }
 }
 
 void add_tensor_formatters(lldb::SBTypeCategory category, const lldb::SBTypeNameSpecifier& type,
@@ -104,7 +135,7 @@ std::optional<lldb::SBTypeNameSpecifier> callback_specifier() {
 void add_patterns(lldb::SBDebugger& debugger, bool with_children) {
   for (const Library* library : state_of(debugger).session.registry().libraries()) {
     for (const TensorType& type : library->types) {
-      add_tensor_formatters(debugger.GetCategory(category_of(*library).c_str()),
+      add_tensor_formatters(debugger.GetCategory(category_of(library->name).c_str()),
                             {pattern_of(type.family).c_str(), true}, with_children);
     }
   }
@@ -122,10 +153,10 @@ void add_formatters(lldb::SBDebugger& debugger, bool with_children) {
     usual.SetEnabled(true);
   }
   for (const Library* library : state_of(debugger).session.registry().libraries())
-    enabled_category(debugger, category_of(*library));
+    enabled_category(debugger, category_of(library->name));
 
-  add_row_summary(first);
-  if (with_children) add_children(first, lldb::SBTypeNameSpecifier(row_type_name));
+  add_holder_formatters(debugger.GetCategory(category_of(holder_library).c_str()), with_children);
+  if (with_children) add_child_formatters(first);
   if (const auto specifier = with_children ? callback_specifier() : std::nullopt) {
     add_tensor_formatters(first, *specifier, true);
   } else {
@@ -137,7 +168,7 @@ void refresh_formatters(lldb::SBDebugger& debugger) {
   lldb::SBTypeCategory first = debugger.GetCategory("tensorpeek");
   const bool with_children = first.GetNumSynthetics() > 0;
   if (!with_children || !callback_specifier()) add_patterns(debugger, with_children);
-  add_row_summary(first);  // any change makes all summaries stale
+  add_child_summary(first, row_type_name);  // any change makes all summaries stale
   run_quietly(debugger, R"(lldb-dap send-event invalidated '{"areas": ["variables"]}')");
 }
 
@@ -152,7 +183,7 @@ extern "C" [[gnu::visibility("default")]] bool tensorpeek_python_is_tensor(lldb:
            }
            // Categories belong to the process, so any debugger will do.
            return library != nullptr &&
-                  lldb::SBDebugger().GetCategory(category_of(*library).c_str()).GetEnabled();
+                  lldb::SBDebugger().GetCategory(category_of(library->name).c_str()).GetEnabled();
          })
       .value_or(false);
 }

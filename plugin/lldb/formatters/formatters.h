@@ -4,9 +4,6 @@
 
 namespace tensorpeek {
 
-/// The type that carries a row's id; see children.cpp.
-inline constexpr const char* row_type_name = "tensor_row";
-
 /// Each library is switched by a category named `tensorpeek-LIBRARY`. Children need Python.
 void add_formatters(lldb::SBDebugger& debugger, bool with_children);
 

@@ -16,6 +16,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <map>
 
 #include "plugin/target/memory/host_memory.h"
 
@@ -124,6 +125,17 @@ bool looks_in_use(const Program& program, Address address, const Chunk& chunk) {
              chunk.previous_size;
 }
 
+struct FirstWords : std::map<Address, Address> {};
+
+/// The heap of a thread other than the main one starts with the address of its arena. For any other
+/// address that start is often unmapped, which is slow to find out, so the answer is kept.
+Address thread_arena_of(const Program& program, Address address) {
+  const auto [entry, is_new] = program.until_resume().get<FirstWords>().try_emplace(
+      address / thread_heap_bytes * thread_heap_bytes);
+  if (is_new) entry->second = program.read<Address>(entry->first).value_or(0);
+  return entry->second;
+}
+
 class ArenaSearch {
  public:
   ArenaSearch(const Program& program, Address wanted, int max_reads)
@@ -208,9 +220,7 @@ bool is_free_in_glibc(const Program& program, Address address) {
     max_reads = long_search;
   }
 
-  // The heap of a thread other than the main one starts with the address of its arena.
-  const Address thread_arena =
-      program.read<Address>(address / thread_heap_bytes * thread_heap_bytes).value_or(0);
+  const Address thread_arena = thread_arena_of(program, address);
   return std::ranges::any_of(std::array{thread_arena, libc.main_arena}, [&](Address arena) {
     ArenaSearch search(program, address, max_reads);
     // If the lists are too long to search, a chunk that looks free is assumed to be free.
