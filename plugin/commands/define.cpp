@@ -11,11 +11,7 @@ Result<Record> define(const Invocation& call) {
   if (file.empty()) return fail("expected a file, found nothing: tensor define FILE.toml");
 
   const std::vector<Definition> definitions = TRY(read_definitions(file));
-  for (const Definition& definition : definitions) {
-    // A template, or a type of a library that is not loaded yet, is checked when it is shown.
-    if (const TypePtr type = call.program.symbols().find_type(definition.name))
-      TRY(check_definition(call.program, definition, type));
-  }
+  TRY(check_definitions(call.program, definitions));
   std::vector<Datum> names;
   for (const Definition& definition : definitions) {
     call.session.registry().define({definition.name, [definition](const Object& object) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "formatter/base/text.h"
+#include "plugin/libraries/defined/type_pattern.h"
 #include "plugin/target/bases.h"
 #include "plugin/target/type_name.h"
 
@@ -53,7 +54,18 @@ void Registry::define(TensorType type) {
 }
 
 std::optional<Match> Registry::match_exactly(const Type& type) const {
-  for (const Library* library : libraries_) {
+  // Of the user's definitions, the closest applies, and of several such the latest.
+  std::optional<Match> defined;
+  int best = 1;
+  for (const TensorType& candidate : defined_.types) {
+    if (const int own = closeness(candidate.family, type.name()); own >= best) {
+      best = own;
+      defined = Match{&defined_, &candidate};
+    }
+  }
+  if (defined) return defined;
+
+  for (const Library* library : built_in_libraries()) {
     const auto entry = std::ranges::find_if(library->types, [&](const TensorType& candidate) {
       return candidate.family == type.family() || candidate.family == type.name();
     });

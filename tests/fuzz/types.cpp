@@ -3,6 +3,7 @@
 #include <fstream>
 
 #include "plugin/libraries/defined/definition.h"
+#include "plugin/libraries/defined/type_pattern.h"
 #include "plugin/libraries/library.h"
 #include "plugin/target/type_name.h"
 #include "tests/fuzz/recording.h"
@@ -42,7 +43,7 @@ void as_definitions(const Program& program, std::string_view text) {
   if (!definitions) return require_printable(definitions.error().message);
   for (const Definition& definition : *definitions) {
     for (const auto& [name, value] : own_types().values) {
-      if (value.type->family() != definition.name) continue;
+      if (closeness(definition.name, value.type->name()) == 0) continue;
       std::ignore = check_definition(program, definition, value.type);
       const auto tensor = read_defined(definition, {program, value}).and_then([&](Descriptor read) {
         return validate(program, std::move(read));
@@ -75,6 +76,9 @@ std::vector<std::string> seeds() {
   inputs.emplace_back(
       "format=1\ntype={name='Image',data='pixels',rank=2,shape='size',strides=['pitch',2],"
       "stride_unit='bytes',offset=1,dtype='uint16',device='cpu'}");
+  inputs.emplace_back(
+      "format=2\ntype={name='demo::Tile<double, *, 3u>',data='cells',dtype='<0>',"
+      "shape=['(cells.size() - -1) / <1> % 4 * 1']}");
   return inputs;
 }
 

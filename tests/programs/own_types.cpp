@@ -38,6 +38,17 @@ struct Tensor {
   std::unique_ptr<TensorImpl> impl;
 };
 
+template <class T>
+struct Field {  // with a border of one cell
+  int h, w;
+  void* bytes;
+};
+
+template <>
+struct Field<bool> {
+  std::vector<uint8_t> flags;
+};
+
 }  // namespace demo
 
 struct Weights : demo::Matrix<float> {};
@@ -47,6 +58,13 @@ struct Image {
   const unsigned char* pixels;
   const short* size;
   size_t pitch;
+};
+
+enum class Order { by_row, by_column };
+
+template <class T, Order Storage, unsigned Size = 2>
+struct Square {
+  T cells[Size * Size];
 };
 
 struct Node {
@@ -82,6 +100,14 @@ int main() {
          [&](const Indices& i) { return tile.cells[i[0] + (i[1] * 2)]; });
   record("tensor", "int64", {2, 3}, [&](const Indices& i) { return longs[2 + i[0] + (i[1] * 2)]; });
 
+  short padded[12] = {0, 0, 0, 0, 0, 1, 2, 0, 0, 0, 0, 0};
+  demo::Field<short> field{1, 2, padded};
+  demo::Field<bool> mask{{1, 0, 1}};
+  record("field", "int16", {3, 4}, [&](const Indices& i) { return padded[(i[0] * 4) + i[1]]; });
+  record("mask", "uint8", {3}, [&](const Indices& i) { return mask.flags[i[0]]; });
+
+  Square<int64_t, Order::by_column> square{{1, 2, 3, 4}};
+  Square<float, Order::by_row, 1> single{{5}};
   Weights weights{matrix};
   std::vector<demo::Matrix<float>> layers{matrix};
   demo::Matrix<float> too_big{2, 4, matrix.values};

@@ -9,17 +9,18 @@
 #include <toml++/toml.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "formatter/base/text.h"
 #include "formatter/files/file.h"
 #include "plugin/libraries/defined/definition.h"
-#include "plugin/target/type_name.h"
+#include "plugin/libraries/defined/type_pattern.h"
 
 namespace tensorpeek {
 namespace {
 
 // Files in this format and all older ones must keep their meaning in later releases.
-constexpr int64_t newest_format = 1;
+constexpr int64_t newest_format = 2;
 
 std::string location_of(const toml::source_region& source) {
   return fmt::format("{}:{}", source.path ? *source.path : "", source.begin.line);
@@ -87,27 +88,28 @@ class Table {
   std::map<std::string, const toml::node*> values_;
 };
 
-Result<ValueSource> to_member(const toml::node& node) {
+Result<PathSource> to_member(const toml::node& node) {
   if (!node.is_string()) return expected(node, "a path of members, in quotes");
-  return ValueSource{location_of(node.source()), ValueSource::Kind::member,
-                     TRY(at_node(node, parse_member_path(node.value_or(""))))};
+  return PathSource{location_of(node.source()),
+                    TRY(at_node(node, parse_member_path(node.value_or(""))))};
 }
 
-Result<ValueSource> to_integer(const toml::node& node) {
-  const std::string_view text = trim(node.value_or(""));
-  if (const auto constant = node.is_integer() ? node.value<int64_t>() : parse_integer(text))
-    return ValueSource{location_of(node.source()), ValueSource::Kind::constant, {}, *constant};
-  if (!text.starts_with('<') || !text.ends_with('>')) return to_member(node);
-  const auto position = parse_integer(text.substr(1, text.size() - 2));
-  if (!position || *position < 0)
-    return expected(node, "the position of a template argument, from <0>");
-  return ValueSource{
-      location_of(node.source()), ValueSource::Kind::template_argument, {}, *position};
+Result<IntegerSource> to_integer(const toml::node& node) {
+  if (!node.is_integer() && !node.is_string())
+    return expected(node, "an integer, or a path of members in quotes");
+  return IntegerSource{location_of(node.source()),
+                       node.is_integer() ? Formula(node.value_or(int64_t{0}))
+                                         : TRY(at_node(node, Formula::parse(node.value_or(""))))};
 }
 
-Result<ValueSourceList> to_list(const toml::node& node) {
-  if (!node.is_array()) return ValueSourceList{TRY(to_member(node))};
-  ValueSourceList list;
+Result<IntegerList> to_list(const toml::node& node) {
+  if (!node.is_array()) {
+    const auto container = to_member(node);
+    if (!container && to_integer(node))
+      return fail_at(node, "expected a list or the path of one, found one integer: put it in [ ]");
+    return IntegerList{TRY(container)};
+  }
+  IntegerList list;
   for (const toml::node& item : *node.as_array()) list.items.push_back(TRY(to_integer(item)));
   return list;
 }
@@ -125,8 +127,7 @@ Result<Device> to_device(const toml::node& node) {
 
 template <class T>
 Result<Choice<T>> to_choice(const toml::node& node, Result<T> (*convert)(const toml::node&)) {
-  if (!node.is_table())
-    return Choice<T>{{.kind = ValueSource::Kind::constant}, {{0, TRY(convert(node))}}};
+  if (!node.is_table()) return Choice<T>{{"", Formula(0)}, {{0, TRY(convert(node))}}};
   const Table table = TRY(Table::of(node, {"member", "values"}));
   Choice<T> choice{TRY(to_integer(*TRY(table.need("member"))))};
   const toml::node& values = *TRY(table.need("values"));
@@ -140,26 +141,44 @@ Result<Choice<T>> to_choice(const toml::node& node, Result<T> (*convert)(const t
     if (!choice.values.emplace(*number, TRY(convert(value))).second)
       return fail_at(value, "{} is given twice", *number);
   }
+  if (choice.values.empty()) return fail_at(values, "expected at least one value, found none");
   return choice;
 }
 
 Result<std::string> to_name(const toml::node& node) {
-  std::string_view name = trim(node.value_or(""));
-  for (const std::string_view prefix : {"struct ", "class ", "::"}) {
-    if (name.starts_with(prefix)) name.remove_prefix(prefix.size());
-  }
-  const auto is_allowed = [](char c) { return is_identifier_character(c) || c == ':'; };
-  if (name.empty() || !std::ranges::all_of(name, is_allowed))
-    return expected(node, "the name of a class, with its namespaces and no template arguments");
-  return family_of(name);
+  if (auto pattern = parse_type_pattern(node.value_or(""))) return *std::move(pattern);
+  return expected(node, "the name of a class, such as demo::Tile or demo::Tile<float, *, 4>");
 }
 
-Result<Definition> to_definition(const toml::node& node) {
+/// Refuses sizes and counts that no object could make right.
+Result<void> check_axes(const Definition& definition, const Table& table) {
+  const auto rank = definition.rank ? definition.rank->formula.constant() : std::nullopt;
+  const IntegerList& shape = definition.shape;
+  if (definition.rank && !rank) return {};
+  if (!rank && shape.container) return {};
+  const int64_t axes = rank.value_or(std::ssize(shape.items));
+  TRY(at_node(*table.find(rank ? "rank" : "shape"), check_rank(axes)));
+  const auto check_count = [&](const IntegerList& list, const std::string& key) -> Result<void> {
+    const int64_t count = std::ssize(list.items);
+    if (list.container || count == axes || (rank && count > axes)) return {};
+    return fail_at(*table.find(key), "expected as many entries in {} as axes ({}), found {}", key,
+                   axes, count);
+  };
+  TRY(check_count(shape, "shape"));
+  if (definition.strides) TRY(check_count(*definition.strides, "strides"));
+  for (const IntegerSource& item : shape.items | std::views::take(axes)) {
+    if (const int64_t size = item.formula.constant().value_or(0); size < 0)
+      return fail("{}: expected a size of 0 or more, found {}", item.location, size);
+  }
+  return {};
+}
+
+Result<Definition> to_definition(const toml::node& node, int64_t format) {
   const Table table =
       TRY(Table::of(node, {"name", "data", "shape", "rank", "strides", "stride_unit", "order",
                            "offset", "offset_unit", "dtype", "device"}));
   const toml::node& name = *TRY(table.need("name"));
-  Definition definition{location_of(name.source()), TRY(to_name(name))};
+  Definition definition{location_of(name.source()), TRY(to_name(name)), format};
   definition.data = TRY(to_member(*TRY(table.need("data"))));
   definition.shape = TRY(to_list(*TRY(table.need("shape"))));
   definition.column_major = TRY(table.is("order", "row_major", "column_major"));
@@ -168,16 +187,23 @@ Result<Definition> to_definition(const toml::node& node) {
   if (const auto* value = table.find("strides")) definition.strides = TRY(to_list(*value));
   if (const auto* value = table.find("rank")) definition.rank = TRY(to_integer(*value));
   if (const auto* value = table.find("offset")) definition.offset = TRY(to_integer(*value));
-  if (const auto* value = table.find("dtype")) definition.dtype = TRY(to_choice(*value, to_dtype));
+  if (const auto* value = table.find("dtype")) {
+    if (const auto position = parse_argument_position(value->value_or(""))) {
+      definition.dtype_argument.emplace(location_of(value->source()), *position);
+    } else {
+      definition.dtype = TRY(to_choice(*value, to_dtype));
+    }
+  }
   if (const auto* value = table.find("device"))
     definition.device = TRY(to_choice(*value, to_device));
   if (const auto* order = table.find("order"); order != nullptr && definition.strides)
     return fail_at(*order, "expected order or strides, found both: the strides give the order");
+  TRY(check_axes(definition, table));
   return definition;
 }
 
-/// This check must come first, because a newer format may have keys that this release rejects.
-Result<void> check_format(const toml::table& root) {
+/// This must be read first, because a newer format may have keys that this release rejects.
+Result<int64_t> format_of(const toml::table& root) {
   for (const auto& [key, value] : root) {
     if (keyword(key.str()) != "format") continue;
     const int64_t format = value.is_integer() ? value.value_or(int64_t{0}) : 0;
@@ -186,8 +212,9 @@ Result<void> check_format(const toml::table& root) {
       return fail_at(value, "expected format {} or older, found {}: update tensorpeek",
                      newest_format, format);
     }
+    return format;
   }
-  return {};
+  return 1;
 }
 
 /// Reads the file and replaces each non-ASCII byte with `?`. toml++ 3.3 has undefined behaviour on
@@ -213,14 +240,14 @@ Result<std::vector<Definition>> read_definitions(const std::string& file) {
     return fail("{}: expected TOML in UTF-8: {}", location_of(parsed.error().source()),
                 printable(parsed.error().description()));
   }
-  TRY(check_format(parsed.table()));
+  const int64_t format = TRY(format_of(parsed.table()));
   const toml::node* types = TRY(Table::of(parsed.table(), {"format", "type"})).find("type");
   if (types == nullptr) return fail("{}: expected a [[type]] table, found none", file);
-  if (!types->is_array()) return std::vector{TRY(to_definition(*types))};
+  if (!types->is_array()) return std::vector{TRY(to_definition(*types, format))};
 
   std::vector<Definition> definitions;
   for (const toml::node& type : *types->as_array()) {
-    Definition definition = TRY(to_definition(type));
+    Definition definition = TRY(to_definition(type, format));
     if (std::ranges::count(definitions, definition.name, &Definition::name) > 0)
       return fail("{}: {} is defined twice", definition.location, definition.name);
     definitions.push_back(std::move(definition));

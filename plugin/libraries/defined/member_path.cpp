@@ -7,9 +7,9 @@
 
 namespace tensorpeek {
 
-Result<MemberPath> parse_member_path(std::string_view text) {
+MemberPath take_member_path(std::string_view& text) {
   MemberPath path;
-  std::string_view rest = trim(text);
+  std::string_view rest = text;
   const auto take = [&](std::string_view prefix) {
     const bool found = rest.starts_with(prefix);
     if (found) rest.remove_prefix(prefix.size());
@@ -26,8 +26,15 @@ Result<MemberPath> parse_member_path(std::string_view text) {
       if (!index) break;
       path.emplace_back(*index);
     }
-    if (rest.empty()) return path;
+    text = rest;
   }
+  return path;
+}
+
+Result<MemberPath> parse_member_path(std::string_view text) {
+  std::string_view rest = trim(text);
+  MemberPath path = take_member_path(rest);
+  if (!path.empty() && rest.empty()) return path;
   return fail(
       "expected a path of members such as impl->dims[0], found '{}'; functions are not called",
       printable(text));
@@ -47,19 +54,31 @@ Result<Object> follow(Object object, const MemberPath& path) {
   return object;
 }
 
-Result<void> check_members(const Program& program, TypePtr type, const MemberPath& path) {
+Result<TypePtr> check_members(const Program& program, TypePtr type, const MemberPath& path) {
   for (const auto& step : path) {
     const auto* name = std::get_if<std::string>(&step);
-    if (type->kind() == Type::Kind::reference) type = type->target();
-    if (name == nullptr || type->kind() == Type::Kind::pointer || is_smart_pointer(*type))
-      type = type->target() ? type->target() : type->template_argument(0);
-    if (!type || type->size() == 0) break;
+    if (name == nullptr && !is_any_pointer(*type) && !is_sequence(*type))
+      return fail("expected an array or a container, found {}", printable(type->name()));
+    if (name == nullptr || is_any_pointer(*type)) type = element_type_of(*type);
+    if (!type || type->size() == 0) return nullptr;
     if (name == nullptr) continue;
     const auto field = type->field(*name);
     if (!field) return failure(Object(program, {type}).member(*name).error());
-    type = field->type;
+    type = field->type->kind() == Type::Kind::reference ? field->type->target() : field->type;
   }
-  return {};
+  return type;
+}
+
+bool is_any_pointer(const Type& type) {
+  return type.kind() == Type::Kind::pointer || is_smart_pointer(type);
+}
+
+TypePtr element_type_of(const Type& type) {
+  if (type.target()) return type.target();
+  const TypePtr argument = type.template_argument(0);
+  const bool owns_array =
+      is_smart_pointer(type) && argument && argument->kind() == Type::Kind::array;
+  return owns_array ? argument->target() : argument;
 }
 
 }  // namespace tensorpeek

@@ -16,10 +16,20 @@ using MemberPath = std::vector<std::variant<std::string, int64_t>>;
 /// Parses a path, in which `.` and `->` are interchangeable.
 Result<MemberPath> parse_member_path(std::string_view text);
 
+/// Removes the longest path from the start of the text. The result is empty if there is none.
+MemberPath take_member_path(std::string_view& text);
+
 /// Returns the object at the end of the path, dereferencing pointers and smart pointers on the way.
 Result<Object> follow(Object object, const MemberPath& path);
 
-/// Fails if the debug information shows that a member on the path does not exist.
-Result<void> check_members(const Program& program, TypePtr type, const MemberPath& path);
+/// Fails if the debug information shows that the path cannot be followed. Otherwise returns the
+/// type at its end, or null if that is not known.
+Result<TypePtr> check_members(const Program& program, TypePtr type, const MemberPath& path);
+
+/// Returns true for a pointer or a smart pointer.
+bool is_any_pointer(const Type& type);
+
+/// Returns what such a pointer, an array or a container holds, or null if that is not known.
+TypePtr element_type_of(const Type& type);
 
 }  // namespace tensorpeek

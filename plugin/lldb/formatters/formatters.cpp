@@ -8,6 +8,9 @@
 #include <lldb/API/SBTypeSummary.h>
 #include <lldb/API/SBTypeSynthetic.h>
 
+#include <algorithm>
+
+#include "formatter/base/text.h"
 #include "plugin/lldb/formatters/child_values.h"
 #include "plugin/lldb/formatters/context.h"
 #include "plugin/lldb/state.h"
@@ -60,15 +63,32 @@ bool child_summary(lldb::SBValue value, lldb::SBTypeSummaryOptions /*options*/,
 }
 // NOLINTEND(performance-unnecessary-value-param)
 
-/// Matches each type of a family: any template arguments, and any inline namespaces.
-std::string pattern_of(std::string_view family) {
-  std::string pattern = "^";
+/// Matches a name with any inline namespaces.
+std::string family_pattern(std::string_view family) {
+  std::string pattern;
   for (size_t end = 0; (end = family.find("::")) != std::string_view::npos;
        family.remove_prefix(end + 2)) {
     pattern += fmt::format("{}::(({})[A-Za-z0-9_]*::)*", family.substr(0, end),
                            fmt::join(inline_namespace_prefixes, "|"));
   }
-  return fmt::format("{}{}(<.*>)?$", pattern, family);
+  return pattern.append(family);
+}
+
+/// Matches a family, or the specialisations that start with some arguments, of which `*` is any.
+std::string pattern_of(std::string_view name) {
+  std::string pattern = family_pattern(family_of(name));
+  const auto arguments = template_arguments_of(name);
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    // Only the spelling of a plain name is known.
+    const auto is_in_name = [](char c) {
+      return is_identifier_character(c) || c == ':' || c == ' ';
+    };
+    const bool is_plain =
+        std::ranges::all_of(arguments[i], is_in_name) && !template_constant(name, i);
+    pattern += fmt::format("{}(const )?{}", i == 0 ? "<" : ", ",
+                           is_plain ? family_pattern(arguments[i]) : ".*");
+  }
+  return "^" + pattern + (arguments.empty() ? "(<.*>)?$" : "(,.*| )?>$");
 }
 
 std::string category_of(std::string_view library) { return fmt::format("tensorpeek-{}", library); }
