@@ -28,7 +28,10 @@ std::string name_in(const Py& object, const char* attribute) {
 }
 
 std::string output_of(std::string_view command) {
-  const auto execute = [&] { return gdb().call_with("execute", "to_string", true, command); };
+  const auto execute = [&] {
+    gdb().call("flush");  // Under MI, GDB 18 would capture the unfinished line of a `print` too.
+    return gdb().call_with("execute", "to_string", true, command);
+  };
   std::string text = attempt([&] { return decoded(execute); }).value_or("");
   if (!text.starts_with("~\"")) return text;
   // Under MI, GDB 18 returns the escaped records that it would send to the IDE.
