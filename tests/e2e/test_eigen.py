@@ -86,7 +86,7 @@ def test_a_derived_class_keeps_its_members_in_a_pane(debugger):
         # LLDB shows what a pointer to a polymorphic base really points to.
         for name in ["position", "named"] if debugger.is_lldb else ["position"]:
             members = pane.children(variables[name])
-            assert "float64[3] [1, 2, 3]" in variables[name].value
+            assert "float64[3] [1, 2, 3]" in members.get("summary", variables[name]).value
             assert [members[key].value for key in ("[2]", "id", "frame")] == ["3", "7", "4"]
 
 
