@@ -93,8 +93,13 @@ Result<Py> show(const Py& arguments) {
 }
 
 Result<Py> open(const Py& arguments) {
+  const Request request = gdb_request();
   const Value value = to_value(arguments[0], is_a_copy(arguments[0]));
-  return Py::of(gdb_request().open_tree(value));
+  const NodeId root = request.open_tree(value);
+  const std::string text = request.node_text(root);
+  if (!would_misquote_history(value.address, text)) return Py::tuple(root, text);
+  const NodeId saved = request.open_tree(to_value(arguments[0], true));
+  return Py::tuple(saved, request.node_text(saved));
 }
 
 Result<Py> open_result(const Py& arguments) {
@@ -240,6 +245,7 @@ PyObject* create_module() {
       method<same_object>("is_same_object"),
       method<show>("show"),
       method<open>("open_tree"),
+
       method<open_result>("open_result"),
       method<count>("child_count"),
       method<child>("child_at"),

@@ -44,6 +44,7 @@ int main() {
   Tensor float8 = counting(at::kFloat8_e4m3fn);
 #endif
 
-  x = x + 1;  // break: main
+  const int increment = 1;
+  x = x + increment;  // break: main
   return 0;
 }

@@ -111,7 +111,7 @@ class _RootPrinter(_Printer):
         self._tree = (-1, 0)  # a stop, and the root node for it
 
     def _open(self) -> int:
-        return core.open_tree(self._value)
+        raise NotImplementedError
 
     def _node(self) -> int:
         if self._tree[0] != core.stops():
@@ -129,10 +129,24 @@ class _RootPrinter(_Printer):
 
 
 class TensorPrinter(_RootPrinter):
+    _first_text: str | None = (
+        None  # A pane asks for it with the children, so both are read at once.
+    )
+
+    def _open(self) -> int:
+        root, self._first_text = core.open_tree(self._value)
+        return root
+
+    def _text(self, full: bool) -> str:
+        if not self._for_console:
+            self._node()
+        text, self._first_text = self._first_text, None
+        return core.show(self._value, full) if text is None else text
+
     def to_string(self) -> str:
         full = self._note_caller(False) and context.is_asked_for(self._value, _ROW_TAG)
         try:
-            text = core.show(self._value, full)
+            text = self._text(full)
         except gdb.error as error:
             return f"<{error}>"
         if self._value.type.strip_typedefs().code != gdb.TYPE_CODE_PTR:
