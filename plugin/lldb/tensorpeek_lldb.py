@@ -70,15 +70,16 @@ class Children:
         self._value = _handle_of(int(value.this))
         self._kept = value if self._value == int(value.this) else None  # see unowned.h
         self._count, self._is_listed = c_uint32(), c_bool()
-        self.update()
+        self._node = 0
+        self._children: list[lldb.SBValue] = []  # LLDB points to these, but does not own them.
 
     def _handle(self) -> tuple[int, int]:
         self._node = self._node or _open(self._value, self._count, self._is_listed)
         return self._value, self._node
 
     def update(self) -> bool:
-        self._node: int = 0
-        self._children: list[lldb.SBValue] = []  # LLDB points to these, but does not own them.
+        self._node = 0
+        self._children.clear()
         return False
 
     def has_children(self) -> bool:
