@@ -75,7 +75,8 @@ Result<Descriptor> scalar_as_tensor(const Object& object, const DType& dtype) {
 
 Result<Descriptor> within(const AddressRange& array, const Descriptor& tensor) {
   const Storage* storage = tensor.no_values_reason.empty() ? tensor.source->storage() : nullptr;
-  if (storage == nullptr || element_count(tensor.layout.shape) == 0) return tensor;
+  if (storage == nullptr || !storage->is_in_program() || element_count(tensor.layout.shape) == 0)
+    return tensor;
   const AddressRange range = storage->range_of(tensor);
   if (range.begin >= array.begin && range.end <= array.end) return tensor;
   return fail("{} would reach outside the array, which has {} bytes", tensor.header().type(),
@@ -116,6 +117,7 @@ Result<Term> Evaluator::evaluate(std::string_view source, bool is_alone, bool ta
       tree.children.front().text.data() == source.data())
     return fail("expected one tensor, found {} with commas between", tree.children.size());
   is_alone_ = is_alone && is_plain_path(tree);
+  only_operand_ = is_alone_ ? &tree : nullptr;
   const auto evaluated = [&]() -> Result<Term> {
     Term result = TRY(with_subject(tree, takes_collection ? stated(tree) : term(tree)));
     if (takes_collection && is_python_container(result)) {
@@ -185,6 +187,7 @@ Result<Term> Evaluator::term(const Node& node) {
 
 Result<Term> Evaluator::new_term(const Node& node) {
   if (const std::optional<Term> python = TRY(python_step(node))) return *python;
+  if (const std::optional<Term> picked = TRY(member_of_each(node))) return *picked;
   switch (node.kind) {
     case Node::Kind::name:
       return name(node);

@@ -39,6 +39,8 @@ struct Term {
   bool is_undecided() const { return !object && !tensor && !collection; }
 };
 
+struct PickedMember;
+
 class Evaluator {
  public:
   Evaluator(const Program& program, const Flags& arguments, DeviceAccess access)
@@ -102,6 +104,12 @@ class Evaluator {
   Result<Term> indirection(const Node& node);
   Result<Object> element(const Object& whole, const Node& subscript);
 
+  // picked_members.cpp
+  /// Returns nullopt unless the node picks a member of each element of an array, as `points.x`
+  /// does.
+  Result<std::optional<Term>> member_of_each(const Node& node);
+  Result<std::optional<PickedMember>> picked_member(const Node& outer, bool may_be_pointer);
+
   // subscripts.cpp
   Result<Term> subscript(const Node& node);
   Result<size_t> rank_of_shape_for(const Type& array);
@@ -141,6 +149,8 @@ class Evaluator {
   const Flags& arguments_;
   bool is_alone_ = false, has_seen_cuda_ = false;
   std::string first_device_ = "cpu";
+  /// This is the whole tree, if `is_alone_`.
+  const Node* only_operand_ = nullptr;
   int calls_ = 0;
   std::list<Node> trees_;
   std::map<const Node*, Result<Term>> terms_;

@@ -5,6 +5,7 @@
 #include "formatter/base/text.h"
 #include "formatter/files/file.h"
 #include "formatter/files/tensor_file.h"
+#include "plugin/expressions/buffer_layout.h"
 #include "plugin/expressions/evaluator.h"
 #include "plugin/libraries/ggml/tables.h"
 #include "plugin/libraries/library.h"
@@ -54,12 +55,11 @@ Result<Descriptor> describe_file_tensor(const Program& program, const FileTensor
 Result<Collection> open_raw_file(const Program& program, const std::string& name,
                                  const Flags& arguments) {
   const InputFile file = TRY(InputFile::open(name));
-  FileTensor stored{
-      TRY(parse_dtype(*arguments.flag("dtype"))),
-      Layout::row_major(TRY(evaluate_integers(program, *arguments.flag("shape")))), file.size(),
+  const DType* dtype = TRY(parse_dtype(*arguments.flag("dtype")));
+  const FileTensor stored{
+      dtype, TRY(layout_from_flags(program, arguments, {}, file.size() / dtype->block_bytes)),
+      file.size(),
       [file](int64_t offset, std::span<std::byte> into) { return file.read(offset, into); }};
-  if (const auto strides = arguments.flag("strides"))
-    stored.layout.strides = TRY(evaluate_integers(program, *strides));
   return Collection{{"", [program, stored] { return describe_file_tensor(program, stored); }}};
 }
 

@@ -29,21 +29,25 @@ bool is_anonymous(const Field& field) {
   return field.type->is_union() || name.ends_with('}') || name.ends_with(')');
 }
 
-/// Returns the part of the object in which C++ would find the member, if it is an ordinary one. An
-/// inherited member may be hidden by a static member or a bit field, or be in two bases.
-std::optional<Object> owner_of(const Object& object, std::string_view name) {
-  const Type& type = object.type();
-  if (std::ranges::count(type.fields(), name, &Field::name) > 0) return object;
-  std::vector<Object> bases;
+}  // namespace
+
+// An inherited member may be hidden by a static member or a bit field, or be in two bases.
+std::optional<Field> ordinary_field(const Type& type, std::string_view name) {
+  const auto own = std::ranges::find(type.fields(), name, &Field::name);
+  if (own != type.fields().end()) return *own;
+  std::vector<Field> bases;
+  const auto in_last_base = [&] {
+    auto found = ordinary_field(*bases.back().type, name);
+    if (found) found->offset += bases.back().offset;
+    return found;
+  };
   for (const Field& field : type.fields()) {
     if (!field.name.empty() || !field.type->field(name)) continue;
-    bases.push_back(object.part(field.offset, field.type));
-    if (is_anonymous(field)) return owner_of(bases.back(), name);
+    bases.push_back(field);
+    if (is_anonymous(field)) return in_last_base();
   }
-  return bases.size() == 1 && !type.declares(name) ? owner_of(bases[0], name) : std::nullopt;
+  return bases.size() == 1 && !type.declares(name) ? in_last_base() : std::nullopt;
 }
-
-}  // namespace
 
 std::optional<std::string> cast_of_address(const Object& object) {
   if (!object.address()) return std::nullopt;
@@ -61,7 +65,10 @@ std::optional<std::string> cast_of_address(const Object& object) {
 Result<Object> member_of(const Object& object, std::string_view name, std::string_view path,
                          bool is_plain) {
   const TypePtr type = object.program().intern(object.value().type);
-  if (const auto owner = owner_of(object.part(0, type), name)) return owner->member(name);
+  if (const auto field = ordinary_field(*type, name)) {
+    const Object found = object.part(field->offset, field->type);
+    return found.type().kind() == Type::Kind::reference ? TRY(found.alive()).dereference() : found;
+  }
   auto own = object.part(0, type).member(name);
   if (type->family().starts_with("std::")) return own;
   TRY(object.alive());
@@ -96,8 +103,11 @@ Result<Object> opened(Object object) {
   const Registry& registry = registry_of(object.program());
   for (int depth = 0; depth < 8; ++depth) {
     const Type& type = object.type();
-    const TypePtr owned = owns_one_object(type) ? type.template_argument(0) : nullptr;
-    const bool opens = owned ? registry.knows(owned) || is_sequence(*owned) || is_map(*owned) ||
+    TypePtr owned = owns_one_object(type) ? type.template_argument(0) : nullptr;
+    // The debug information has a pointer where Rust has a reference.
+    if (type.kind() == Type::Kind::pointer && is_rust_vector(*type.target())) owned = type.target();
+    const bool opens = owned ? registry.knows(owned) || is_sequence(*owned) ||
+                                   is_bit_vector(*owned) || is_map(*owned) ||
                                    is_type_erased(*owned) || is_optional(*owned)
                              : is_optional(type) && !registry.is_tensor(object.value().type);
     if (!opens) break;

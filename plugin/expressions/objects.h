@@ -18,6 +18,9 @@ std::optional<std::string> cast_of_address(const Object& object);
 Result<Object> member_of(const Object& object, std::string_view name, std::string_view path,
                          bool is_plain);
 
+/// Returns the member that C++ would find, if it is at a fixed offset.
+std::optional<Field> ordinary_field(const Type& type, std::string_view name);
+
 /// What `*` gives for a pointer, a smart pointer, an optional or an iterator.
 Result<Object> look_inside(const Object& object);
 

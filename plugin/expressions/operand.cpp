@@ -6,6 +6,7 @@
 #include "plugin/expressions/buffer.h"
 #include "plugin/expressions/ggml_collection.h"
 #include "plugin/expressions/objects.h"
+#include "plugin/libraries/arrays/contents.h"
 #include "plugin/libraries/describe.h"
 #include "plugin/libraries/type_erased.h"
 #include "plugin/runtime/containers.h"
@@ -14,13 +15,14 @@
 namespace tensorpeek {
 namespace {
 
-bool is_number_type(const TypePtr& type) { return type && dtype_of(*type) != nullptr; }
+bool is_number_type(const TypePtr& type) {
+  return type && (dtype_of(*type) != nullptr || type->wide_format() != WideFormat::none);
+}
 
-/// The type of the innermost elements of a container, or the type itself if it is none.
-TypePtr innermost(TypePtr type) {
-  while (type && is_sequence(*type))
-    type = type->target() ? type->target() : type->template_argument(0);
-  return type;
+/// Whether `--shape` gives the length of an array of fixed-size tensors that starts at the pointer.
+bool counts_tensors(const Object& pointer, const Flags& arguments) {
+  return pointer.type().kind() == Type::Kind::pointer && arguments.has_flag("shape") &&
+         !arguments.has_flag("dtype") && contents_of(pointer.program(), pointer.type().target());
 }
 
 bool is_always_by_pointer(const Registry& registry, const Type& type) {
@@ -71,7 +73,8 @@ Result<Descriptor> describe_operand(const Object& operand, std::string_view name
   const TypePtr pointee =
       object.type().kind() == Type::Kind::pointer ? object.type().target() : nullptr;
   if (pointee && is_ggml_collection(pointee->name())) return holds_many(pointee->name());
-  if (!TRY(registry.match(pointee ? *pointee : object.type())))
+  if (!TRY(registry.match(pointee ? *pointee : object.type())) ||
+      (is_alone && counts_tensors(object, arguments)))
     return describe_buffer(object, name, arguments);
   if (is_alone)
     TRY(refuse_buffer_flags(arguments, printable(object.type().name()) + ", which knows its own"));
@@ -81,9 +84,11 @@ Result<Descriptor> describe_operand(const Object& operand, std::string_view name
 std::span<const Flag> tensor_flags() {
   static constexpr auto flags = std::to_array<Flag>({
       {"shape", "SIZES",
-       "Reads a pointer, address or flat container as a tensor: 3,4 or rows,cols"},
+       "Reads a pointer, address or flat container as a tensor: 3,4 or rows,cols or -1,3"},
       {"dtype", "DTYPE", "The type of its elements, such as float32 or bf16"},
       {"strides", "STRIDES", "The distance between its elements on each axis, in elements"},
+      {"order", "C|F", "Whether its rows (C) or its columns (F) are contiguous"},
+      {"ld", "SIZE", "Its leading dimension: the distance from one of those to the next"},
       {"device", "DEVICE", "Where it is, cpu or cuda, if the memory map does not show that"},
       {"as", "TYPE", "Reads the tensor of this type that is at an address"},
       {"grad", "", "Takes the tensor's gradient"},
@@ -96,7 +101,8 @@ bool takes_numpy_subscripts(const Object& object, const Flags& arguments, size_t
   const Type& type = object.type();
   const Registry& registry = registry_of(object.program());
   if (registry.knows(object.value().type) || is_type_erased(type)) return true;
-  if (type.is_integer() || type.kind() == Type::Kind::strided_array) return true;
+  if (type.is_integer() || type.kind() == Type::Kind::strided_array || is_bit_vector(type))
+    return true;
   if (is_sequence(type) && !has_unknown_bounds(type)) {
     auto sequence = as_sequence(object);
     while (sequence && is_fixed_array(sequence->first.type())) {
@@ -122,10 +128,17 @@ bool acts_as_tensor(const Object& object, const Flags& arguments) {
   const Type& type = bare->type();
   const Registry& registry = registry_of(object.program());
   if (registry.knows(bare->value().type) || is_type_erased(type) ||
-      type.kind() == Type::Kind::strided_array)
+      type.kind() == Type::Kind::strided_array || is_bit_vector(type))
     return true;
-  if (is_sequence(type))
-    return is_number_type(innermost(bare->value().type)) || arguments.has_flag("dtype");
+  if (is_sequence(type)) {
+    const Program& program = object.program();
+    const bool is_class = type.kind() == Type::Kind::record;
+    const TypePtr element =
+        innermost_type(is_class ? program.intern(bare->value().type) : bare->value().type);
+    if (!element || arguments.has_flag("dtype")) return arguments.has_flag("dtype");
+    return is_bit_vector(*element) || contents_of(program, element) ||
+           (element->kind() == Type::Kind::pointer && arguments.has_flag("shape"));
+  }
   return type.kind() == Type::Kind::pointer &&
          (registry.knows(type.target()) || arguments.has_flag("shape") || arguments.has_flag("as"));
 }
@@ -133,7 +146,7 @@ bool acts_as_tensor(const Object& object, const Flags& arguments) {
 bool acts_as_pointer(const Object& object, const Flags& arguments) {
   const Type& type = object.type();
   if (type.kind() == Type::Kind::array)
-    return arguments.has_flag("shape") || !is_number_type(innermost(object.value().type));
+    return arguments.has_flag("shape") || !is_number_type(innermost_type(object.value().type));
   return type.kind() == Type::Kind::pointer && !is_type_erased(type) &&
          !is_always_by_pointer(registry_of(object.program()), *type.target());
 }

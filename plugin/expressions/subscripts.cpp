@@ -118,8 +118,11 @@ Result<Term> Evaluator::subscript(const Node& node) {
   const size_t rank = TRY(rank_of_shape_for(bare.type()));
 
   // A container of other things than numbers takes no slice, so `a::b` is a qualified name there.
-  const bool is_qualified = entry.kind == Node::Kind::slice && node.children.size() == 2 &&
-                            is_member_path(entry.text) && !is_tensor(whole);
+  // It is one in an array of structs too, unless `a` is a value.
+  const bool is_qualified =
+      entry.kind == Node::Kind::slice && node.children.size() == 2 && is_member_path(entry.text) &&
+      (!is_tensor(whole) ||
+       (!takes_numpy_subscripts(bare, arguments_, rank) && !term(entry.children[0])));
   if (!is_qualified &&
       (!is_single_index(node) || is_comparison(entry) || is_tensor(term(entry).value_or(Term{})))) {
     const Term index = term(entry).value_or(Term{});

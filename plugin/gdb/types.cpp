@@ -51,9 +51,30 @@ bool is_big_endian(const GdbType& number) {
   return with_byte_at(0).compare(Py_GT, with_byte_at(number.size() - 1));
 }
 
+/// Returns the axes of a Fortran array that is stored in place and has fixed bounds, or else none.
+std::vector<ArrayAxis> fixed_axes(const GdbType& array) {
+  if (array.size() == 0 || !is_fortran_array(array.name()) ||
+      array.handle().attr("dynamic").truth())
+    return {};
+  std::vector<ArrayAxis> axes;
+  for (Py type = array.handle(); code_of(type) == TypeCode::array; type = type.call("target")) {
+    const Py range = type.call("range");
+    const ArrayAxis axis{range[0].integer(), range[1].integer() - range[0].integer() + 1,
+                         size_of_type(type.call("target"))};
+    if (axis.size * axis.byte_stride != size_of_type(type)) return {};
+    axes.insert(axes.begin(), axis);
+  }
+  return axes;
+}
+
 /// Translates the type of a member or an element, which the core will read as little-endian.
 TypePtr to_stored_type(const Py& stored) {
   const GdbTypePtr type = to_type(stored);
+  if (type->code() == TypeCode::array && type->kind() == Type::Kind::other) {
+    if (auto axes = fixed_axes(*type); !axes.empty())
+      return std::make_shared<GdbType>(Type::Kind::strided_array, type->name(), type->handle(),
+                                       std::move(axes));
+  }
   const bool is_number = type->code() == TypeCode::integer || type->code() == TypeCode::real;
   if (!is_number || type->size() <= 1 || type->size() > 8 || !is_big_endian(*type)) return type;
   return std::make_shared<GdbType>(Type::Kind::other, "big-endian " + type->name(), type->handle());
@@ -109,6 +130,24 @@ bool is_fortran_array(std::string_view type_name) {
 bool GdbType::is_same(const Type& other) const {
   const auto* same_host = dynamic_cast<const GdbType*>(&other);
   return same_host != nullptr && type_.compare(Py_EQ, same_host->type_);
+}
+
+bool GdbType::has_unlisted_members() const {
+  return std::ranges::any_of(type_.call("fields").items(), [](const Py& field) {
+    if (field.attr("artificial").truth()) return !field.attr("name").text().starts_with("_vptr");
+    return field.has("bitpos") && !offset_of_field(field);  // A static member has no `bitpos`.
+  });
+}
+
+// The format shows only in how GDB reads a number, so GDB is given a 1 in each.
+WideFormat GdbType::wide_format() const {
+  if (kind() != Kind::real || size() != 16) return WideFormat::none;
+  const auto reads_as_one = [&](std::array<uint64_t, 2> words) {
+    const std::span<const std::byte> bytes = std::as_bytes(std::span(words));
+    return gdb().call("Value", bytes, type_).compare(Py_EQ, Py::of(1));
+  };
+  if (reads_as_one({uint64_t{1} << 63, 0x3fff})) return WideFormat::float80;
+  return reads_as_one({0, uint64_t{0x3fff} << 48}) ? WideFormat::float128 : WideFormat::none;
 }
 
 std::string GdbType::load_definition() const {

@@ -49,6 +49,8 @@ class GdbType : public Type {
   bool is_same(const Type& other) const override;
   uint64_t identity_hash() const override { return type_.first_member(); }
   bool is_union() const override { return code_ == TypeCode::union_type; }
+  bool has_unlisted_members() const override;
+  WideFormat wide_format() const override;
   std::vector<ArrayAxis> axes() const override { return axes_; }
 
  private:

@@ -1,27 +1,28 @@
 #include "plugin/libraries/describe.h"
 
 #include "formatter/base/text.h"
+#include "plugin/libraries/arrays/structs.h"
 #include "plugin/target/memory/line_cache.h"
 #include "plugin/tensor/sources/storage.h"
 
 namespace tensorpeek {
-namespace {
 
-/// Returns true if the elements are inside the debugger's copy of the value, as for a fixed-size
-/// matrix.
 bool is_self_contained(const Descriptor& tensor) {
   const Storage* storage = tensor.source ? tensor.source->storage() : nullptr;
   return storage != nullptr && !storage->is_in_program();
 }
 
-}  // namespace
-
 Result<Descriptor> describe(const Object& object) {
+  LineCache lines(object.program());
+  return numbers_in(object.program(), TRY(read_with_library(object)));
+}
+
+Result<Descriptor> read_with_library(const Object& object) {
   const Program& program = object.program();
   TRY(check_pointer_width(program));
-  LineCache lines(program);
+
   if (object.type().kind() == Type::Kind::pointer)
-    return describe(TRY(TRY(object.alive()).dereference()));
+    return read_with_library(TRY(TRY(object.alive()).dereference()));
 
   const TypePtr type = program.intern(object.value().type);
   const auto found = TRY(registry_of(program).match(*type));
@@ -36,7 +37,7 @@ Result<Descriptor> describe(const Object& object) {
   tensor.library = found->library->name;
   if (tensor.dialect == nullptr && !found->library->dialects.empty())
     tensor.dialect = found->library->dialects.front();
-  return validate(program, std::move(tensor));
+  return tensor;
 }
 
 Result<Descriptor> describe_grad(const Program& program, const Descriptor& tensor) {

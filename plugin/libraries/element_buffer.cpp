@@ -1,5 +1,8 @@
 #include "plugin/libraries/element_buffer.h"
 
+#include <limits>
+#include <map>
+
 #include "formatter/base/text.h"
 #include "plugin/libraries/element_types.h"
 #include "plugin/tensor/sources/storage.h"
@@ -11,10 +14,10 @@ SourcePtr ElementBuffer::source() const {
 }
 
 Result<ElementBuffer> buffer_of(const Sequence& sequence) {
+  if (sequence.blocks) return fail("expected contiguous elements, found a std::deque");
   const Value& first = sequence.first.value();
   TypePtr element = first.type;
-  while (element && is_fixed_array(*element))
-    element = element->target() ? element->target() : element->template_argument(0);
+  while (element && is_fixed_array(*element)) element = element_type_of(*element);
   if (!element) return fail("the debug information lacks the type of the elements");
   return ElementBuffer{element, first.address, first.held, sequence.byte_count()};
 }
@@ -36,10 +39,26 @@ Result<ElementBuffer> buffer_of(const Object& object) {
   return of_unknown_size(TRY(sequence_at(pointer, 0)));
 }
 
+Result<Descriptor> array_of(const TypePtr& element) {
+  const auto number = element_dtype(element);
+  if (number) return Descriptor{.dtype = *number};
+  const bool may_hold_numbers =
+      element && element->size() > 0 && element->size() <= std::numeric_limits<int>::max() &&
+      (element->kind() == Type::Kind::record || element->kind() == Type::Kind::array ||
+       element->wide_format() != WideFormat::none);
+  if (!may_hold_numbers) return failure(number.error());
+
+  static std::map<int, DType> by_size;
+  const auto size = static_cast<int>(element->size());
+  const auto known = by_size.try_emplace(size, DType{"struct", DType::Kind::opaque, size}).first;
+  return Descriptor{.dtype = &known->second, .element = element};
+}
+
 Result<Descriptor> stored_in(const ElementBuffer& buffer, Layout layout) {
-  return Descriptor{.dtype = TRY(element_dtype(buffer.element)),
-                    .layout = std::move(layout),
-                    .source = buffer.source()};
+  Descriptor tensor = TRY(array_of(buffer.element));
+  tensor.layout = std::move(layout);
+  tensor.source = buffer.source();
+  return tensor;
 }
 
 Result<Descriptor> stored_in(const Object& object, Layout layout) {

@@ -19,7 +19,11 @@ struct ElementBuffer {
 Result<ElementBuffer> buffer_of(const Sequence& sequence);
 Result<ElementBuffer> buffer_of(const Object& object);
 
-/// Describes a tensor whose elements are in the buffer. The dtype comes from the element type.
+/// Starts the descriptor of an array of this type, with a dtype or else with an `element`. It fails
+/// for a type that cannot have numbers in it, such as a pointer.
+Result<Descriptor> array_of(const TypePtr& element);
+
+/// Describes a tensor whose elements are in the buffer, and are as `array_of` takes them.
 Result<Descriptor> stored_in(const ElementBuffer& buffer, Layout layout);
 Result<Descriptor> stored_in(const Object& object, Layout layout);
 

@@ -62,6 +62,20 @@ class LldbType : public Type {
   }
   bool is_union() const override { return type_.GetTypeClass() == lldb::eTypeClassUnion; }
 
+  bool has_unlisted_members() const override {
+    for (uint32_t i = 0; i < type_.GetNumberOfFields(); ++i) {
+      lldb::SBTypeMember member = type_.GetFieldAtIndex(i);
+      if (member.IsBitfield() || text_of(member.GetName()) == "$variants$") return true;
+    }
+    return type_.GetNumberOfVirtualBaseClasses() > 0;
+  }
+
+  // LLDB may take any floating type of this size for a `long double`.
+  WideFormat wide_format() const override {
+    if (kind() != Kind::real || size() != 16) return WideFormat::none;
+    return name() == "__float128" ? WideFormat::float128 : WideFormat::either;
+  }
+
  private:
   std::string load_definition() const override {
     lldb::SBStream text;

@@ -1,7 +1,13 @@
 // vector    libstdc++ { T* _M_start, _M_finish; }        libc++ { T* __begin_, __end_; }
 // span      libstdc++ { T* _M_ptr; size_t if dynamic; }  libc++ { T* __data_; size_t __size_; }
 // tuple     libstdc++ bases _Head_base<I, T>             libc++ { bases __tuple_leaf<I, T>; }
+// valarray  libstdc++ { size_t _M_size; T* _M_data; }    libc++ { T* __begin_, __end_; }
+// deque     libstdc++ { { T* _M_cur, _M_first, _M_last; T** _M_node; } _M_start, _M_finish; }
+//           libc++    { { T** __begin_, __end_; } __map_; size_t __start_, __size_; }
+// vector<bool>  libstdc++ { { word* _M_p; unsigned _M_offset; } _M_start, _M_finish; }
+//               libc++    { word* __begin_; size_t __size_; }
 // ArrayRef  { const T* Data; size_t Length; }
+// Rust      Vec { { ptr; cap; } buf, or buf.inner; usize len; }   slice { T* data_ptr; length; }
 
 #include "plugin/runtime/containers.h"
 
@@ -17,17 +23,21 @@
 namespace tensorpeek {
 namespace {
 
-constexpr auto sequence_families =
-    std::to_array<std::string_view>({"std::array", "std::vector", "std::span", "c10::ArrayRef"});
+constexpr auto sequence_families = std::to_array<std::string_view>(
+    {"std::array", "std::vector", "std::span", "std::valarray", "std::deque", "c10::ArrayRef",
+     "pcl::PointCloud", "alloc::vec::Vec"});
 constexpr auto pointer_families =
     std::to_array<std::string_view>({"std::unique_ptr", "std::shared_ptr", "thrust::device_ptr"});
 
 // clang++ often leaves at::Tensor incomplete, but it is known to be the size of one pointer.
 int64_t size_of(const Type& type) { return type.name() == "at::Tensor" ? 8 : type.size(); }
 
+Failure lacks_size(const Type& element) {
+  return fail("the debug information lacks the size of {}: compile with -fstandalone-debug",
+              printable(element.name()));
+}
+
 Result<Sequence> read_vector(const Object& vector) {
-  if (template_argument_of(vector.type().name(), 0) == "bool")
-    return fail("a std::vector<bool> packs its elements into bits, which tensorpeek does not read");
   const Object end = TRY(any_member(vector, {"_M_impl._M_finish", "__end_"}));
   // In both standard libraries, the next member points to the end of the capacity.
   const auto [used, held] = TRY(end.read<std::array<Address, 2>>());
@@ -41,6 +51,67 @@ Result<Sequence> read_span(const Object& span) {
   if (size < 0)
     size = TRY(TRY(any_member(span, {"_M_extent._M_extent_value", "__size_", "__size"})).integer());
   return sequence_at(TRY(any_member(span, {"_M_ptr", "__data_", "__data"})), size);
+}
+
+Result<Sequence> read_valarray(const Object& array) {
+  if (array.type().field("__end_"))
+    return sequence_between(TRY(array.member("__begin_")), TRY(array.member("__end_")));
+  return sequence_at(TRY(array.member("_M_data")), TRY(array.integer("_M_size")));
+}
+
+Result<Sequence> read_libcxx_deque(const Object& deque) {
+  const Sequence table = TRY(
+      sequence_between(TRY(deque.member("__map_.__begin_")), TRY(deque.member("__map_.__end_"))));
+  const Object first(deque.program(), {table.first.type().target()});
+  const int64_t bytes = size_of(first.type());
+  if (bytes == 0) return lacks_size(first.type());
+  const int64_t length = bytes < 256 ? 4096 / bytes : 16;
+  const int64_t start = TRY(deque.integer("__start_"));
+  const auto size = TRY(TRY(deque.member("__size_")).read<int64_t>());
+  const int64_t room = element_count({table.size, length});
+  if (start < 0 || size < 0 || room == unlimited || size > room - start)
+    return fail("corrupt deque: it has {} elements from place {}, and {} places", size, start,
+                room);
+  const Address used = table.first.value().address + (start / length * sizeof(Address));
+  return Sequence{first, size, {{used, length, start % length}}};
+}
+
+Result<Sequence> read_deque(const Object& deque) {
+  if (deque.type().field("__map_")) return read_libcxx_deque(deque);
+  const auto between = [&](std::string_view begin, std::string_view end) -> Result<Sequence> {
+    const Object ends = TRY(deque.member("_M_impl"));
+    return sequence_between(TRY(ends.member(begin)), TRY(ends.member(end)));
+  };
+  const Sequence block = TRY(between("_M_start._M_first", "_M_start._M_last"));
+  const Sequence table = TRY(between("_M_start._M_node", "_M_finish._M_node"));
+  const int64_t skipped = TRY(between("_M_start._M_first", "_M_start._M_cur")).size;
+  const int64_t in_last = TRY(between("_M_finish._M_first", "_M_finish._M_cur")).size;
+  const int64_t before_last = element_count({table.size, block.size});
+  if (std::max(skipped, in_last) >= block.size || before_last >> 57 != 0 ||
+      before_last + in_last < skipped)
+    return fail("corrupt deque: its ends are not inside its blocks of {} elements", block.size);
+  return Sequence{block.first,
+                  before_last + in_last - skipped,
+                  {{table.first.value().address, block.size, skipped}}};
+}
+
+bool is_rust_slice(const Type& type) {
+  constexpr auto starts = std::to_array<std::string_view>({"&[", "&mut [", "alloc::boxed::Box<["});
+  return std::ranges::any_of(starts, [&](auto start) { return type.name().starts_with(start); }) &&
+         type.field("data_ptr");
+}
+
+/// The pointer and the capacity are wrapped in structs that vary between releases.
+Result<Sequence> read_rust_vector(const Object& vector) {
+  const Object buffer = TRY(any_member(vector, {"buf.inner", "buf"}));
+  const auto capacity = TRY(TRY(buffer.member("cap")).read<int64_t>());
+  const int64_t size = TRY(vector.integer("len"));
+  const TypePtr element = vector.type().template_argument(0);
+  if (!element || element->size() == 0) return lacks_size(vector.type());
+  if (size < 0 || size > capacity || element_count({capacity, element->size()}) == unlimited)
+    return fail("corrupt vector: its size is {}, and its capacity {}", size, capacity);
+  return Sequence{{vector.program(), {element, TRY(TRY(buffer.member("ptr")).read<Address>())}},
+                  size};
 }
 
 /// Finds a smart pointer's raw pointer: the first member, at any depth, that points to `element`.
@@ -63,14 +134,58 @@ Result<Object> Sequence::at(int64_t index) const {
     return fail("index {} is out of range: the container {}", index,
                 size == 0 ? "is empty" : fmt::format("takes {} to {}", -size, size - 1));
   }
-  return first.part((index < 0 ? index + size : index) * size_of(first.type()), first.value().type);
+  if (index < 0) index += size;
+  const TypePtr& type = first.value().type;
+  if (!blocks) return first.part(index * size_of(*type), type);
+  const int64_t place = blocks->skipped + index;
+  const Program& program = first.program();
+  const auto block =
+      TRY(program.read<Address>(blocks->table + (place / blocks->length * sizeof(Address))));
+  return Object(program, {type, block + (place % blocks->length * size_of(*type))});
 }
 
 int64_t Sequence::byte_count() const { return element_count({size, size_of(first.type())}); }
 
 bool is_sequence(const Type& type) {
-  return type.kind() == Type::Kind::array ||
-         std::ranges::count(sequence_families, type.family()) > 0;
+  return type.kind() == Type::Kind::array || is_rust_slice(type) ||
+         (std::ranges::count(sequence_families, type.family()) > 0 && !is_bit_vector(type) &&
+          type.kind() == Type::Kind::record);
+}
+
+TypePtr element_type_of(const Type& sequence) {
+  if (sequence.target()) return sequence.target();
+  const auto pointer = is_rust_slice(sequence) ? sequence.field("data_ptr") : std::nullopt;
+  return pointer ? pointer->type->target() : sequence.template_argument(0);
+}
+
+TypePtr innermost_type(TypePtr type) {
+  while (type && is_sequence(*type)) type = element_type_of(*type);
+  return type;
+}
+
+bool is_deque(const Type& type) { return type.family() == "std::deque"; }
+
+bool is_rust_vector(const Type& type) { return type.family() == "alloc::vec::Vec"; }
+
+bool is_bit_vector(const Type& type) {
+  return type.family() == "std::vector" && template_argument_of(type.name(), 0) == "bool";
+}
+
+Result<Bits> as_bits(const Object& container) {
+  const Object vector = TRY(container.alive());
+  if (vector.value().origin == Value::Origin::saved) return elements_not_kept();
+  const auto data =
+      TRY(TRY(any_member(vector, {"_M_impl._M_start._M_p", "__begin_"})).read<Address>());
+  uint64_t size = 0;
+  uint64_t in_last_word = 0;
+  if (vector.type().field("__size_")) {
+    size = TRY(vector.integer("__size_"));
+  } else {
+    in_last_word = TRY(vector.integer("_M_impl._M_finish._M_offset"));
+    size = (8 * (TRY(vector.integer("_M_impl._M_finish._M_p")) - data)) + in_last_word;
+  }
+  if (size >> 57 != 0 || in_last_word >= 64) return fail("corrupt vector: its size is {}", size);
+  return Bits{data, static_cast<int64_t>(size)};
 }
 
 bool has_unknown_bounds(const Type& type) {
@@ -97,7 +212,13 @@ Result<Sequence> as_sequence(const Object& container) {
   if (type.family() == "std::array")
     return as_sequence(TRY(any_member(object, {"_M_elems", "__elems_"})));
   if (object.value().origin == Value::Origin::saved) return elements_not_kept();
-  if (type.family() == "std::vector") return read_vector(object);
+  if (type.family() == "std::vector" && !is_bit_vector(type)) return read_vector(object);
+  if (type.family() == "std::valarray") return read_valarray(object);
+  if (type.family() == "pcl::PointCloud") return as_sequence(TRY(object.member("points")));
+  if (is_deque(type)) return read_deque(object);
+  if (is_rust_vector(type)) return read_rust_vector(object);
+  if (is_rust_slice(type))
+    return sequence_at(TRY(object.member("data_ptr")), TRY(object.integer("length")));
   if (type.family() == "std::span") return read_span(object);
   if (type.family() == "c10::ArrayRef")
     return sequence_at(TRY(object.member("Data")), TRY(object.integer("Length")));
@@ -109,10 +230,7 @@ Result<Sequence> sequence_between(const Object& begin, const Object& end) {
   const auto bytes =
       static_cast<int64_t>(TRY(end.read<Address>()) - sequence.first.value().address);
   const int64_t element_size = size_of(sequence.first.type());
-  if (element_size == 0) {
-    return fail("the debug information lacks the size of {}: compile with -fstandalone-debug",
-                printable(sequence.first.type().name()));
-  }
+  if (element_size == 0) return lacks_size(sequence.first.type());
   if (bytes < 0 || bytes % element_size != 0) {
     return fail("corrupt vector: it spans {} bytes, and each element takes {}", bytes,
                 element_size);

@@ -6,18 +6,46 @@
 
 namespace tensorpeek {
 
-/// Describes elements that are contiguous in memory.
+/// Describes the elements of a container. They are contiguous, unless it has `blocks`.
 struct Sequence {
+  /// A deque keeps its elements in blocks of one length, and has a table of their addresses.
+  struct Blocks {
+    Address table;
+    int64_t length;
+    int64_t skipped;  // the unused places at the start of the first block
+  };
+
   Object first;
   int64_t size;
+  std::optional<Blocks> blocks;
 
   /// A negative index counts from the end.
   Result<Object> at(int64_t index) const;
   int64_t byte_count() const;
 };
 
-/// Returns true for a C array, `std::array`, `std::vector`, `std::span` or `c10::ArrayRef`.
+/// Describes a `std::vector<bool>`. Its first element is the lowest bit of the first byte.
+struct Bits {
+  Address data;
+  int64_t size;
+};
+
+/// Returns true for a C array, `std::array`, `vector`, `span`, `valarray` or `deque`, a
+/// `c10::ArrayRef`, a `pcl::PointCloud`, and Rust's `Vec` and slices.
 bool is_sequence(const Type& type);
+
+/// Returns the type of a sequence's elements, or null if the debug information lacks it.
+TypePtr element_type_of(const Type& sequence);
+
+/// Returns the type of the elements inside any depth of sequences, or the type itself.
+TypePtr innermost_type(TypePtr type);
+
+bool is_deque(const Type& type);
+bool is_rust_vector(const Type& type);
+
+/// A `std::vector<bool>` is not a sequence, because its elements are not objects.
+bool is_bit_vector(const Type& type);
+Result<Bits> as_bits(const Object& container);
 
 /// Returns true for a C array or `std::array`, which holds its elements inline.
 bool is_fixed_array(const Type& type);

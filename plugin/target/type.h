@@ -25,6 +25,9 @@ struct ArrayAxis {
   int64_t lower_bound, size, byte_stride;
 };
 
+/// The format of a floating type that takes 16 bytes. It is `either` if the debugger does not say.
+enum class WideFormat : uint8_t { none, float80, float128, either };
+
 class Type {
  public:
   enum class Kind : uint8_t {
@@ -62,6 +65,10 @@ class Type {
   /// `is_same` can be slow for unrelated types, so it is called only when their hashes are equal.
   virtual uint64_t identity_hash() const { return 0; }
   virtual bool is_union() const { return false; }
+  /// Returns true if the class stores more than `fields` gives: a bit field, a virtual base, or the
+  /// tag of a Rust enumeration.
+  virtual bool has_unlisted_members() const { return false; }
+  virtual WideFormat wide_format() const { return WideFormat::none; }
   /// Returns the axes of a strided array, in the order in which its language writes the indices.
   virtual std::vector<ArrayAxis> axes() const { return {}; }
 

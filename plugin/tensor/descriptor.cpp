@@ -40,19 +40,24 @@ Result<void> check_rank(int64_t rank) {
   return {};
 }
 
-Result<Descriptor> validate(const Program& program, Descriptor tensor) {
-  const Layout& layout = tensor.layout;
+Result<void> check_shape(const Shape& shape) {
+  TRY(check_rank(std::ssize(shape)));
+  if (std::ranges::none_of(shape, [](int64_t size) { return size < 0; }) &&
+      element_count(shape) != unlimited)
+    return {};
+  return fail("{} is not a possible shape: expected sizes of 0 or more, with a product under 2^63",
+              bracketed(shape));
+}
+
+Result<void> check_layout(const Layout& layout) {
   TRY(check_rank(std::ssize(layout.shape)));
-  if (layout.strides.size() != layout.rank()) {
-    return fail("shape {} needs {} strides, found {}", bracketed(layout.shape), layout.rank(),
-                layout.strides.size());
-  }
-  if (std::ranges::any_of(layout.shape, [](int64_t size) { return size < 0; }) ||
-      element_count(layout.shape) == unlimited) {
-    return fail(
-        "{} is not a possible shape: expected sizes of 0 or more, with a product under 2^63",
-        bracketed(layout.shape));
-  }
+  if (layout.strides.size() == layout.rank()) return check_shape(layout.shape);
+  return fail("shape {} needs {} strides, found {}", bracketed(layout.shape), layout.rank(),
+              layout.strides.size());
+}
+
+Result<Descriptor> validate(const Program& program, Descriptor tensor) {
+  TRY(check_layout(tensor.layout));
   if (!tensor.source) tensor.source = in_program(0);
   if (tensor.device.kind == Device::Kind::unstated) {
     const Storage* storage = tensor.source->storage();

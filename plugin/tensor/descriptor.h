@@ -35,6 +35,9 @@ struct Descriptor {
   Record details;
   /// This is set if the tensor has a gradient.
   std::function<Result<Descriptor>(const Program&)> grad;
+  /// A reader sets this to the type of elements that have no dtype, such as structs. The dtype then
+  /// gives only their size, until `numbers_in` makes a tensor of the numbers inside them.
+  TypePtr element;
 
   Header header() const { return {dtype, layout.shape, device.name(), marks}; }
   /// The size of the elements if they were side by side. It saturates at the largest int64.
@@ -46,6 +49,9 @@ Result<void> check_pointer_width(const Program& program);
 
 /// A reader calls this before it makes room for that many axes.
 Result<void> check_rank(int64_t rank);
+/// These fail for a shape that no tensor can have, and for strides that do not go with it.
+Result<void> check_shape(const Shape& shape);
+Result<void> check_layout(const Layout& layout);
 
 /// Turns the tensor's strides from bytes into elements, or else gives it a `no_values_reason`.
 void strides_from_bytes(Descriptor& tensor);

@@ -44,7 +44,7 @@ TEST(Sources, MarkTheElementsThatCannotBeRead) {
   expect_marks(debugger,
                {.dtype = part.dtype,
                 .layout = Layout::row_major({2, 2}),
-                .source = separate_rows({mapped + 4096, mapped}, 2)},
+                .source = separate_rows({mapped + 4096, mapped}, 2, 4)},
                "[[?, ?], [7, 7]]");
   expect_marks(debugger, *elementwise(Operation::negative, {part}), "[-7, -7, ?, ?]");
 

@@ -2,15 +2,15 @@
 
 #include <fmt/ranges.h>
 
-#include "plugin/libraries/element_types.h"
+#include "plugin/libraries/element_buffer.h"
 #include "plugin/tensor/sources/storage.h"
 
 namespace tensorpeek {
 
 Result<Descriptor> describe_strided_array(const Object& array) {
-  Descriptor tensor{.library = "fortran",
-                    .dtype = TRY(element_dtype(array.type().target())),
-                    .source = in_program(TRY(array.address()))};
+  Descriptor tensor = TRY(array_of(array.type().target()));
+  tensor.library = "fortran";
+  tensor.source = in_program(TRY(array.address()));
   std::vector<int64_t> lower_bounds;
   for (const ArrayAxis& axis : array.type().axes()) {
     lower_bounds.push_back(axis.lower_bound);
@@ -19,7 +19,7 @@ Result<Descriptor> describe_strided_array(const Object& array) {
   }
   strides_from_bytes(tensor);
   mark_bounds(tensor, lower_bounds);
-  return validate(array.program(), std::move(tensor));
+  return tensor;
 }
 
 void mark_bounds(Descriptor& tensor, const std::vector<int64_t>& lower_bounds) {

@@ -6,7 +6,7 @@
 
 namespace tensorpeek {
 
-/// Returns a validated descriptor, whose first axis is the array's first index.
+/// The first axis is the array's first index. The result is for `numbers_in`.
 Result<Descriptor> describe_strided_array(const Object& array);
 
 /// Adds the program's own bounds to the header, as in `bounds=(-1:1,1:2)`, because tensorpeek's

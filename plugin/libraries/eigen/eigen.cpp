@@ -13,6 +13,7 @@
 #include <algorithm>
 #include <array>
 
+#include "plugin/libraries/arrays/contents.h"
 #include "plugin/libraries/eigen/dialects.h"
 #include "plugin/libraries/eigen/forms.h"
 #include "plugin/libraries/eigen/sparse.h"
@@ -73,9 +74,9 @@ Result<DecodedExpression> read_plain(const Object& matrix) {
   const Layout layout = TRY(dense_layout(shape, name, 3));
   // An empty matrix may have no m_data.
   if (element_count(shape) == 0) {
-    return DecodedExpression{
-        {.dtype = TRY(element_dtype(matrix.type().template_argument(0))), .layout = layout},
-        TRY(unit_axis_of(name))};
+    Descriptor empty = TRY(array_of(matrix.type().template_argument(0)));
+    empty.layout = layout;
+    return DecodedExpression{empty, TRY(unit_axis_of(name))};
   }
   return DecodedExpression{
       TRY(stored_in(TRY(any_member(storage, {"m_data.array", "m_data"})), layout)),
@@ -146,7 +147,11 @@ Result<DecodedExpression> read_transpose(const Object& transpose) {
 
 Result<DecodedExpression> read_diagonal(const Object& diagonal) {
   DecodedExpression decoded = TRY(read_expression(TRY(diagonal.member("m_matrix"))));
+  // Structs cannot be validated. Bytes in their place are enough to rule out an overflow below.
+  const DType* own = decoded.tensor.dtype;
+  if (decoded.tensor.element) decoded.tensor.dtype = &dtype("uint8");
   decoded.tensor = TRY(validate(diagonal.program(), decoded.tensor));
+  decoded.tensor.dtype = own;
   auto& [shape, strides, offset] = decoded.tensor.layout;
   const int64_t index = TRY(read_variable_if_dynamic(diagonal, "m_index"));
   if (index < -shape[0] || index > shape[1])
@@ -240,7 +245,11 @@ Result<void> check_eigen(const Type& type) {
   if (type.size() == 0) return {};
   if (entry.nested.empty()) {
     const auto pointer = entry.elements.empty() ? std::nullopt : type.field(entry.elements);
-    TRY(element_dtype(pointer ? pointer->type->target() : type.template_argument(0)));
+    const TypePtr element = pointer ? pointer->type->target() : type.template_argument(0);
+    // A matrix of matrices would pass for one of numbers where its methods are looked up.
+    const bool is_nested = element && expression_type_of(*element);
+    if (entry.read != read_sparse && !is_nested) return check_elements(element);
+    TRY(element_dtype(element));
     return {};
   }
   const auto member = type.field(entry.nested);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 
 #include "formatter/array/tiling.h"
 
@@ -34,6 +35,22 @@ Plan plan_tile(const Layout& tile, int64_t gap) {
   return plan;
 }
 
+/// Copies a square along its next to last axis. That is quicker where rows are as short as points.
+void repack_short_rows(const std::byte* from, const Layout& source, std::byte* to,
+                       const Layout& target, int64_t size) {
+  const size_t down = source.rank() - 2;
+  const int64_t row = source.shape.back();
+  const int64_t piece = source.strides.back() == 1 ? row : 1;
+  for (int64_t first = 0, end = element_count(source.shape); first < end;
+       first += row * source.shape[down]) {
+    for (int64_t at = first; at < first + row; at += piece) {
+      copy_pieces(from + (offset_at(source, at) * size), source.strides[down] * size,
+                  to + (offset_at(target, at) * size), target.strides[down] * size,
+                  source.shape[down], piece * size);
+    }
+  }
+}
+
 /// Copies the elements of `from` into row-major order, in squares that stay in the cache.
 void repack(const std::byte* from, const Layout& layout, size_t size, Bytes& to) {
   const std::array layouts = {Layout::row_major(layout.shape), layout};
@@ -43,6 +60,10 @@ void repack(const std::byte* from, const Layout& layout, size_t size, Bytes& to)
     const Layout source = squares.of(layout, square);
     const Layout target = squares.of(layouts[0], square);
     const int64_t row = source.shape.back();
+    if (source.rank() > 1 && row < std::min<int64_t>(source.shape[source.rank() - 2], 32)) {
+      repack_short_rows(from, source, to.data(), target, static_cast<int64_t>(size));
+      continue;
+    }
     for (int64_t first = 0, end = element_count(source.shape); first < end; first += row) {
       gather(from + (offset_at(source, first) * size), source.strides.back(), row, size,
              &to[offset_at(target, first) * size]);
@@ -104,6 +125,19 @@ class CopyingTileReader : public TileReader {
 };
 
 }  // namespace
+
+void copy_pieces(const std::byte* from, int64_t from_step, std::byte* to, int64_t to_step,
+                 int64_t count, size_t size) {
+  const auto copy = [=](auto bytes) {
+    for (int64_t i = 0; i < count; ++i)
+      std::memcpy(to + (i * to_step), from + (i * from_step), bytes);
+  };
+  // With a constant size, each copy is a move or two instead of a call.
+  const auto copy_if_one_of = [&]<size_t... Sizes>(std::index_sequence<Sizes...> /*sizes*/) {
+    return ((size == Sizes && (copy(std::integral_constant<size_t, Sizes>()), true)) || ...);
+  };
+  if (!copy_if_one_of(std::index_sequence<1, 2, 3, 4, 8, 12, 16, 24>())) copy(size);
+}
 
 std::unique_ptr<TileReader> copying_tile_reader(const ReadContext& context,
                                                 const Descriptor& tensor, const Storage& storage) {

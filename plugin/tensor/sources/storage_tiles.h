@@ -9,4 +9,8 @@ namespace tensorpeek {
 std::unique_ptr<TileReader> copying_tile_reader(const ReadContext& context,
                                                 const Descriptor& tensor, const Storage& storage);
 
+/// Copies `count` pieces of `size` bytes. The steps between them are in bytes.
+void copy_pieces(const std::byte* from, int64_t from_step, std::byte* to, int64_t to_step,
+                 int64_t count, size_t size);
+
 }  // namespace tensorpeek
