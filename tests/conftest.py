@@ -7,8 +7,8 @@ from harness import debuggers, libtorch
 # The quick tier is these modules, less what is marked `full` or `matrix`. It has the distribution's
 # debuggers and libraries, and no Python torch.
 QUICK = """
-    define diff_and_save dlpack eigen expressions files forms freed hosts install libtorch lifetimes limits
-    list long_commands names nested numpy_style opencv panes pictures plot print stats_and_find
+    arrays define diff_and_save dlpack eigen expressions files forms freed hosts install libtorch lifetimes
+    limits list long_commands names nested numpy_style opencv panes pictures plot print stats_and_find
 """.split()  # noqa: SIM905
 
 

@@ -60,6 +60,11 @@ std::string first_of(std::string_view name) { return followed_by(name, "[0]"); }
 
 bool is_untyped(const TypePtr& element) { return !element || element->name() == "void"; }
 
+bool is_pointer_to_container(const Type& type) {
+  const TypePtr target = type.kind() == Type::Kind::pointer ? type.target() : nullptr;
+  return target && !is_fixed_array(*target) && (is_sequence(*target) || is_bit_vector(*target));
+}
+
 /// The type that `--dtype float80` or `float128` stands for.
 class WideType : public Type {
  public:
@@ -172,6 +177,9 @@ Result<Descriptor> describe_elements(const Object& object, std::string_view name
   const Program& program = object.program();
   const Type& type = object.type();
   if (type.kind() == Type::Kind::strided_array) return describe_strided_array(object);
+  if (is_pointer_to_container(type) && !arguments.has_flag("dtype") && !arguments.has_flag("shape"))
+    return describe_elements(TRY(TRY(object.alive()).dereference()), fmt::format("*{}", name),
+                             arguments);
   if (has_separate_rows(type)) {
     TRY(refuse_buffer_flags(arguments, is_deque(type) || is_bit_vector(type)
                                            ? "one that is not an array in memory: use reshape()"

@@ -186,8 +186,8 @@ Result<Term> Evaluator::term(const Node& node) {
 }
 
 Result<Term> Evaluator::new_term(const Node& node) {
-  if (const std::optional<Term> python = TRY(python_step(node))) return *python;
   if (const std::optional<Term> picked = TRY(member_of_each(node))) return *picked;
+  if (const std::optional<Term> python = TRY(python_step(node))) return *python;
   switch (node.kind) {
     case Node::Kind::name:
       return name(node);

@@ -109,11 +109,16 @@ class Evaluator {
   /// does.
   Result<std::optional<Term>> member_of_each(const Node& node);
   Result<std::optional<PickedMember>> picked_member(const Node& outer, bool may_be_pointer);
+  /// Evaluates what is before the member's name, if that is an array of structs or a slice of one.
+  Result<std::optional<PickedMember>> structs_in(const Node& outer, std::string_view member,
+                                                 bool is_arrow, bool may_be_pointer);
 
   // subscripts.cpp
   Result<Term> subscript(const Node& node);
   Result<size_t> rank_of_shape_for(const Type& array);
   Result<Descriptor> numpy_subscript(const Node& node);
+  /// Applies the entries of the node to another tensor than the one before them.
+  Result<Descriptor> numpy_subscript(const Node& node, const Descriptor& whole);
   Result<Term> keyed(const Collection& collection, const Node& node);
 
   // python_paths.cpp

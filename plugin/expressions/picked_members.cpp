@@ -2,6 +2,8 @@
 
 #include <fmt/ranges.h>
 
+#include <algorithm>
+
 #include "formatter/base/text.h"
 #include "plugin/expressions/buffer.h"
 #include "plugin/expressions/evaluator.h"
@@ -18,6 +20,9 @@ struct PickedMember {
   const Node* array_node;
   /// This locates the member in one element.
   Part part;
+  /// A subscript before the member is applied after it. `part` had `inner_axes` at that point.
+  const Node* subscript = nullptr;
+  size_t inner_axes = 0;
 };
 
 namespace {
@@ -59,6 +64,7 @@ TypePtr element_type_in(const Object& array, std::string_view member, bool may_b
 std::optional<Object> holder_of(const Object& base, bool is_arrow, bool may_be_pointer) {
   if (is_arrow && base.type().kind() == Type::Kind::array) return std::nullopt;
   auto holder = opened(base);
+  if (may_be_pointer) holder = holder.and_then(unwrap_pointer);
   if (holder && holder->type().kind() == Type::Kind::pointer && (is_arrow || !may_be_pointer))
     holder = look_inside(*holder);
   if (!holder) return std::nullopt;
@@ -66,32 +72,69 @@ std::optional<Object> holder_of(const Object& base, bool is_arrow, bool may_be_p
   return is_class ? holder->part(0, base.program().intern(holder->value().type)) : *holder;
 }
 
+/// Fails if the subscript would reach past the array's own axes, into those of the member.
+Result<void> check_outer_subscript(const Node& subscript, size_t axes) {
+  const auto entries = std::span(subscript.children).subspan(1);
+  const size_t indices = entries.size() - std::ranges::count(entries, "None", &Node::text);
+  if (indices <= axes && std::ranges::count(entries, Node::Kind::ellipsis, &Node::kind) == 0)
+    return {};
+  return fail(Error::Kind::about_value,
+              "before a member, expected a subscript with {} at most and no '...'",
+              axes == 1 ? "one index" : fmt::format("{} indices", axes));
+}
+
+/// The error for a member that makes no tensor.
+Failure no_numbers_in(const Program& program, const PickedMember& picked, const Node& node) {
+  const TypePtr type = innermost_type(picked.part.type);
+  const bool is_plain_struct = type && !type->fields().empty() &&
+                               (type == picked.part.type || is_fixed_array(*picked.part.type)) &&
+                               !registry_of(program).knows(type) &&
+                               !type->family().starts_with("std::");
+  if (is_plain_struct) return no_numbers(program, type, node.text);
+  return fail(
+      "expected a member that holds numbers in place, found {}: pick one element first, as in "
+      "{}[0]",
+      printable(picked.part.type->family()), picked.array_node->text);
+}
+
 }  // namespace
+
+Result<std::optional<PickedMember>> Evaluator::structs_in(const Node& outer,
+                                                          std::string_view member, bool is_arrow,
+                                                          bool may_be_pointer) {
+  if (auto picked = is_arrow ? std::nullopt : TRY(picked_member(outer, may_be_pointer)))
+    return picked;
+  const Node& node = outer.bare();
+  const Result<Term> whole = term(outer);
+  if (!whole) return std::nullopt;
+  if (!whole->object && node.kind == Node::Kind::subscript && !is_arrow) {
+    auto sliced = TRY(structs_in(node.children[0], member, false, false));
+    if (!sliced || sliced->subscript != nullptr) return std::nullopt;
+    sliced->subscript = &node;
+    sliced->inner_axes = sliced->part.layout.rank();
+    return sliced;
+  }
+  const auto array = whole->object && whole->python == 0
+                         ? holder_of(*whole->object, is_arrow, may_be_pointer)
+                         : std::nullopt;
+  // A member of the container's own wins.
+  if (!array || array->type().field(member)) return std::nullopt;
+  const TypePtr element = element_type_in(*array, member, may_be_pointer);
+  if (!element || element->kind() != Type::Kind::record || dtype_of(*element) != nullptr)
+    return std::nullopt;
+  return PickedMember{*array, &outer, {program().intern(element)}};
+}
 
 Result<std::optional<PickedMember>> Evaluator::picked_member(const Node& outer,
                                                              bool may_be_pointer) {
   const Node& node = outer.bare();
   const bool is_fortran = is_component(node);
   if (node.kind != Node::Kind::member && !is_fortran) return std::nullopt;
-  const Node& base = node.children[0];
   const std::string_view name = is_fortran ? node.children[1].text : node.symbol;
-  const bool is_arrow = !is_fortran && node.is_arrow();
-
-  auto picked = is_arrow ? std::nullopt : TRY(picked_member(base, may_be_pointer));
-  if (!picked) {
-    const Term whole = term(base).value_or(Term{});
-    const auto array = whole.object && whole.python == 0
-                           ? holder_of(*whole.object, is_arrow, may_be_pointer)
-                           : std::nullopt;
-    // A member of the container's own wins.
-    if (!array || array->type().field(name) ||
-        (is_fortran && array->type().kind() != Type::Kind::strided_array))
-      return std::nullopt;
-    const TypePtr element = element_type_in(*array, name, may_be_pointer);
-    if (!element || element->kind() != Type::Kind::record || dtype_of(*element) != nullptr)
-      return std::nullopt;
-    picked = {*array, &base, {program().intern(element)}};
-  }
+  auto picked =
+      TRY(structs_in(node.children[0], name, !is_fortran && node.is_arrow(), may_be_pointer));
+  if (!picked || (is_fortran && picked->array.type().kind() != Type::Kind::strided_array))
+    return std::nullopt;
   if (const auto part = member_in(program(), picked->part, name)) {
     picked->part = *part;
     return picked;
@@ -112,23 +155,15 @@ Result<std::optional<Term>> Evaluator::member_of_each(const Node& node) {
       &node == only_operand_ && arguments_.has_flag("shape") && !describes_addresses();
   const auto picked = TRY(picked_member(node, may_be_pointer));
   if (!picked) return std::nullopt;
-  const auto& [object, array_node, part] = *picked;
+  const auto& [object, array_node, part, subscript, inner_axes] = *picked;
   auto contents = contents_of(program(), part);
   if (object.type().kind() == Type::Kind::pointer && (!contents || is_sequence(*part.type)))
     return std::nullopt;  // The shape is that of the first element's member.
-  if (!contents) {
-    const bool is_plain_struct = !part.type->fields().empty() &&
-                                 !registry_of(program()).knows(part.type) &&
-                                 !part.type->family().starts_with("std::");
-    if (is_plain_struct)
-      return about_value<std::optional<Term>>(no_numbers(program(), part.type, node.text));
-    return fail(
-        Error::Kind::about_value,
-        "expected a member that holds numbers in place, found {}: pick one element, as in "
-        "{}[0]{}",
-        printable(part.type->family()), array_node->text,
-        node.text.substr(array_node->text.data() + array_node->text.size() - node.text.data()));
-  }
+  if (!contents && subscript != nullptr) return std::nullopt;  // The subscript is at fault.
+  const auto refusal = [&] {
+    return about_value<std::optional<Term>>(no_numbers_in(program(), *picked, node));
+  };
+  if (!contents) return refusal();
 
   TRY(check_pointer_width(program()));
   Flags flags = arguments_;
@@ -143,11 +178,12 @@ Result<std::optional<Term>> Evaluator::member_of_each(const Node& node) {
   while (element.type && is_fixed_array(*element.type))
     element = elements_of(program(), element).value_or(Part{});
   contents = contents_of(program(), Part{part.type, nested_layout(element.layout, part.layout)});
-  if (!element.type || !contents)
-    return about_value<std::optional<Term>>(no_numbers(program(), part.type, node.text));
+  if (!element.type || !contents) return refusal();
   const Descriptor tensor = TRY(about_value(numbers_in(program(), array, *contents)));
   has_seen_cuda_ = has_seen_cuda_ || tensor.device.kind == Device::Kind::cuda;
-  return Term{.tensor = tensor};
+  if (subscript == nullptr) return Term{.tensor = tensor};
+  TRY(check_outer_subscript(*subscript, array.layout.rank() + element.layout.rank() + inner_axes));
+  return Term{.tensor = TRY(about_value(numpy_subscript(*subscript, tensor)))};
 }
 
 }  // namespace tensorpeek

@@ -142,7 +142,10 @@ Result<Term> Evaluator::subscript(const Node& node) {
 }
 
 Result<Descriptor> Evaluator::numpy_subscript(const Node& node) {
-  const Descriptor whole = TRY(tensor_reading(node.children[0], true));
+  return numpy_subscript(node, TRY(tensor_reading(node.children[0], true)));
+}
+
+Result<Descriptor> Evaluator::numpy_subscript(const Node& node, const Descriptor& whole) {
   const std::string_view text = node.text.substr(node.symbol.data() - node.text.data());
   Subscript entries;
   std::optional<AdvancedIndex> advanced;

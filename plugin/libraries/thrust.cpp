@@ -1,6 +1,8 @@
 // vector_base        { contiguous_storage m_storage; size_t m_size; }
 // contiguous_storage { normal_iterator { T* or device_ptr { T* } } m_begin; size_t m_size; }
 
+#include "plugin/libraries/arrays/contents.h"
+#include "plugin/libraries/element_buffer.h"
 #include "plugin/libraries/library.h"
 #include "plugin/target/cuda/cuda_memory.h"
 #include "plugin/tensor/sources/storage.h"
@@ -9,8 +11,7 @@ namespace tensorpeek {
 namespace {
 
 Result<void> check_host_vector(const Type& vector) {
-  TRY(element_dtype(vector.template_argument(0)));
-  return {};
+  return check_elements(vector.template_argument(0));
 }
 
 Result<Descriptor> read_host_vector(const Object& vector) {
@@ -18,11 +19,11 @@ Result<Descriptor> read_host_vector(const Object& vector) {
   const int64_t capacity = TRY(vector.integer("m_storage.m_size"));
   if (size > capacity)
     return fail("corrupt vector: its size is {}, and its capacity {}", size, capacity);
-  return Descriptor{
-      .dtype = TRY(element_dtype(vector.type().template_argument(0))),
-      .layout = Layout::row_major({size}),
-      .device = {Device::Kind::cpu},
-      .source = in_program(TRY(TRY(vector.member("m_storage.m_begin")).read<Address>()))};
+  Descriptor tensor = TRY(array_of(vector.type().template_argument(0)));
+  tensor.layout = Layout::row_major({size});
+  tensor.device = {Device::Kind::cpu};
+  tensor.source = in_program(TRY(TRY(vector.member("m_storage.m_begin")).read<Address>()));
+  return tensor;
 }
 
 Result<Descriptor> read_device_vector(const Object& vector) {

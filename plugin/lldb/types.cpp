@@ -72,8 +72,8 @@ class LldbType : public Type {
 
   // LLDB may take any floating type of this size for a `long double`.
   WideFormat wide_format() const override {
-    if (kind() != Kind::real || size() != 16) return WideFormat::none;
-    return name() == "__float128" ? WideFormat::float128 : WideFormat::either;
+    if (name() == "__float128") return WideFormat::float128;
+    return kind() == Kind::real && size() == 16 ? WideFormat::either : WideFormat::none;
   }
 
  private:

@@ -29,7 +29,7 @@ def reason(console, operand):
 
 
 def test_values_and_shapes(console):
-    element_oracle.assert_agrees(console, 44, with_p=False)
+    element_oracle.assert_agrees(console, 48, with_p=False)
     assert "float32" not in console.p("points")
 
 
@@ -67,8 +67,10 @@ def test_structs_that_are_no_tensors(console):
     for operand in ["fixed", "tuples"]:
         assert reason(console, operand).endswith("which tensorpeek does not decode")
     assert console.tensor("print fixed.raw") == "int32[1] cpu\n[65536]"
-    assert reason(console, "particles.name").endswith("pick one element, as in particles[0].name")
+    assert reason(console, "particles.name").endswith("first, as in particles[0]")
     assert reason(console, "points.w").endswith("cannot give a member w: found x, y, z")
+    assert reason(console, "particles[2].name").startswith("index 2 is out of range")
+    assert "one index at most" in reason(console, "triangles[:, 0].corners")
     assert "cannot give a member x" in reason(console, "hiding.x")
 
 
@@ -77,6 +79,8 @@ def test_wide_floats(console):
     assert console.tensor("print beyond[3:]").endswith("\n[-inf,  nan]")
     for index, size in [(1, "1e+4000"), (2, "1e-4000")]:
         assert f"about {size}, which is beyond" in console.tensor(f"print beyond[{index}]")
+    for operand in ["littered", "littered --dtype float80"]:
+        assert console.tensor(f"print {operand}").endswith("\n[3., 4.]")
     shown = console.tensor("print quad[:1]")
     assert shown.endswith("\n[1.5000]") or (console.is_lldb and "could be either" in shown)
 

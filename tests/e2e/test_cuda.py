@@ -245,6 +245,8 @@ def test_thrust(debugger):
     with Console(debugger, programs.build("thrust_host.cpp", *flags)) as console:
         assert console.run_to("main").p("vector") == "int32[3] cpu\n[7, 7, 7]"
         assert console.tensor("print pointer --shape 2") == "int32[2] cpu\n[7, 7]"
+        assert console.p("places") == "int32[2, 2] cpu\n[[1, 2],\n [1, 2]]"
+        assert console.tensor("print places.y") == "int32[2] cpu\n[2, 2]"
         assert console.p("on_host") == "float64[4] cpu\n[7.0000, 7.0000, 7.0000, 0.5000]"
 
 

@@ -61,9 +61,7 @@ def test_sparse(console):
 def test_derived_classes_and_members(console):
     assert console.p("position") == "float64[3] cpu\n[1., 2., 3.]"
     assert console.p("position.frame") == "4"
-    assert console.tensor("print path") == (
-        "path: expected a tensor, found a container of them: pick one, as in path[0]"
-    )
+    assert console.tensor("print path").startswith("float64[2, 3] cpu\n")
     assert "speed = float32[2] [1, 2]" in console.p("body")
 
 
@@ -72,10 +70,7 @@ def test_what_is_no_tensor_is_left_to_the_debugger(console):
     assert console.tensor("print product[0]") == f"product[0]: Eigen::Product {LAZY}"
     assert console.tensor("print block_of_sum") == f"block_of_sum: Eigen::CwiseBinaryOp {LAZY}"
     assert console.tensor("print tensor_sum") == f"tensor_sum: Eigen::TensorCwiseBinaryOp {LAZY}"
-    assert console.tensor("print wide") == (
-        "wide: expected elements that are numbers, found long double"
-    )
-    for name, member in [("product", "m_lhs"), ("block_of_sum", "m_xpr"), ("wide", "m_storage")]:
+    for name, member in [("product", "m_lhs"), ("block_of_sum", "m_xpr")]:
         assert f"{member} = " in console.p(name)
         assert "lazy" not in console.p(name)
 

@@ -25,6 +25,8 @@ def check(debugger, source, cases, *compile_command):
             text = console.tensor(f"print {case.operand} --precision full --linewidth 1000")
             if case.is_variable and any(reason in text for reason in UNKNOWN_BOUNDS):
                 continue
+            if debugger.is_lldb and "could be either" in text:  # The padding is not all zeros.
+                text = console.tensor(f"print {case.operand} --precision full --dtype float80")
             if case.dtype is None:
                 assert (
                     text.endswith("does not decode") or "expected elements that are numbers" in text

@@ -25,7 +25,7 @@ def console(debugger, request):
 
 
 def test_values_and_shapes(console):
-    element_oracle.assert_agrees(console, 28, with_p=False)
+    element_oracle.assert_agrees(console, 29, with_p=False)
 
 
 def test_p_shows_the_values_of_dual_numbers(console):

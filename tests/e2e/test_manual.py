@@ -12,6 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import test_arrays
 import test_eigen
 import test_ggml
 from harness import ROOT, cores, libtorch, models, packages, programs, stand_in, traces
@@ -70,6 +71,10 @@ def eigen(debugger):
     return zoo(debugger, test_eigen.build())
 
 
+def arrays(debugger):
+    return zoo(debugger, test_arrays.build())
+
+
 def own_types(debugger):
     shutil.copy(ROOT / "docs/own-types.toml", ".")
     return zoo(debugger, programs.build("own_types.cpp"))
@@ -82,6 +87,7 @@ def cuda(debugger):
 # One for each example of a page. Where a scene repeats, its console goes on.
 SCENES = {
     "README.md": [demo_without_plugin, demo],
+    "arrays.md": [arrays] * 2,
     "checking-a-port.md": [port] * 4,
     "commands.md": [demo] * 3,
     "cuda.md": [cuda],

@@ -35,15 +35,17 @@ def rustc(version):
     return packages.conda(*specs, "--no-deps") / "bin/rustc"
 
 
-@pytest.mark.parametrize("version", ["1.90", pytest.param("debian", marks=pytest.mark.matrix)])
+@pytest.mark.parametrize(
+    "version", [pytest.param("1.90", id="conda"), pytest.param("debian", marks=pytest.mark.matrix)]
+)
 def test_rust(debugger, version):
     program = build("slices.rs", rustc(version))
     with Console(debugger, program) as console:
         console.run_to("main")
         assert_agrees(console, 9)
         assert console.tensor("print empty").startswith("float64[0] cpu")
-        assert console.tensor("print borrowed[2]").endswith("\n3.5000")
-        for operand in ["optional", "shapes", "shapes.Line", "samples", "later"]:
+        assert console.tensor("print borrowed[2]").endswith("\n3.5")
+        for operand in ["optional", "shapes", "shapes.Line", "samples"]:
             assert console.tensor(f"print {operand}").startswith(f"{operand}: ")
 
 

@@ -115,13 +115,17 @@ def test_maps(console):
     })  # fmt: skip
 
 
+def test_a_deque_is_indexed_in_memory(console):
+    assert console.tensor("print queue[1]") == "int32[2, 2] cpu\n[[20, 21],\n [22, 23]]"
+    assert console.tensor("print queue[2]").endswith("the container takes -2 to 1")
+
+
 def test_operators_never_run(console):
     refusal = (
         "expected an array, a pointer, a vector, a span or a map before [1], found {}, "
         "whose operator[] tensorpeek does not run"
     )
     assert_refuses(console, {
-        "queue[1]": refusal.format("std::deque"),
         "(table[1])": refusal.format("Table"),
         "up[1].w": refusal.format("Layer"),
     })  # fmt: skip

@@ -102,7 +102,7 @@ def test_options_given_here_last_for_this_call(console):
         ("print opaque --shape 2", "opaque: expected elements that are numbers, found void: give a dtype, as in --dtype float32"),
         ("print floats --shape", "--shape takes SIZES, found nothing"),
         ("print floats --shape 2,3 --strides 1", "floats: shape [2, 3] needs 2 strides, found 1"),
-        ("print floats --shape -1", "floats: [-1] is not a possible shape: expected sizes of 0 or more, with a product under 2^63"),
+        ("print floats --shape -2", "floats: [-2] is not a possible shape: expected sizes of 0 or more, with a product under 2^63"),
         ("print floats --shape 2 --device tpu", "floats: --device takes cpu or cuda, found 'tpu'"),
         ("print opaque --as int", "opaque: --as takes a tensor type, such as at::Tensor, found 'int'"),
         ("print flat --shape 5,5", "float32[5, 5] cpu\n<no values: its elements take bytes 0 to 100 of a storage that has 96>"),
@@ -122,7 +122,7 @@ def test_errors(console, line, message):
 def test_errors_that_list_the_choices(console):
     for line, pattern in {
         "print nope": r"cannot evaluate 'nope': (use of undeclared identifier 'nope'|No symbol \"nope\" in current context)",
-        "print point": "point: expected a tensor, a pointer, an address or a flat container, found Point",
+        "print matrix.dtype": "matrix.dtype: expected a tensor, a pointer, an address or a flat container, found DLDataType",
         "print flat --dtype quad": r"flat: 'quad' is not a dtype: expected bool, int8, .* or \w+",
         "print flat --colour red": r"--colour is not a flag of this command: expected --shape, .* or --\w+",
         "set width 3": r"'width' is not an option: expected linewidth, precision, .* or \w+",

@@ -84,11 +84,11 @@ def test_no_member_of_a_union_is_listed(console):
 
 def test_no_hint_leads_to_a_misreading(console):
     for flags in ["", " --dtype float32"]:
-        assert error(console, f"pointers --shape 2,3{flags}") == (
-            "expected elements that are numbers, found float *: pick one pointer, as in pointers[0]"
-        )
+        shown = console.tensor(f"print pointers --shape 2,3{flags}")
+        assert shown == "float32[2, 3] cpu\n[[1., 2., 3.],\n [4., 5., 6.]]"
+        assert error(console, f"pointers --shape 6{flags}").endswith("as in pointers[0]")
     assert console.tensor("print pointers[1] --shape 3") == "float32[3] cpu\n[4., 5., 6.]"
-    for operand in ["half", "half --shape 2", "halves", "wide", "whole"]:
+    for operand in ["half", "half --shape 2", "halves", "whole"]:
         assert re.fullmatch(
             "expected elements that are numbers, found .*, which tensorpeek does not decode",
             error(console, operand),

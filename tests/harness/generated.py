@@ -10,11 +10,11 @@ C_TYPES = {
     "float": "float32", "double": "float64", "signed char": "int8", "unsigned char": "uint8",
     "short": "int16", "unsigned short": "uint16", "int": "int32", "unsigned": "uint32",
     "long": "int64", "unsigned long long": "uint64", "bool": "bool", "real": "float64",
-    "volatile int": "int32", "enum level": "int32", "long double": None, "__int128": None,
+    "volatile int": "int32", "enum level": "int32", "long double": "float64", "__int128": None,
 }  # fmt: skip
 FORTRAN_TYPES = {
     "real(4)": "float32", "real(8)": "float64", "integer(1)": "int8", "integer(2)": "int16",
-    "integer(4)": "int32", "integer(8)": "int64", "complex(4)": "complex64", "real(16)": None,
+    "integer(4)": "int32", "integer(8)": "int64", "complex(4)": "complex64", "real(16)": "float64",
 }  # fmt: skip
 
 

@@ -82,6 +82,7 @@ int main() {
   RECORD("m", "float64", m(i[0], i[1]).a, 2, 3);
   RECORD("m.a", "float64", m(i[0], i[1]).a, 2, 3);
   RECORD("m.v", "float64", m(i[0], i[1]).v(i[2]), 2, 3, 3);
+  RECORD("m[1, 2].v", "float64", m(1, 2).v(i[0]), 3);
   RECORD("block", "float64", block(i[0], i[1]).a, 2, 2);
   RECORD("diagonal.v", "float64", diagonal(i[0]).v(i[1]), 2, 3);
   RECORD("residuals.v", "float64", residuals[i[0]].v(i[1]), 2, 3);

@@ -1,6 +1,7 @@
 #include <array>
 #include <cmath>
 #include <cstdint>
+#include <cstring>
 #include <deque>
 #include <memory>
 #include <string>
@@ -36,6 +37,9 @@ struct Particle {
   double mass, T;
   std::string name;
 };
+struct Pairing {
+  Particle both[2];
+};
 struct __attribute__((packed)) Return {
   uint8_t ring;
   float range;
@@ -66,6 +70,7 @@ int knee = 1;
 // These are static so that their padding is zeros.
 long double wide[2][2] = {{1.5L, 0.1L}, {-1e300L, 1 + 0x1.8p-53L}};
 long double beyond[] = {1, 1e4000L, 1e-4000L, -INFINITY, NAN};
+long double littered[] = {3, 4};
 __float128 quad[] = {1.5, __float128(1) / 3, -0x1p-1074};
 
 int main() {
@@ -108,6 +113,12 @@ int main() {
   RECORD("particles.at", "float32", axis(particles[i[0]].at, i[1]), 2, 3);
   RECORD("particles.at.y * particles.mass", "float64", particles[i[0]].at.y * particles[i[0]].mass,
          2);
+  RECORD("particles[particles.mass > 1].at.x", "float32", particles[1].at.x, 1);
+  RECORD("particles.at[::-1].z", "float32", particles[1 - i[0]].at.z, 2);
+  Pairing pairings[1] = {{particles[1], particles[0]}};
+  RECORD("pairings.both.id", "int32", pairings[0].both[i[1]].id, 1, 2);
+  auto* to_points = &points;
+  RECORD("to_points", "float32", axis((*to_points)[i[0]], i[1]), 4, 3);
   RECORD("particles.T", "float64", particles[i[0]].T, 2);
   std::vector<Return> returns{{1, 2.5}, {2, 3.5}, {3, 4.5}};
   RECORD("returns.range", "float32", float{returns[i[0]].range}, 3);
@@ -161,6 +172,7 @@ int main() {
   RECORD("flat --shape 3,-1 --order F", "int32", flat[i[0] + 3 * i[1]], 3, 3);
   RECORD("flat --shape -1,2 --ld 3", "int32", flat[3 * i[0] + i[1]], 3, 2);
 
+  std::memset(reinterpret_cast<char*>(littered) + 10, 0x40, 6);
   std::vector<Hiding> hiding(2);
   std::vector<Fixed> fixed{{1 << 16}};
   std::vector<std::tuple<float, float>> tuples{{1, 2}};

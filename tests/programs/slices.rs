@@ -42,6 +42,5 @@ fn main() {
     println!("points float32[2,2] {:?}", points.iter().map(|p| [p.x, p.y]).collect::<Vec<_>>());
     println!("samples.bias float32[1] {:?}", [samples[0].bias]);
     let lengths = [empty.len(), optional.len(), shapes.len(), front.len()]; // break: main
-    let later = vec![lengths[0] as f32];
-    std::process::exit(later[0] as i32);
+    std::process::exit(lengths[0] as i32);
 }

@@ -130,7 +130,8 @@ class ContentsFinder {
   using Members = std::vector<Member>;
 
   std::optional<Contents> in_one(const TypePtr& type) const {
-    if (const DType* number = dtype_of(*type)) return Contents{number};
+    if (const DType* number = dtype_of(*type))
+      return number->block_size == 1 ? std::optional(Contents{number}) : std::nullopt;
     if (const WideFormat format = type->wide_format(); format != WideFormat::none)
       return Contents{.dtype = &dtype("float64"), .format = format, .marks = {"rounded"}};
     if (const auto elements = array_elements(*type)) return find(*elements);

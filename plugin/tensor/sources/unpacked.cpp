@@ -86,9 +86,16 @@ Result<void> gather_numbers(const Packing& packing, const std::byte* from, int64
 
 Result<void> round_numbers(const Packing& packing, const std::byte* from, int64_t records,
                            std::byte* to) {
+  WideFormat format = packing.format;
+  for (int64_t i = 0; i < records && format == WideFormat::either; ++i) {
+    for (const int64_t offset : packing.offsets) {
+      if (is_surely_float80(from + (i * packing.record_bytes) + offset))
+        format = WideFormat::float80;
+    }
+  }
   for (int64_t i = 0; i < records; ++i, from += packing.record_bytes) {
     for (const int64_t offset : packing.offsets) {
-      const double number = TRY(nearest_double(from + offset, packing.format));
+      const double number = TRY(nearest_double(from + offset, format));
       std::memcpy(to, &number, sizeof number);
       to += sizeof number;
     }

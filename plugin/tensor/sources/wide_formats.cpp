@@ -11,11 +11,26 @@
 
 namespace tensorpeek {
 
-Result<double> nearest_double(const std::byte* bytes, WideFormat format) {
+namespace {
+
+constexpr uint64_t integer_bit = uint64_t{1} << 63;
+
+std::array<uint64_t, 2> words_at(const std::byte* bytes) {
   std::array<uint64_t, 2> words{};
   std::memcpy(words.data(), bytes, sizeof words);
-  const auto [low, high] = words;
-  // Padding is usually zeros. A float128 with those there would be under 1e-4931.
+  return words;
+}
+
+}  // namespace
+
+// Padding is often zeros. A float128 that has zeros there, and is not 0, is under 1e-4931.
+bool is_surely_float80(const std::byte* bytes) {
+  const auto [low, high] = words_at(bytes);
+  return high >> 48 == 0 && low >= integer_bit && (high & 0x7fff) != 0;
+}
+
+Result<double> nearest_double(const std::byte* bytes, WideFormat format) {
+  const auto [low, high] = words_at(bytes);
   if (format == WideFormat::either && high >> 48 != 0) {
     return fail(
         "LLDB calls both float80 and float128 long double, and these bytes could be either: read "
@@ -26,7 +41,6 @@ Result<double> nearest_double(const std::byte* bytes, WideFormat format) {
   const auto top = static_cast<uint16_t>(is_float128 ? high >> 48 : high);
   const int exponent = top & 0x7fff;
   const double sign = top >> 15 != 0 ? -1 : 1;
-  constexpr uint64_t integer_bit = uint64_t{1} << 63;
   uint64_t significand = low;
   if (is_float128) {
     // The lowest bit stands for all that are dropped, so that the number is rounded only once.

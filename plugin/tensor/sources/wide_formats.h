@@ -10,4 +10,7 @@ namespace tensorpeek {
 /// infinity or a zero in its place would be wrong.
 Result<double> nearest_double(const std::byte* bytes, WideFormat format);
 
+/// Whether the 16 bytes can only be a float80, which settles the format of the others of its array.
+bool is_surely_float80(const std::byte* bytes);
+
 }  // namespace tensorpeek
