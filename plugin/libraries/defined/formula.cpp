@@ -160,7 +160,7 @@ Result<void> Formula::check(const Program& program, const TypePtr& type) const {
                   is_sequence(*member) ? ": add .size() for its length" : "");
     }
     if (step.kind != Step::Kind::length) continue;
-    if (is_any_pointer(*member)) member = element_type_of(*member);
+    if (is_any_pointer(*member)) member = held_type_of(*member);
     if (member && !is_sequence(*member))
       return fail("expected an array or a container, found {}", printable(member->name()));
   }

@@ -59,7 +59,7 @@ Result<TypePtr> check_members(const Program& program, TypePtr type, const Member
     const auto* name = std::get_if<std::string>(&step);
     if (name == nullptr && !is_any_pointer(*type) && !is_sequence(*type))
       return fail("expected an array or a container, found {}", printable(type->name()));
-    if (name == nullptr || is_any_pointer(*type)) type = element_type_of(*type);
+    if (name == nullptr || is_any_pointer(*type)) type = held_type_of(*type);
     if (!type || type->size() == 0) return nullptr;
     if (name == nullptr) continue;
     const auto field = type->field(*name);
@@ -73,7 +73,7 @@ bool is_any_pointer(const Type& type) {
   return type.kind() == Type::Kind::pointer || is_smart_pointer(type);
 }
 
-TypePtr element_type_of(const Type& type) {
+TypePtr held_type_of(const Type& type) {
   if (type.target()) return type.target();
   const TypePtr argument = type.template_argument(0);
   const bool owns_array =

@@ -30,6 +30,6 @@ Result<TypePtr> check_members(const Program& program, TypePtr type, const Member
 bool is_any_pointer(const Type& type);
 
 /// Returns what such a pointer, an array or a container holds, or null if that is not known.
-TypePtr element_type_of(const Type& type);
+TypePtr held_type_of(const Type& type);
 
 }  // namespace tensorpeek

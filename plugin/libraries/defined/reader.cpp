@@ -108,7 +108,7 @@ Result<void> check_list(const Program& program, const Definition& definition, co
   if (!found) return {};
   if (!is_sequence(*found))
     TRY(at(location, check_integer_pointer(*found, definition.rank.has_value())));
-  const TypePtr entry = element_type_of(*found);
+  const TypePtr entry = held_type_of(*found);
   if (entry && (entry->kind() == Type::Kind::real || entry->kind() == Type::Kind::record))
     return fail("{}: expected integers, found {}", location, printable(entry->name()));
   return {};
@@ -122,8 +122,8 @@ Result<void> check_data(const Program& program, const Definition& definition, co
     return fail("{}: expected a pointer, an array or a container, found {}", location,
                 printable(buffer->name()));
   }
-  TypePtr element = element_type_of(*buffer);
-  while (element && is_fixed_array(*element)) element = element_type_of(*element);
+  TypePtr element = held_type_of(*buffer);
+  while (element && is_fixed_array(*element)) element = held_type_of(*element);
   if (element && !definition.dtype) TRY(dtype_from_types(definition, *type, *element));
   return {};
 }
