@@ -15,7 +15,8 @@ using PictureKind = Picture::Kind;
 
 // An IDE has no Ctrl-C, so the viewer must not start a read that takes long.
 constexpr int64_t most_scene_elements = int64_t{1} << 30;
-constexpr int64_t overview_side = 1024, overview_cells = 3 * overview_side * overview_side;
+// The way to the page takes longer than the read, so the first picture is small.
+constexpr int64_t overview_side = 512, overview_cells = 3 * overview_side * overview_side;
 constexpr int64_t tile_side = 512, block_side = 64, line_cells = 4096, most_points = 1 << 17;
 // The page stretches a thin picture, so its short axis keeps at least this many cells.
 constexpr int64_t fewest_cells = 128;

@@ -76,7 +76,7 @@ declare module "fs" {
   function readFileSync(path: string, encoding: "utf8"): string;
   function rmSync(path: string, options: { force: boolean; recursive?: boolean }): void;
   const promises: {
-    readFile(path: string, encoding: "utf8"): Promise<string>;
+    readFile(path: string): Promise<Uint8Array>;
     writeFile(path: string, text: string): Promise<void>;
   };
 }

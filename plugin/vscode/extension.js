@@ -5,7 +5,7 @@ const fs = require("fs");
 const os = require("os");
 const vscode = require("vscode");
 const { adapterFor, loadCommands } = require("./adapters");
-const { Link } = require("./link");
+const { Link, errorAnswer } = require("./link");
 const { Panel } = require("./panel");
 const { Paths } = require("./paths");
 
@@ -71,7 +71,7 @@ function activate(context) {
   // Only this user can enter the folder.
   const questions = fs.mkdtempSync(`${os.tmpdir()}/tensorpeek-`);
   const ask = async (/** @type {string} */ command) =>
-    focus()?.link.ask(command) ?? JSON.stringify({ error: whyUnavailable() });
+    focus()?.link.ask(command) ?? errorAnswer(whyUnavailable());
   const panel = new Panel(context, ask, whyUnavailable);
   let lastOutlook = outlook();
   const onChange = () => {

@@ -11,6 +11,11 @@ const WRITING = ["setVariable", "setExpression", "writeMemory"];
 // Sessions share one folder of questions, so they share the numbering too.
 let lastQuestion = 0;
 
+/** @param {string} error */
+function errorAnswer(error) {
+  return new TextEncoder().encode(JSON.stringify({ error }));
+}
+
 class Link {
   /**
    * @param {import("vscode").DebugSession} session
@@ -75,7 +80,8 @@ class Link {
    * Runs a tensor command, after those that were asked for before it. The command goes in a file, so
    * nothing in it is ever read by the adapter or by the debugger's own parser.
    * @param {string} command
-   * @returns {Promise<string>} Its JSON, which has the key `error` if it failed.
+   * @returns {Promise<Uint8Array>} Its JSON, which has the key `error` if it failed. Bytes reach the page
+   *   several times sooner than a string.
    */
   ask(command) {
     const answer = this.queue.then(() => this.exchange(command));
@@ -92,7 +98,7 @@ class Link {
   /** @param {string} command */
   async exchange(command) {
     const frameId = this.frameId();
-    if (frameId === undefined) return JSON.stringify({ error: "The program is running." });
+    if (frameId === undefined) return errorAnswer("The program is running.");
     const { session, adapter, questions } = this;
     const number = ++lastQuestion;
     const file = `${questions}/${number}`;
@@ -108,12 +114,11 @@ class Link {
       if (adapter.reportsCalls) await session.customRequest("threads", {});
       // A call also ends the ids of frames, until the editor has fetched the stack again.
       if (this.hasCalled) await Promise.race([refocused, new Promise((resolve) => setTimeout(resolve, 2000))]);
-      return await fs.promises.readFile(`${file}.json`, "utf8");
+      return await fs.promises.readFile(`${file}.json`);
     } catch (problem) {
       const reason = said || /** @type {Error} */ (problem).message;
-      return JSON.stringify({
-        error: `The debugger did not answer. It needs Python if it is GDB, and must not have loaded an older tensorpeek. It said: ${reason}`,
-      });
+      const needs = "It needs Python if it is GDB, and must not have loaded an older tensorpeek.";
+      return errorAnswer(`The debugger did not answer. ${needs} It said: ${reason}`);
     } finally {
       this.isAsking = this.hasCalled = false;
       for (const name of [file, `${file}.json`]) fs.rmSync(name, { force: true });
@@ -121,4 +126,4 @@ class Link {
   }
 }
 
-module.exports = { Link };
+module.exports = { Link, errorAnswer };

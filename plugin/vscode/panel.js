@@ -7,7 +7,7 @@ const vscode = require("vscode");
 class Panel {
   /**
    * @param {import("vscode").ExtensionContext} context
-   * @param {(command: string) => Promise<string>} ask
+   * @param {(command: string) => Promise<Uint8Array>} ask
    * @param {() => string} whyUnavailable Gives an empty string if the debugger can be asked.
    */
   constructor(context, ask, whyUnavailable) {
@@ -45,7 +45,8 @@ class Panel {
         } else if (message.kind === "pins") {
           state.update("pins", message.pins);
         } else {
-          const json = await this.ask(`tile ${message.flags} --json ${message.expression}`);
+          // VS Code sends a plain Uint8Array as bytes, and Node's subclass of it as a list of numbers.
+          const json = new Uint8Array(await this.ask(`tile ${message.flags} --json ${message.expression}`));
           if (this.tab === tab) tab.webview.postMessage({ kind: "answer", id: message.id, json });
         }
       });

@@ -57,7 +57,7 @@ def first_pictures(name):
         tempfile.TemporaryDirectory() as directory,
         stopped_in_vscode(Path(directory), debuggers.find(name), build, "break: main") as page,
     ):
-        page.locator(".debug-variables").get_by_text("turn =").wait_for()
+        page.locator(".debug-variables .value").first.wait_for()
         page.keyboard.press("F1")
         page.keyboard.type("tensorpeek: Open the Viewer")
         page.get_by_role("option", name="tensorpeek: Open the Viewer").first.click()

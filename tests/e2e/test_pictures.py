@@ -89,7 +89,7 @@ def test_a_mask_is_black_and_white(console, tmp_path):
 
 
 def test_a_thin_mask_is_not_rounded_away(console):
-    assert array_in(tile(console, "thin")["overview"]).max() == 0.5
+    assert array_in(tile(console, "thin")["overview"]).max() == 0.25
 
 
 def test_a_masking_value_is_an_outlier(console):

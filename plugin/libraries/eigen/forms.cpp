@@ -149,11 +149,11 @@ Result<Descriptor> reshaped_matrix(const Object& form, const Descriptor& matrix)
   const Shape shape{TRY(reshaped_size(form, 1, "m_rows")), TRY(reshaped_size(form, 2, "m_cols"))};
   const Shape& from = matrix.layout.shape;
   const int64_t count = element_count(from);
-  const auto mapped =
-      form.type().field("m_data") ? std::optional(TRY(form.integer("m_data"))) : std::nullopt;
+  const bool is_mapped = static_cast<bool>(form.type().field("m_data"));
+  const int64_t mapped = is_mapped ? TRY(form.integer("m_data")) : 0;
   const auto first = program_address(matrix, matrix.layout.offset);
   if (std::min(shape[0], shape[1]) < 0 || element_count(shape) != count ||
-      (count > 0 && mapped && first && static_cast<Address>(*mapped) != *first)) {
+      (count > 0 && is_mapped && first && static_cast<Address>(mapped) != *first)) {
     return fail(
         "a view of shape {} does not match its matrix: that was resized, moved or destroyed",
         bracketed(shape));

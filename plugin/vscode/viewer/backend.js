@@ -14,7 +14,7 @@ class DebuggerBackend {
   constructor(editor) {
     this.editor = editor;
     this.lastId = 0;
-    /** @type {Map<number, (json: string) => void>} */
+    /** @type {Map<number, (json: Uint8Array) => void>} */
     this.waiting = new Map();
     addEventListener("message", ({ data }) => {
       if (data.kind !== "answer") return;
@@ -27,7 +27,8 @@ class DebuggerBackend {
   async ask(expression, flags) {
     const id = ++this.lastId;
     this.editor.postMessage({ kind: "ask", id, expression, flags });
-    const answer = JSON.parse(await new Promise((resolve) => this.waiting.set(id, resolve)));
+    const json = await new Promise((resolve) => this.waiting.set(id, resolve));
+    const answer = JSON.parse(new TextDecoder().decode(json));
     if (answer.error) throw new Error(answer.error);
     return answer;
   }
