@@ -105,6 +105,8 @@ Result<Descriptor> from_row_pointers(const Program& program, const Buffer& table
   TypePtr element = pointer;
   for (; element->kind() == Type::Kind::pointer && depth + 1 < shape.size(); ++depth)
     element = element->target();
+  // The shape of a row counts its numbers, as it does after a pointer to an array.
+  while (is_fixed_array(*element) && element_type_of(*element)) element = element_type_of(*element);
   if (table.shape && table.shape->size() > 1)
     return fail("its pointers have {} axes: pick a row of them, as in {}", table.shape->size(),
                 first_of(name));
@@ -201,9 +203,9 @@ Result<Descriptor> describe_elements(const Object& object, std::string_view name
   auto tensor = typed_array(program, element, name, arguments);
   if (!tensor && (arguments.has_flag("dtype") || !is_untyped(element))) return tensor;
   if (!given_shape && !buffer.shape) {
+    if (has_unknown_bounds(type)) return unknown_bounds();
     if (tensor && tensor->element && !contents_of(program, tensor->element))
       return no_numbers(program, element, name);
-    if (has_unknown_bounds(type)) return unknown_bounds();
     return fail("expected a tensor, found {}: give its shape, as in --shape 3,4{}",
                 printable(type.name()),
                 is_untyped(element) ? ", or its type, as in --as at::Tensor" : "");

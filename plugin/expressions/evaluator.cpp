@@ -397,6 +397,14 @@ Result<std::string> unquoted_string(std::string_view literal) {
   for (size_t at = 1; at + 1 < literal.size(); ++at) {
     const bool is_escaped = literal[at] == '\\';
     if (is_escaped) ++at;
+    // This is how a listing writes a byte that is not printable.
+    const bool has_digits = is_escaped && literal[at] == 'x' && at + 3 < literal.size();
+    if (const auto byte = has_digits ? parse_integer(fmt::format("0x{}", literal.substr(at + 1, 2)))
+                                     : std::nullopt) {
+      text += static_cast<char>(*byte);
+      at += 2;
+      continue;
+    }
     if (is_escaped && literal[at] != literal[0] && literal[at] != '\\')
       return fail(R"(expected \" or \\ as an escape in a key, found \{})", literal[at]);
     text += literal[at];

@@ -43,6 +43,11 @@ Result<Descriptor> read_multi_array(const Object& array) {
   return tensor;
 }
 
+// Its `size` is that of the first axis.
+const Dialect boost_dialect{"Boost",
+                            Dialect::Product::elementwise,
+                            {{"size", ""}, {"num_elements", "numel"}, {"num_dimensions", "dim"}}};
+
 }  // namespace
 
 extern const Library boost{
@@ -53,6 +58,9 @@ extern const Library boost{
      {"boost::detail::multi_array::sub_array", read_multi_array, check_multi_array},
      {"boost::detail::multi_array::const_sub_array", read_multi_array, check_multi_array},
      {"boost::detail::multi_array::multi_array_view", read_multi_array, check_multi_array},
-     {"boost::detail::multi_array::const_multi_array_view", read_multi_array, check_multi_array}}};
+     {"boost::detail::multi_array::const_multi_array_view", read_multi_array, check_multi_array}},
+    {},
+    {},
+    {&boost_dialect}};
 
 }  // namespace tensorpeek

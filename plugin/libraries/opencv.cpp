@@ -189,6 +189,17 @@ Result<Descriptor> read_gpu_mat(const Object& object) {
   return tensor;
 }
 
+// OpenCV takes a vector for one row, which is not the shape that it is shown in.
+const Dialect proxied_vector_dialect{"OpenCV",
+                                     Dialect::Product::unknown,
+                                     {{"rows", ""},
+                                      {"cols", ""},
+                                      {"row", ""},
+                                      {"col", ""},
+                                      {"t", ""},
+                                      {"reshape", ""},
+                                      {"size", ""}}};
+
 /// Reads a `std::vector` of numbers or of pixels, whose type only the proxy's flags give.
 Result<Descriptor> read_proxied_vector(const Program& program, const ArrayProxy& proxy) {
   const auto [begin, end, limit] = TRY(program.read<std::array<Address, 3>>(proxy.object));
@@ -198,6 +209,7 @@ Result<Descriptor> read_proxied_vector(const Program& program, const ArrayProxy&
     return fail("the std::vector at {:#x} that it refers to is corrupt or destroyed", proxy.object);
   tensor.layout.shape.front() = static_cast<int64_t>((end - begin) / pixel_bytes);
   tensor.source = in_program(begin);
+  tensor.dialect = &proxied_vector_dialect;
   return tensor;
 }
 

@@ -48,7 +48,10 @@ Result<Object> pair_in(const Object& node) {
 }
 
 bool is_string(const Type& type) {
-  return type.family() == "std::basic_string" && template_argument_of(type.name(), 0) == "char";
+  // Another allocator, such as that of `std::pmr`, takes room before the characters' address.
+  const std::string_view allocator = template_argument_of(type.name(), 2);
+  return type.family() == "std::basic_string" && template_argument_of(type.name(), 0) == "char" &&
+         (allocator.empty() || family_of(allocator) == "std::allocator");
 }
 
 /// Reads a std::string by offset, because clang++ omits the members of libstdc++'s string from the

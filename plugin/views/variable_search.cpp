@@ -5,7 +5,9 @@
 #include <set>
 
 #include "formatter/base/text.h"
+#include "plugin/libraries/arrays/structs.h"
 #include "plugin/libraries/describe.h"
+#include "plugin/libraries/element_buffer.h"
 #include "plugin/libraries/holders.h"
 #include "plugin/libraries/libtorch/module.h"
 #include "plugin/libraries/registry.h"
@@ -140,6 +142,13 @@ class VariableSearch {
 
   Result<void> add_elements(const Object& container, const std::string& path, int depth) {
     const Sequence sequence = TRY(as_sequence(container));
+    // A long array of small tensors is one row, whose counts then cover all of it.
+    if (sequence.size > listed_elements &&
+        contents_of(container.program(), sequence.first.value().type)) {
+      const Descriptor array = TRY(stored_in(container, Layout::row_major({sequence.size})));
+      found.push_back({path, numbers_in(container.program(), array)});
+      return {};
+    }
     for (int64_t i = 0; i < std::min(sequence.size, listed_elements); ++i)
       add(TRY(sequence.at(i)), fmt::format("{}[{}]", path, i), depth + 1);
     add_remainder(path, sequence.size);

@@ -55,6 +55,18 @@ def test_other_commands(console):
     assert "computed or copied" in console.tensor("write uneven, 0")
 
 
+def test_row_pointers_to_arrays(console):
+    assert (
+        console.tensor("print array_rows --shape 2,3")
+        == "float64[2, 3] cpu\n[[4., 5., 6.],\n [1., 2., 3.]]"
+    )
+
+
+def test_one_member_says_nothing_of_the_format_of_another(console):
+    text = console.tensor("print two_formats")
+    assert text.endswith("[[1., 2.]]") or "could be either" in text or MIXED in text
+
+
 def test_a_member_keeps_its_cpp_meaning(console):
     assert console.tensor("print triangles->corners[1].x").endswith("\n4.")
     assert console.tensor("print held.weights --shape 2,2").endswith("[[1., 2.],\n [3., 4.]]")

@@ -272,3 +272,9 @@ def test_c_structs_defined_before_the_program_runs(debugger, tmp_path):
         assert "n = 3" in console.p("other")
         assert console.p("vector") == "float32[3] cpu\n[1., 2., 3.]"
         assert console.p("grid") == "int32[2, 2] cpu\n[[1, 2],\n [3, 4]]"
+
+
+def test_a_size_from_members_is_never_taken_for_fixed(define):
+    text = 'format = 2\n[[type]]\nname = "Window"\ndata = "values"\nshape = ["high - low + 1"]\n'
+    assert define(text, "print windows[1]") == "float32[3] cpu\n[5., 6., 7.]"
+    assert "windows[0]" in define(text, "print windows")

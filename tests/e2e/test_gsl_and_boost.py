@@ -34,6 +34,8 @@ def test_multi_array(debugger, build):
     packages.apt("libboost-dev")
     with stopped(debugger, programs.build("multi_array_zoo.cpp", compiler=build[0])) as console:
         assert_agrees(console, 10)
+        assert "Boost" in console.tensor("print shifted.size()")
+        assert console.tensor("print shifted.num_elements()").endswith("\n6")
         assert console.p("shifted").startswith("int32[3, 2] cpu bounds=(-1:1,5:6)\n")
         assert console.tensor("print words").startswith("words: expected elements that are numbers")
         assert " cpu" not in console("p words")

@@ -31,6 +31,11 @@ def standard(debugger, request):
         yield console.run_to("main")
 
 
+def test_keys_with_another_allocator_are_refused(standard):
+    assert "has no key" not in standard.tensor('print pooled["a"]')
+    assert "\\x" not in standard.tensor("list pooled")
+
+
 # The first element of the tensor at each path, in the order of `tensor list`.
 FIRSTS = {
     "plain": 1, "tuple[0]": 2, "tuple[3].w": 3, "tied[1]": 1, "pair.first": 4, "pair.second[0]": 5,
@@ -42,6 +47,7 @@ FIRSTS = {
 
 def test_paths_through_standard_holders(standard):
     others = {"tuple[-1].w": 3, "tuple[index].w": 3, "std::get<0>(tuple)": 2, "get<3>(tuple).w": 3}
+    others |= {r'named["a \x22b\x22"].w': 13}
     others |= {"std::get<0>(pair)": 4, "pair[1][0]": 5, "std::get<1>(tensor)": 6, "*tensor": 6}
     for path, first in (FIRSTS | others).items():
         assert standard.tensor(f"print {path}") == f"int32[2] cpu\n[{first}, {first + 1}]", path
@@ -100,6 +106,11 @@ STATE += ["body.1.num_batches_tracked"]
 def test_paths_through_libtorchs_holders(console):
     assert_agrees(console, 45)
     assert console.tensor("print list.size()") == "int64[] cpu\n2"
+
+
+def test_a_list_after_an_insertion_gives_no_other_layer(console):
+    text = console.tensor("print inserted[1]->weight")
+    assert text.startswith("float32[1, 1] ") or "as after insert()" in text, text
 
 
 def test_the_gradients_of_a_module(console):

@@ -66,6 +66,7 @@ def test_gpu_mat_has_the_flags_of_its_release(console):
 
 def test_proxies_and_umats_without_values(console):
     assert console.p("in_nothing") == "<noArray>"
+    assert "OpenCV" in console.tensor("print in_points.rows()")
     assert console.p("in_mats").startswith("<it refers to a container of arrays at 0x")
     assert console.p("out_empty") == "int16[0] cpu\n[]"
     assert console.tensor("print unified_empty") == "uint8[0, 0] cpu\n[]"

@@ -330,3 +330,16 @@ def test_device_tensors(client, device_reads):
         pane.step()
         pane.step()
         assert re.search(r"nullptr|0x0+\b", pane.watch("damage").value)
+
+
+def test_watches_with_no_address_are_edited_apart(editor):
+    if editor.is_lldb:
+        first, second = (editor.watch(f"float16.at[{row}]") for row in (0, 1))
+    else:
+        first, second = (editor.watch(f'$tensor("float16[{row}]")') for row in (0, 1))
+    element, before = editor.at(first, "[0]"), editor.values(second)
+    editor.assign(element, "7")
+    assert numbers_in(editor.command("tensor print float16[:, 0]"))[-2:] == numbers_in(
+        f"7 {before['[0]']}"
+    )
+    editor.assign(element, element.value)

@@ -4,6 +4,7 @@
 
 #include <map>
 #include <memory>
+#include <memory_resource>
 #include <optional>
 #include <stdexcept>
 #include <string>
@@ -31,6 +32,8 @@ struct Thrower {
 };
 
 struct Empty {};
+
+std::pmr::map<std::pmr::string, Tensor> pooled{{"a", {}}};
 
 int main() {
   for (int i = 0; i < 100; ++i) numbers[i] = i;

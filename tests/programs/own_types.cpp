@@ -87,6 +87,11 @@ demo::Tensor make(void* bytes, demo::TensorImpl impl) {
   return {std::make_unique<demo::TensorImpl>(impl)};
 }
 
+struct Window {
+  int low, high;
+  float values[4];
+} windows[] = {{0, 2, {1, 2, 3, 4}}, {0, 2, {5, 6, 7, 8}}};
+
 int main() {
   demo::Matrix<float> matrix{2, 3, {1, 2, 3, 4, 5, 6}};
   demo::Matrix<short> shorts{1, 2, {-1, 7}};

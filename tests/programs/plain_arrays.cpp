@@ -71,6 +71,12 @@ int knee = 1;
 long double wide[2][2] = {{1.5L, 0.1L}, {-1e300L, 1 + 0x1.8p-53L}};
 long double beyond[] = {1, 1e4000L, 1e-4000L, -INFINITY, NAN};
 long double littered[] = {3, 4};
+struct TwoFormats {
+  long double a;
+  __float128 b;
+} two_formats[] = {{1, 2}};
+double far_rows[2][3] = {{1, 2, 3}, {4, 5, 6}};
+double (*array_rows[])[3] = {&far_rows[1], &far_rows[0]};
 __float128 quad[] = {1.5, __float128(1) / 3, -0x1p-1074};
 
 int main() {

@@ -1,6 +1,7 @@
 // libtorch's holders of tensors. Each tensor is recorded under the path that should lead to it.
 
 #include <torch/nn/modules/batchnorm.h>
+#include <torch/nn/modules/container/modulelist.h>
 #include <torch/nn/modules/container/sequential.h>
 #include <torch/nn/modules/linear.h>
 
@@ -36,7 +37,11 @@ struct Net : nn::Module {
   nn::Sequential body{nullptr};
 };
 
+nn::ModuleList inserted(nullptr);
+
 int main() {
+  inserted = nn::ModuleList(nn::Linear(1, 1), nn::Linear(2, 2));
+  inserted->insert(0, nn::Linear(3, 3));
   const auto fresh = [] { return at::randn({2}); };
   auto net = std::make_shared<Net>();
   nn::Linear layer(2, 2);

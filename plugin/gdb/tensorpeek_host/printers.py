@@ -101,7 +101,8 @@ class _Printer(_Base):  # type: ignore[misc,valid-type]
             return name, element
         location = mi.row_locations[node] = (*self._location(), name)
         if stored and "gdb.dap" not in sys.modules:
-            return name, elements.in_variable(node, _row(node), location)
+            # Tensors with no address of their own have one location, so the element's tells them apart.
+            return name, elements.in_variable(node, _row(node), (*location, address))
         return name, _row(node)
 
 

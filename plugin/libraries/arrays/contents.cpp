@@ -39,11 +39,14 @@ std::optional<Part> array_elements(const Type& type) {
   return part;
 }
 
-/// Reads a made-up value whose bytes are all `filling`. The layout of the result counts bytes.
-std::optional<Descriptor> read_made_up(const Program& program, const TypePtr& type,
-                                       std::byte filling) {
-  const Value value{type, 0, std::make_shared<Bytes>(type->size(), filling),
-                    Value::Origin::checked};
+/// Reads a made-up value whose bytes start at `first` and rise by `step`. The layout of the result
+/// counts bytes.
+std::optional<Descriptor> read_made_up(const Program& program, const TypePtr& type, int first,
+                                       int step) {
+  const auto bytes = std::make_shared<Bytes>(type->size());
+  for (size_t i = 0; i < bytes->size(); ++i)
+    (*bytes)[i] = static_cast<std::byte>(first + (i * step));
+  const Value value{type, 0, bytes, Value::Origin::checked};
   auto tensor = read_with_library({program, value});
   if (!tensor || !is_self_contained(*tensor) || !tensor->no_values_reason.empty() ||
       tensor->dtype->block_size > 1 || tensor->layout.strides.size() != tensor->layout.rank() ||
@@ -65,13 +68,15 @@ std::optional<Descriptor> read_made_up(const Program& program, const TypePtr& ty
 /// same places whatever its bytes are.
 std::optional<Descriptor> fixed_tensor(const Program& program, const TypePtr& type) {
   if (type->size() == 0 || type->size() > largest_fixed_tensor) return std::nullopt;
-  auto first = read_made_up(program, type, std::byte{0});
-  const auto second = first ? read_made_up(program, type, std::byte{1}) : std::nullopt;
-  const bool is_fixed = first && second && first->dtype == second->dtype &&
-                        first->layout.shape == second->layout.shape &&
-                        first->layout.strides == second->layout.strides &&
-                        first->layout.offset == second->layout.offset;
-  return is_fixed ? first : std::nullopt;
+  const auto zeros = read_made_up(program, type, 0, 0);
+  const auto is_same = [&](int first, int step) {
+    const auto other = read_made_up(program, type, first, step);
+    return other && zeros->dtype == other->dtype && zeros->layout.shape == other->layout.shape &&
+           zeros->layout.strides == other->layout.strides &&
+           zeros->layout.offset == other->layout.offset;
+  };
+  // A size such as `hi - lo + 1` is the same for any filling in which all bytes are equal.
+  return zeros && is_same(1, 0) && is_same(0x81, 7) ? zeros : std::nullopt;
 }
 
 std::vector<int64_t> listed_offsets(const Layout& layout) {

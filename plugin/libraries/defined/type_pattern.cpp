@@ -30,6 +30,10 @@ std::string_view built_in_name(std::string_view name) {
       {"unsigned", "unsigned int"},
       {"short int", "short"},
       {"long int", "long"},
+      {"long long int", "long long"},
+      {"unsigned short int", "unsigned short"},
+      {"unsigned long int", "unsigned long"},
+      {"unsigned long long int", "unsigned long long"},
   });
   const auto found =
       std::ranges::find(names, name.substr(name.starts_with("std::") ? 5 : 0), &Names::first);

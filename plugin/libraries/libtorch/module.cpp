@@ -7,10 +7,10 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 #include "formatter/base/text.h"
 #include "plugin/libraries/libtorch/containers.h"
-
 #include "plugin/libraries/libtorch/tensor_impl.h"
 #include "plugin/runtime/pointer_like.h"
 #include "plugin/runtime/rtti.h"
@@ -177,8 +177,11 @@ Result<std::optional<Object>> registered_member(const Program& program, Address 
     const auto is_defined = [&](const KeyedObject& one) {
       return one.value.read<Address>() != undefined;
     };
-    if (!is_defined(*item) || TRY(is_held_by_member(program, module, item->value, is_child,
-                                                    std::ranges::count_if(items, is_defined))))
+    if (!is_defined(*item))
+      return fail(R"("{}" was registered as undefined, and the debug information lacks the member)",
+                  printable(name));
+    if (TRY(is_held_by_member(program, module, item->value, is_child,
+                              std::ranges::count_if(items, is_defined))))
       return item->value;
     return fail(
         R"(the debug information lacks its members, and none of them is the registered "{0}": )"
@@ -196,6 +199,16 @@ bool is_module_list(const Program& program, Address module) {
 
 Result<Object> child_of_module(const Program& program, Address module, int64_t index) {
   const KeyedObjects children = TRY(registered_in(program, module, dict_of_children));
+  // `ModuleList::insert` registers the wrong modules, and leaves one of them there twice.
+  const auto list = class_of_object(program, module);
+  std::set<Address> seen;
+  for (const KeyedObject& child : children) {
+    if (seen.insert(TRY(child.value.read<Address>())).second || !list ||
+        list->name() != "torch::nn::ModuleListImpl")
+      continue;
+    return fail(
+        R"(a module is registered twice, as after insert(), so the list's order is not known: write ["0.weight"] for what is registered)");
+  }
   return children[TRY(checked_index(index, std::ssize(children)))].value;
 }
 

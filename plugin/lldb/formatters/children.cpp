@@ -39,13 +39,13 @@ bool is_axis(const Program& program, NodeId id) {
 /// do, because LLDB's compiler knows no synthetic children.
 std::string variable_path(lldb::SBValue& value) {
   std::string path = expression_path(value);
-  if (value.GetDeclaration().IsValid() || node_in(value)) return path;
+  if (node_in(value)) return path;
   // LLDB writes `p[3]` as `*(p)`, or in a vector as `p->[3]`.
   const std::string_view name = text_of(value.GetName());
   if (path.starts_with("*(") && path.ends_with(')'))
     path = path.substr(2, path.size() - 3).append(name.starts_with('[') ? name : "[0]");
   for (size_t at = 0; (at = path.find("->[")) != npos;) path.erase(at, 2);
-  // Another provider may have given the value any name.
+  // Another provider may have given the value any name, and an inner variable may hide its own.
   lldb::SBValue found =
       frame_of(value).GetValueForVariablePath(path.c_str(), lldb::eNoDynamicValues);
   found.SetPreferSyntheticValue(false);

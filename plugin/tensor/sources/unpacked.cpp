@@ -86,16 +86,18 @@ Result<void> gather_numbers(const Packing& packing, const std::byte* from, int64
 
 Result<void> round_numbers(const Packing& packing, const std::byte* from, int64_t records,
                            std::byte* to) {
-  WideFormat format = packing.format;
-  for (int64_t i = 0; i < records && format == WideFormat::either; ++i) {
-    for (const int64_t offset : packing.offsets) {
-      if (is_surely_float80(from + (i * packing.record_bytes) + offset))
-        format = WideFormat::float80;
+  // One element can show the format of its own member in all the others, and of no other member.
+  const std::vector<int64_t>& offsets = packing.offsets;
+  std::vector formats(offsets.size(), packing.format);
+  for (size_t member = 0; member < offsets.size(); ++member) {
+    for (int64_t i = 0; i < records && formats[member] == WideFormat::either; ++i) {
+      if (is_surely_float80(from + (i * packing.record_bytes) + offsets[member]))
+        formats[member] = WideFormat::float80;
     }
   }
   for (int64_t i = 0; i < records; ++i, from += packing.record_bytes) {
-    for (const int64_t offset : packing.offsets) {
-      const double number = TRY(nearest_double(from + offset, format));
+    for (size_t member = 0; member < offsets.size(); ++member) {
+      const double number = TRY(nearest_double(from + offsets[member], formats[member]));
       std::memcpy(to, &number, sizeof number);
       to += sizeof number;
     }
