@@ -145,7 +145,8 @@ class VariableSearch {
     // A long array of small tensors is one row, whose counts then cover all of it.
     if (sequence.size > listed_elements &&
         contents_of(container.program(), sequence.first.value().type)) {
-      const Descriptor array = TRY(stored_in(container, Layout::row_major({sequence.size})));
+      Descriptor array = TRY(stored_in(container, Layout::row_major({sequence.size})));
+      array.library = "container";
       found.push_back({path, numbers_in(container.program(), array)});
       return {};
     }

@@ -44,8 +44,8 @@ def test_an_element_is_still_of_its_library(console):
 
 
 def test_a_list_counts_all_of_a_long_array(console):
-    (row,) = console.tensor("list --nonfinite").splitlines()
-    assert row.split()[:4] == ["scan", "float64[100,", "3]", "cpu"] and "nan 1" in row
+    _, row = console.tensor("list --nonfinite").splitlines()
+    assert row.split()[:4] == ["sweep", "float64[100,", "3]", "cpu"] and "nan 1" in row
 
 
 def test_what_has_no_fixed_layout(console):

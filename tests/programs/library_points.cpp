@@ -22,8 +22,8 @@ struct Camera {
 
 int main() {
   std::vector<Eigen::Vector3d> points{{1, 2, 3}, {4, 5, 6}};
-  std::vector<Eigen::Vector3d> scan(100, Eigen::Vector3d::Ones());
-  scan[77].y() = NAN;
+  std::vector<Eigen::Vector3d> sweep(100, Eigen::Vector3d::Ones());
+  sweep[77].y() = NAN;
   RECORD("points", "float64", points[i[0]](i[1]), 2, 3);
   Eigen::Vector3d* first = points.data();
   RECORD("first --shape 2", "float64", first[i[0]](i[1]), 2, 3);
