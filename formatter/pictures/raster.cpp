@@ -17,6 +17,38 @@ double saturated(const WideFloat& value) {
   return isfinite(value) ? std::clamp(rounded, -largest_double, largest_double) : rounded;
 }
 
+/// It keeps four sums, which do not wait for each other.
+template <class T>
+[[gnu::always_inline]] inline double strided_sum(const T* values, int64_t count, int64_t stride) {
+  std::array<double, 4> parts{};
+  int64_t i = 0;
+  for (; i + 4 <= count; i += 4) {
+    for (int k = 0; k < 4; ++k) parts[k] += static_cast<double>(values[(i + k) * stride]);
+  }
+  for (; i < count; ++i) parts[0] += static_cast<double>(values[i * stride]);
+  return (parts[0] + parts[1]) + (parts[2] + parts[3]);
+}
+
+template <class T>
+bool are_all_finite(const T* values, int64_t count) {
+  const auto is_finite = [=](int i) { return std::abs(static_cast<double>(values[i])) < infinity; };
+  return count_passing(0, static_cast<int>(count), is_finite) == count;
+}
+
+template <class T>
+std::array<T, 2> extremes_among(const T* values, int64_t count) {
+  return vectorised([=] {
+    T least = values[0];
+    T most = values[0];
+#pragma omp simd reduction(min : least) reduction(max : most)
+    for (int64_t i = 0; i < count; ++i) {
+      least = values[i] < least ? values[i] : least;
+      most = values[i] > most ? values[i] : most;
+    }
+    return std::array{least, most};
+  });
+}
+
 /// Axes of size 1 come first, and then the others from the largest stride to the smallest.
 std::array<size_t, 3> axes_as_stored(const Layout& layout) {
   std::array<size_t, 3> axes{0, 1, 2};
@@ -126,39 +158,15 @@ template <class T>
 [[gnu::always_inline]] inline void Raster::add_to_cell(size_t cell, const T* values, int64_t count,
                                                        int64_t stride) {
   if (lows_.empty()) {
-    // Four sums do not wait for each other.
-    std::array<double, 4> parts{};
-    int64_t i = 0;
-    for (; i + 4 <= count; i += 4) {
-      for (int k = 0; k < 4; ++k) parts[k] += static_cast<double>(values[(i + k) * stride]);
-    }
-    for (; i < count; ++i) parts[0] += static_cast<double>(values[i * stride]);
-    const double sum = (parts[0] + parts[1]) + (parts[2] + parts[3]);
-    if (std::isfinite(sum)) {
+    if (const double sum = strided_sum(values, count, stride); std::isfinite(sum)) {
       sums_[cell] += sum * weight_;
       return;
     }
-  } else {
-    const auto is_finite = [&](int i) {
-      return std::abs(static_cast<double>(values[i])) < infinity;
-    };
-    if (stride == 1 && count >= 16 &&
-        count_passing(0, static_cast<int>(count), is_finite) == count) {
-      const auto [low, high] = vectorised([=] {
-        T least = values[0];
-        T most = values[0];
-#pragma omp simd reduction(min : least) reduction(max : most)
-        for (int64_t i = 0; i < count; ++i) {
-          least = values[i] < least ? values[i] : least;
-          most = values[i] > most ? values[i] : most;
-        }
-        return std::pair(least, most);
-      });
-      // A line is drawn from its extremes alone.
-      add_one(cell, static_cast<double>(low));
-      add_one(cell, static_cast<double>(high));
-      return;
-    }
+  } else if (stride == 1 && count >= 16 && are_all_finite(values, count)) {
+    // A line is drawn from its extremes alone.
+    for (const T extreme : extremes_among(values, count))
+      add_one(cell, static_cast<double>(extreme));
+    return;
   }
   for (int64_t i = 0; i < count; ++i) add_one(cell, static_cast<double>(values[i * stride]));
 }

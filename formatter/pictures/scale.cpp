@@ -7,6 +7,25 @@
 #include "formatter/base/text.h"
 
 namespace tensorpeek {
+namespace {
+
+constexpr size_t fewest_to_judge = 20;
+
+/// A mask or a sentinel, such as -1e9, is one far value in over `tail` elements. This returns
+/// nothing if `value` is not one.
+std::optional<Scale> without_sentinel(const std::vector<WideFloat>& sample, const WideFloat& value,
+                                      size_t tail, const Scale& extremes) {
+  constexpr double far = 1e4;
+  if (std::max(value, -value) < far) return std::nullopt;
+  std::vector<WideFloat> rest = sample;
+  if (std::erase(rest, value) <= tail || rest.size() < fewest_to_judge) return std::nullopt;
+  const auto [low, high] = std::ranges::minmax(rest);
+  if (low == high || std::max(low - value, value - high) <= far * (high - low)) return std::nullopt;
+  return without_outliers(std::move(rest),
+                          {value < low ? low : extremes.low, value > high ? high : extremes.high});
+}
+
+}  // namespace
 
 const std::array<Rgb, 256>& heat_colours() {
   static const auto colours = [] {
@@ -54,7 +73,6 @@ Result<Scale> parse_scale(std::string_view text) {
 // The bulk is all but a hundredth of the values at each end. An outlier is farther from the bulk
 // than twice its width.
 Scale without_outliers(std::vector<WideFloat> sample, const Scale& extremes) {
-  constexpr size_t fewest_to_judge = 20;
   if (sample.size() < fewest_to_judge) return extremes;
   const auto ranked = [&](size_t rank) {
     std::nth_element(sample.begin(), sample.begin() + rank, sample.end());
@@ -68,16 +86,8 @@ Scale without_outliers(std::vector<WideFloat> sample, const Scale& extremes) {
     return {std::min(rest.low, bulk.low), std::max(rest.high, bulk.high)};
   }
 
-  // A mask or a sentinel, such as -1e9, is one far value in many elements.
   for (const WideFloat& end : {bulk.low, bulk.high}) {
-    constexpr double far = 1e4;
-    if (std::max(end, -end) < far) continue;
-    std::vector<WideFloat> rest = sample;
-    if (std::erase(rest, end) <= tail || rest.size() < fewest_to_judge) continue;
-    const auto [low, high] = std::ranges::minmax(rest);
-    if (low < high && std::max(low - end, end - high) > far * (high - low))
-      return without_outliers(std::move(rest),
-                              {end < low ? low : extremes.low, end > high ? high : extremes.high});
+    if (const auto scale = without_sentinel(sample, end, tail, extremes)) return *scale;
   }
 
   const WideFloat reach = 2 * (bulk.high - bulk.low);

@@ -1,5 +1,7 @@
 #include "plugin/expressions/buffer.h"
 
+#include <algorithm>
+
 #include "formatter/base/text.h"
 #include "plugin/expressions/buffer_layout.h"
 #include "plugin/expressions/evaluator.h"
@@ -174,6 +176,21 @@ Result<void> refuse_buffer_flags(const Flags& arguments, std::string_view found)
   return {};
 }
 
+namespace {
+
+/// `record` is null unless the elements are structs.
+Failure lacks_shape(const Object& object, const TypePtr& element, const TypePtr& record,
+                    std::string_view name) {
+  if (has_unknown_bounds(object.type())) return unknown_bounds();
+  if (record && !contents_of(object.program(), record))
+    return no_numbers(object.program(), element, name);
+  return fail("expected a tensor, found {}: give its shape, as in --shape 3,4{}",
+              printable(object.type().name()),
+              is_untyped(element) ? ", or its type, as in --as at::Tensor" : "");
+}
+
+}  // namespace
+
 Result<Descriptor> describe_elements(const Object& object, std::string_view name,
                                      const Flags& arguments) {
   const Program& program = object.program();
@@ -203,12 +220,7 @@ Result<Descriptor> describe_elements(const Object& object, std::string_view name
   auto tensor = typed_array(program, element, name, arguments);
   if (!tensor && (arguments.has_flag("dtype") || !is_untyped(element))) return tensor;
   if (!given_shape && !buffer.shape) {
-    if (has_unknown_bounds(type)) return unknown_bounds();
-    if (tensor && tensor->element && !contents_of(program, tensor->element))
-      return no_numbers(program, element, name);
-    return fail("expected a tensor, found {}: give its shape, as in --shape 3,4{}",
-                printable(type.name()),
-                is_untyped(element) ? ", or its type, as in --as at::Tensor" : "");
+    return lacks_shape(object, element, tensor ? tensor->element : nullptr, name);
   }
   if (!tensor) return tensor;
 

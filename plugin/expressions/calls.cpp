@@ -49,6 +49,24 @@ bool has_our_call(const Node& node) {
          std::ranges::any_of(node.children, has_our_call);
 }
 
+/// Returns nothing unless the holder is a tuple or a variant.
+Result<std::optional<Object>> item_of_get(const std::optional<Object>& holder, int64_t index) {
+  if (holder && is_tuple(holder->type())) return TRY(item_at(*holder, index));
+  if (holder && is_variant(holder->type())) return TRY(alternative_of(*holder, index));
+  return std::nullopt;
+}
+
+bool may_be_number(const Term& term) {
+  return term.is_undecided() || (term.object && dtype_of(term.object->type()) != nullptr);
+}
+
+bool is_matrix_like(const Term& term) {
+  if (!term.object) return term.tensor.has_value();
+  const Object& object = *term.object;
+  return term.tensor ||
+         registry_of(object.program()).is_tensor(opened(object).value_or(object).value().type);
+}
+
 }  // namespace
 
 Result<Term> Evaluator::call(const Node& node) {
@@ -58,10 +76,8 @@ Result<Term> Evaluator::call(const Node& node) {
     return Term{TRY(native(node))};  // This is `sizeof` or a cast.
   if (callee.kind == Node::Kind::member) return method(node);
   if (const auto index = index_of_get(callee); index && arguments.size() == 1) {
-    const std::optional<Object> holder = TRY(term(arguments[0])).object;
-    if (holder && is_tuple(holder->type())) return Term{TRY(about_value(item_at(*holder, *index)))};
-    if (holder && is_variant(holder->type()))
-      return Term{TRY(about_value(alternative_of(*holder, index)))};
+    const auto item = TRY(about_value(item_of_get(TRY(term(arguments[0])).object, *index)));
+    if (item) return Term{item};
   }
 
   const Function* function = callee.kind == Node::Kind::name && !arguments.empty()
@@ -79,17 +95,13 @@ Result<Term> Evaluator::call(const Node& node) {
   // A matrix may have the name of one of our functions, such as `t` or `det`.
   const auto indexed = term(callee);
   if (!indexed && callee.kind != Node::Kind::name && has_call(callee.text)) return indexed;
-  if (indexed &&
-      (indexed->tensor ||
-       (indexed->object && registry_of(program()).is_tensor(
-                               opened(*indexed->object).value_or(*indexed->object).value().type))))
+  if (indexed && is_matrix_like(*indexed))
     return apply_method(TRY(tensor(callee)), "()", arguments);
   if (function == nullptr) return program_call(node);
 
   const bool has_tensor = std::ranges::any_of(
       arguments, [&](const Node& argument) { return is_tensor(term(argument).value_or(Term{})); });
-  const bool is_number =
-      first->is_undecided() || (first->object && dtype_of(first->object->type()) != nullptr);
+  const bool is_number = may_be_number(*first);
   if (first->has_buffer || (is_number && describes_addresses()) ||
       arguments[0].kind == Node::Kind::string ||
       (function->is_elementwise && (has_tensor || (is_number && arguments.size() == 1))))

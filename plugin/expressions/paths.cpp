@@ -212,6 +212,15 @@ Result<Term> Evaluator::stated(const Node& node) {
                   TRY(about_value(ggml_collection(program(), *arguments_.flag("as"), address)))};
 }
 
+namespace {
+
+bool has_own_member(const Object& owner, std::string_view name) {
+  const TypePtr record = opened(owner).value_or(owner).value().type;
+  return static_cast<bool>((record->target() ? record->target() : record)->field(name));
+}
+
+}  // namespace
+
 Result<Term> Evaluator::member(const Node& node) {
   const Node& base = node.children[0];
   const Term whole = TRY(term(base));
@@ -237,10 +246,9 @@ Result<Term> Evaluator::member(const Node& node) {
     return Term{TRY(about_value(ask_debugger(program(), node.text)))};
   const bool is_pointer = owner.type().kind() == Type::Kind::pointer;
   // A member of the program's own wins over a property of the same name.
-  if (is_property_name(node.symbol) && (is_tensor(whole) || is_address(whole))) {
-    const TypePtr record = opened(owner).value_or(owner).value().type;
-    if (!(record->target() ? record->target() : record)->field(node.symbol)) return property();
-  }
+  if (is_property_name(node.symbol) && (is_tensor(whole) || is_address(whole)) &&
+      !has_own_member(owner, node.symbol))
+    return property();
   owner = TRY(about_value(holder_of_members(owner, node, arguments_)));
   // The debug information usually lacks the members of libtorch's own modules.
   if (const auto module = owner.type().size() == 0 ? as_torch_module(owner) : std::nullopt) {

@@ -72,6 +72,12 @@ Failure not_run(const Node& callee) {
   return fail("{} is Python's, and tensorpeek runs no Python code", callee.text);
 }
 
+bool is_tensor_attribute(std::string_view name) { return is_property_name(name) || name == "data"; }
+
+bool is_method_call(const Node& node) {
+  return node.kind == Node::Kind::call && node.children[0].kind == Node::Kind::member;
+}
+
 }  // namespace
 
 Result<std::optional<Term>> Evaluator::python_step(const Node& node) {
@@ -80,7 +86,7 @@ Result<std::optional<Term>> Evaluator::python_step(const Node& node) {
     if (variable == 0) return std::nullopt;
     return TRY(about_value(python_term(python_of(program()), variable)));
   }
-  if (node.kind == Node::Kind::call && node.children[0].kind == Node::Kind::member) {
+  if (is_method_call(node)) {
     const Node& method = node.children[0];
     if (!is_python_path(method.children[0])) return std::nullopt;
     const Term base = TRY(term(method.children[0]));
@@ -97,7 +103,7 @@ Result<std::optional<Term>> Evaluator::python_step(const Node& node) {
   const bool is_subscript = node.kind == Node::Kind::subscript;
   if (!is_python_container(whole)) {
     const std::string_view name = is_subscript ? "__getitem__" : node.symbol;
-    if (is_subscript || is_property_name(name) || name == "data") {
+    if (is_subscript || is_tensor_attribute(name)) {
       TRY(about_value(check_not_overridden(python, whole.python, name)));
       if (name != "data") return std::nullopt;
       return TRY(about_value(stored_elements(program(), whole.python)));

@@ -98,6 +98,12 @@ Result<size_t> Evaluator::rank_of_shape_for(const Type& array) {
   return TRY(tensorpeek::evaluate_integers(program(), shape->second)).size();
 }
 
+namespace {
+
+bool has_no_axes(const Term& term) { return term.tensor && term.tensor->layout.rank() == 0; }
+
+}  // namespace
+
 Result<Term> Evaluator::subscript(const Node& node) {
   const Term whole = TRY(stated(node.children[0]));
   if (whole.collection) return keyed(*whole.collection, node);
@@ -126,9 +132,7 @@ Result<Term> Evaluator::subscript(const Node& node) {
   if (!is_qualified &&
       (!is_single_index(node) || is_comparison(entry) || is_tensor(term(entry).value_or(Term{})))) {
     const Term index = term(entry).value_or(Term{});
-    const bool is_one_number =
-        is_single_index(node) &&
-        (!is_tensor(index) || (index.tensor && index.tensor->layout.rank() == 0));
+    const bool is_one_number = is_single_index(node) && (!is_tensor(index) || has_no_axes(index));
     if (is_tensor(whole)) return numpy();
     if (!is_one_number) return Term{.has_buffer = true};
   }

@@ -253,8 +253,8 @@ std::optional<size_t> named_child(const Program& program, NodeId id, std::string
   if (!found || (*found)->kind == Node::Kind::axis) return std::nullopt;
   const Node& node = **found;
   const Groups groups(node);
-  std::vector<std::string> names;
-  for (size_t i = 0; i < groups.size(); ++i) names.push_back(groups.name(i));
+  std::vector<std::string> names(groups.size());
+  for (size_t i = 0; i < groups.size(); ++i) names[i] = groups.name(i);
   names.insert(names.end(), node.named.begin(), node.named.end());
   names.insert(names.end(), node.raw_members.begin(), node.raw_members.end());
   const auto match = std::ranges::find(names, name);
