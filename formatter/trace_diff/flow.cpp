@@ -16,21 +16,18 @@ void Flow::mark_read(Parts& parts, std::pair<Parts::iterator, Parts::iterator> r
   parts.erase(range.first, range.second);
 }
 
-double Flow::read(const TracedOperator& traced) {
-  double loosest = 0;
-  for (const TracedTensor& input : traced.inputs) {
-    const auto found = storages_.find(input.storage);
-    if (found == storages_.end()) continue;
-    Storage& storage = found->second;
-    loosest = std::max(loosest, storage.tolerance);
-    mark_read(storage.views, storage.views.equal_range(input.part));
-    if (traced.is_view) continue;  // A view reads only the elements that it shows.
+double Flow::read(const TracedTensor& input, Use use) {
+  const auto found = storages_.find(input.storage);
+  if (found == storages_.end()) return 0;
+  Storage& storage = found->second;
+  if (use != Use::nothing) mark_read(storage.views, storage.views.equal_range(input.part));
+  if (use == Use::values) {
     count_as_read(storage, input);
     Parts& writes = storage.writes;
     mark_read(writes, input.part == 0 ? std::pair(writes.begin(), writes.end())
                                       : writes.equal_range(input.part));
   }
-  return loosest;
+  return storage.tolerance;
 }
 
 void Flow::write(const TracedTensor& output, double tolerance) {
@@ -40,7 +37,7 @@ void Flow::write(const TracedTensor& output, double tolerance) {
   Step& step = steps_.back();
   step.unread = step.elements;
   if (step.role == Step::Role::view) {
-    count_as_read(storage, output);
+    if (output.figures) count_as_read(storage, output);
     storage.views.emplace(output.part, index);
   } else if (step.destination != 0) {
     storage.tolerance = std::max(storage.tolerance, tolerance);

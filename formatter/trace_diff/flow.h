@@ -14,8 +14,11 @@ class Flow {
  public:
   explicit Flow(std::vector<Step>& steps) : steps_(steps) {}
 
-  /// Marks what the operator reads, and returns the loosest tolerance of that.
-  double read(const TracedOperator& traced);
+  /// How much of an input an operator's result could show to be wrong.
+  enum class Use : uint8_t { nothing, place, values };
+
+  /// Marks what is read of the input, and returns its tolerance.
+  double read(const TracedTensor& input, Use use);
   /// Takes the last of the steps, and the tolerance that it passes on.
   void write(const TracedTensor& output, double tolerance);
 

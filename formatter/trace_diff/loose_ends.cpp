@@ -1,6 +1,7 @@
 #include "formatter/trace_diff/loose_ends.h"
 
 #include <algorithm>
+#include <set>
 
 #include "formatter/trace_diff/partners.h"
 
@@ -9,12 +10,16 @@ namespace tensorpeek {
 Steps find_loose_ends(const TracedRun& run, const TracedRun& other,
                       const std::function<bool(const Step*)>& settled) {
   Partners partners;
+  // What a view without figures shows needs an equal itself, so the view needs only the same form.
+  std::set<std::pair<size_t, size_t>> view_forms;
   for (const Step& step : other.steps) {
+    if (!step.figures && step.role == Step::Role::view) view_forms.emplace(step.kind, step.shape);
     if (step.figures && (step.role != Step::Role::view || step.unread > 0)) partners.add(&step);
   }
   const auto is_loose = [&](const Step& step) {
     if (step.unread == 0 || step.is_test || settled(&step)) return false;
-    const auto pair = step.figures ? partners.best_for(&step) : std::nullopt;
+    if (!step.figures) return !view_forms.contains({step.kind, step.shape});
+    const auto pair = partners.best_for(&step);
     return !pair || !pair->surely_agrees();
   };
 

@@ -149,8 +149,12 @@ class Report {
       return "a trace is cut short, and the runs agree until then";
     if (std::min(std::ssize(one.strays), std::ssize(other.strays)) > one.matched)
       return "most operators of both runs are unmatched";
-    if (!one.loose_ends.empty() || !other.loose_ends.empty())
+    const auto has_figures = [](const Step* step) { return step->figures.has_value(); };
+    if (std::ranges::any_of(one.loose_ends, has_figures) ||
+        std::ranges::any_of(other.loose_ends, has_figures))
       return "a result that no operator reads has no equal in the other run";
+    if (!one.loose_ends.empty() || !other.loose_ends.empty())
+      return "a result that no operator reads has no figures to compare";
     if (std::ranges::any_of(pairs_, &Pair::is_misplaced))
       return "the runs write a result to different places";
     return std::nullopt;

@@ -70,8 +70,7 @@ size_t mixed(size_t hash, size_t more) { return (hash ^ more) * 0x100000001b3; }
 size_t text_hash(std::string_view text) { return std::hash<std::string_view>()(text); }
 
 /// Returns what the steps of an operator have in common.
-Step operator_step(const TracedOperator& traced, TraceLine line) {
-  const std::string name = plain_name(traced.name);
+Step operator_step(const TracedOperator& traced, const std::string& name, TraceLine line) {
   Step step{.line = line,
             .role = traced.is_view ? Role::view : role_of(name, traced.inputs.size())};
   step.is_constant = traced.inputs.empty() || name.ends_with("_like") || name.starts_with("new_");
@@ -85,15 +84,38 @@ Step operator_step(const TracedOperator& traced, TraceLine line) {
   return step;
 }
 
+bool has_floats(const TracedTensor& tensor) { return usual_tolerance(tensor.dtype) > 0; }
+
+/// An operator that loses an input's values, as `isnan` and `argmax` do, cannot vouch for them.
+Flow::Use use_of(const TracedOperator& traced, std::string_view name, size_t index) {
+  using enum Flow::Use;
+  const TracedTensor& input = traced.inputs[index];
+  const auto any_output = [&](const auto& test) {
+    return std::ranges::any_of(traced.outputs, test);
+  };
+  if (index > 0 && name.ends_with("_as")) return nothing;
+  // A view reads only the elements that it shows.
+  if (traced.is_view)
+    return any_output([](const TracedTensor& view) { return !view.figures; }) ? nothing : place;
+  const auto replaces_input = [&](const TracedTensor& output) {
+    return output.storage == input.storage && output.part == input.part;
+  };
+  if (is_among(name, {"zero", "fill", "copy"}) && any_output(replaces_input)) return place;
+  return has_floats(input) && !any_output(has_floats) ? nothing : values;
+}
+
 class RunBuilder {
  public:
   RunBuilder(TracedRun& run, std::optional<double> rtol)
       : run_(run), flow_(run.steps), rtol_(rtol) {}
 
   Result<void> add(const TracedOperator& traced, TraceLine line) {
-    Step step = operator_step(traced, line);
+    const std::string name = plain_name(traced.name);
+    Step step = operator_step(traced, name, line);
     // A float32 result still has the error of the bfloat16 ones that it was computed from.
-    double loosest = step.is_constant ? 0 : flow_.read(traced);
+    double loosest = 0;
+    for (size_t i = 0; i < traced.inputs.size() && !step.is_constant; ++i)
+      loosest = std::max(loosest, flow_.read(traced.inputs[i], use_of(traced, name, i)));
     for (const auto* tensors : {&traced.inputs, &traced.outputs}) {
       for (const TracedTensor& tensor : *tensors)
         loosest = std::max(loosest, usual_tolerance(tensor.dtype));
@@ -104,7 +126,8 @@ class RunBuilder {
         ++run_.without_figures;
     }
     for (const TracedTensor& output : traced.outputs) {
-      step.is_floating = usual_tolerance(output.dtype) > 0;
+      if (traced.is_view) step.kind = mixed(text_hash(name), output.part);
+      step.is_floating = has_floats(output);
       step.tolerance = rtol_.value_or(step.is_floating ? loosest : 0);
       step.elements = element_count(output.shape);
       step.is_test = step.elements == 1 && output.dtype == "bool";

@@ -31,7 +31,8 @@ struct Step {
   /// Whether it is made from no tensor's values, as `arange` and `zeros_like` are.
   bool is_constant = false;
   bool has_bias_next = false;
-  /// The kind is the same for all spellings of an operator, such as `add` and `add_`.
+  /// The kind is the same for all spellings of an operator, such as `add` and `add_`. That of a
+  /// view also tells which part of its storage it shows.
   size_t kind = 0;
   /// The place is the source line and the node, and is 0 if the trace gives no source line.
   size_t place = 0;

@@ -42,6 +42,16 @@ ENDINGS = [
     ("h.masked_fill(above, -1e9) + x", "h.masked_fill(above, -1e9) + y", "differ"),
     ("h.masked_fill(above, 1e4) * 2", "h.masked_fill(above, 1e4) + 1e4 * above", "differ"),
     ("x.bfloat16(); h * 2", "x.bfloat16(); h * 2.02", "differ"),
+    ("h.relu().isnan().any()", "h.sigmoid().isnan().any()", "incomplete"),
+    ("h.isnan().any()", "(h * 100).isnan().any()", "incomplete"),
+    ("h.isnan().any()", "h.t().isnan().any()", "incomplete"),
+    ("h.softmax(-1).argmax(-1)", "h.log_softmax(-1).argmax(-1)", "incomplete"),
+    ("h.relu().zero_()", "h.sigmoid().zero_()", "incomplete"),
+    ("above.type_as(h.relu()) + 1", "above.type_as(h.sigmoid()) + 1", "incomplete"),
+    ("h.expand(2000, 8, 8)", "h.expand(3000, 8, 8)", "incomplete"),
+    ("h.relu().expand(2000, 8, 8); x * 2", "h.sin().cos().expand(2000, 8, 8); x * 2", "incomplete"),
+    ("torch.fft.fft(h)", "torch.fft.fft(h).conj()", "incomplete"),
+    ("h.argmax(-1)", "h.clone().argmax(-1)", "agree"),
     ("h", "h.t().contiguous().t().reshape(64).double()", "agree"),
     ("torch.ones(3); x * 2", "torch.arange(3); x * 2", "incomplete"),
     ("x * 2", "torch.arange(3); x * 2", "agree"),
@@ -52,6 +62,7 @@ ENDINGS = [
     ("h.masked_fill(above, -1e9) + x", "h.masked_fill(above, -1e9).add_(x)", "agree"),
     ("h.exp()", "h.bfloat16().float().exp()", "agree"),
 ]
+UNREADABLE_ENDING = "torch.ones(3, device='meta') + 1; x * 2"
 
 
 @pytest.fixture(scope="module")
@@ -85,7 +96,7 @@ def model(folder):
 
 @pytest.fixture(scope="module")
 def endings(folder):
-    lines = sorted({line for ending in ENDINGS for line in ending[:2]})
+    lines = sorted({UNREADABLE_ENDING, *(line for ending in ENDINGS for line in ending[:2])})
     (folder / "endings").write_text("\n".join(lines))
     files = {line: folder / f"ending-{i}.jsonl" for i, line in enumerate(lines)}
     traces.record_python(
@@ -160,6 +171,12 @@ def test_runs_that_end_differently(diff, endings, first, second, verdict):
     assert diff(endings[first], endings[second])["verdict"] == verdict
     assert diff(endings[second], endings[first])["verdict"] == verdict
     assert diff(endings[second], endings[second])["verdict"] == "agree"
+
+
+def test_a_result_without_figures_is_not_said_to_be_unequal(diff, endings):
+    report = diff(endings[UNREADABLE_ENDING], endings[UNREADABLE_ENDING])
+    assert report["verdict"] == "incomplete"
+    assert report["reason"].endswith("has no figures to compare")
 
 
 def test_llama_cpp_agrees_with_itself(diff, llama):
