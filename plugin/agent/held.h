@@ -13,6 +13,8 @@ std::optional<Finding> find_or_hold(Operation& operation);
 /// Reports this thread's findings that nothing has removed, as the operator is about to let the
 /// program act on them.
 void report_held_at(std::string_view operator_name);
+/// Does the same for an operator such as `item`, and also reports any whose NaNs it is given.
+void report_held_told_by(Operation& operation);
 /// Reports those of every thread.
 void report_held_at_exit();
 

@@ -86,7 +86,7 @@ void before_running(Operation& operation) {
 }
 
 std::optional<Finding> after_running(Operation& operation) {
-  if (operation.traits.tells_program) report_held_at(operation.name);
+  if (operation.traits.tells_program) report_held_told_by(operation);
   if (operation.outputs.empty()) return std::nullopt;
   if (mailbox().settings.trace != 0) {
     operation.complete();

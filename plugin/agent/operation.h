@@ -91,6 +91,8 @@ struct OperatorTraits {
   bool is_elementwise = false;
   bool is_arithmetic = false;  // It is one of + - * /.
   bool skips_nans = false;
+  /// Whether it puts a value at the places that a mask or an index chooses, as `where` does.
+  bool fills_in = false;
   /// Whether it hands a value to the program as a plain number, as `item` does.
   bool tells_program = false;
 

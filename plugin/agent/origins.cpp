@@ -61,16 +61,35 @@ void note_clean(const Operand& operand) {
 }
 
 /// Other code may refill an input, and a later NaN in it is then a new one. A large input is not
-/// searched, as an operator may be reading only a little of it.
+/// searched, as an operator may be reading only a little of it. Nor are bytes, which may be those
+/// of any dtype.
 void note_clean_inputs(Operation& operation) {
   constexpr int64_t most_elements = 1 << 20;
   for (const Operand& input : operation.inputs) {
     if (input.is_written || !has_any_origin(input.storage)) continue;
     operation.complete();
-    if (input.data != nullptr && element_count(input.layout.shape) <= most_elements &&
+    if (input.data != nullptr && input.dtype_name != "uint8" &&
+        element_count(input.layout.shape) <= most_elements &&
         !is_wanted(special_values_in(input.data, *input.dtype, input.layout)))
       note_clean(input);
   }
+}
+
+/// `deepcopy` and `share_memory_` copy a whole storage as bytes.
+void follow_copy_of_bytes(Operation& operation) {
+  const auto& inputs = operation.inputs;
+  if (!operation.traits.only_moves || inputs.size() != 2 || inputs[0].is_read ||
+      !has_any_origin(inputs[1].storage))
+    return;
+  operation.complete();
+  const auto is_all_bytes = [&](const Operand& input) {
+    return input.dtype_name == "uint8" && !input.is_partial && input.layout.is_row_major() &&
+           input.layout.shape == inputs[0].layout.shape;
+  };
+  if (!std::ranges::all_of(inputs, is_all_bytes)) return;
+  const Known copy =
+      known_storages().read(inputs[1].storage, [](const Known& known) { return known; });
+  known_storages().change(inputs[0].storage, inputs[0].pin, [&](Known& known) { known = copy; });
 }
 
 Origin new_origin() {
@@ -119,10 +138,12 @@ struct Evidence {
   /// Returns the first input that has the value with no known origin, or -1. An infinite scalar is
   /// a constant, such as a bound. So is any that is assigned, as older releases do in `x[i] = nan`.
   int unexplained_input(Special special) const {
+    const Operand& output = operation.outputs[0];
+    const bool assigns = (operation.traits.only_moves && output.is_in_place) ||
+                         (operation.traits.fills_in && output.layout.rank() > 0);
     for (size_t i = 0; i < inputs.size(); ++i) {
       const Operand& input = operation.inputs[i];
-      const bool is_assigned = operation.traits.only_moves && operation.outputs[0].is_in_place &&
-                               !input.is_written && !input.is_partial;
+      const bool is_assigned = assigns && !input.is_written && !input.is_partial;
       const bool is_constant =
           input.layout.rank() == 0 && (special == Special::infinity || is_assigned);
       if (has(inputs[i], special) && !is_constant && !is_explained(input, special))
@@ -173,14 +194,12 @@ Origin explain(const Evidence& evidence, Special special, std::optional<Finding>
   const OperatorTraits& traits = operation.traits;
   NewValues new_values;
   const auto found = [&](bool has_arrived, int carrier) {
-    if (!finding)
-      finding = Finding{new_origin(),
-                        is_nan,
-                        has_arrived,
-                        carrier,
-                        evidence.first_output_with(special),
-                        new_values,
-                        is_nan && !has_arrived && evidence.are_nans_from_minus_infinity()};
+    if (finding && !finding->is_from_minus_infinity) return finding->number;
+    const bool may_be_held = is_nan && !has_arrived && evidence.are_nans_from_minus_infinity();
+    // A finding that would be held must not hide that of a later group.
+    if (!finding || !may_be_held)
+      finding = Finding{finding ? finding->number : new_origin(), is_nan,     has_arrived, carrier,
+                        evidence.first_output_with(special),      new_values, may_be_held};
     return finding->number;
   };
   // A mask leaves only -inf in a result, whereas an overflow soon has both signs.
@@ -193,8 +212,9 @@ Origin explain(const Evidence& evidence, Special special, std::optional<Finding>
   const Origin inherited = evidence.inherited(special);
   if (has(evidence.all_inputs, special) && !overflows_beside_mask) {
     const int carrier = evidence.unexplained_input(special);
-    // A deliberate value must not excuse one from outside that is put beside it.
-    if (traits.only_moves && carrier >= 0) return inherited == deliberate ? unknown : inherited;
+    // A known NaN or a deliberate infinity must not excuse one from outside that is put beside it.
+    if (traits.only_moves && carrier >= 0)
+      return is_nan || inherited == deliberate ? unknown : inherited;
     // What was saved inside an operator, as the mean is in `layer_norm`, has no origin of its own.
     const bool may_be_saved = operation.is_in_backward && inherited != unknown;
     if (carrier >= 0 && !may_be_mask && !may_be_saved) {
@@ -273,7 +293,10 @@ void record_origins(const Evidence& evidence, std::optional<Finding>& finding) {
 std::optional<Finding> find_origin(Operation& operation) {
   note_clean_inputs(operation);
   Evidence evidence{operation};
-  if (!search_outputs(evidence)) return std::nullopt;
+  if (!search_outputs(evidence)) {
+    follow_copy_of_bytes(operation);
+    return std::nullopt;
+  }
   operation.complete();
   search_inputs(evidence);
   std::set<int> groups;
@@ -307,6 +330,12 @@ std::set<Origin> nan_origins_in(const std::vector<Operand>& operands) {
       origins.insert(origin);
   }
   return origins;
+}
+
+std::optional<Origin> nan_origin_left_in(const void* storage) {
+  return known_storages().read(storage, [](const Known& known) {
+    return known.nan_places.has_any() ? std::optional(known.nan) : std::nullopt;
+  });
 }
 
 std::set<Origin> nan_origins_in_use() {

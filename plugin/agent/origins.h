@@ -26,4 +26,7 @@ bool comes_from(const void* storage, const Finding& finding);
 std::set<Origin> nan_origins_in(const std::vector<Operand>& operands);
 std::set<Origin> nan_origins_in_use();
 
+/// Returns the origin of the NaNs that are known to be anywhere in the storage, if there are any.
+std::optional<Origin> nan_origin_left_in(const void* storage);
+
 }  // namespace tensorpeek::agent

@@ -82,6 +82,10 @@ bool NanPlaces::cover(const Operand& operand) const {
   return are_marked;
 }
 
+bool NanPlaces::has_any() const {
+  return !is_vague_ && std::find(marks_.begin(), marks_.end(), true) != marks_.end();
+}
+
 std::optional<NewValues> count_new_values(const Operand& output, ValueTest is_sought,
                                           std::span<const Operand* const> inputs,
                                           ValueTest is_cause) {

@@ -16,6 +16,8 @@ class NanPlaces {
   void unmark(const Operand& operand);
   /// Returns false if the operand is known to have a NaN that is not marked.
   bool cover(const Operand& operand) const;
+  /// Whether a NaN is known to be at some place.
+  bool has_any() const;
 
  private:
   bool can_place(const Operand& operand) const;

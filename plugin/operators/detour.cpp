@@ -17,7 +17,8 @@ constexpr auto restoring_code = std::to_array<uint8_t>(
 /// Puts that code in the padding at the end of the C library's last page of code, and returns its
 /// address. It returns 0 if there is no padding, or the debugger cannot tell where that is.
 Address place_restoring_code(const Program& program) {
-  const auto functions = program.symbols().find_symbol("getpid", "libc.so");
+  // The dynamic loader has its own copies of many functions, but not of this one.
+  const auto functions = program.symbols().find_symbol("gnu_get_libc_version", "libc.so");
   const auto region = functions.empty() ? std::nullopt : program.memory().region_at(functions[0]);
   if (!region) return 0;
   using Padding = std::array<uint8_t, 64>;

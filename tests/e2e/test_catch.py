@@ -31,7 +31,7 @@ def has_exited(output):
 def outputs_until_exit(console, first_command):
     outputs = [console(first_command)]
     while not has_exited(outputs[-1]):
-        assert len(outputs) < 50, outputs[-1]
+        assert len(outputs) < 80, outputs[-1]
         outputs.append(console("continue"))
     return outputs
 
@@ -53,14 +53,18 @@ def assert_stops_at_marks(outputs, *kinds):
 
 
 def test_it_stops_at_each_operator_that_makes_a_nan_or_throws(debugger, python):
-    cases = "healthy removed profiled nan beside_others never_removed error hidden last_of_all"
+    cases = (
+        "healthy removed removed_in_parts deliberate profiled nan beside_others beside_known "
+        "partly_removed never_removed error hidden last_of_all"
+    )
     with Console(debugger, programs.Program(python, CASES)) as console:
         assert console.tensor("catch NaN error").endswith("makes a nan, or throws")
         outputs = outputs_until_exit(console, f"run {CASES} {cases}")
     assert_stops_at_marks(outputs, "nan", "error")
     assert "tensorpeek cannot check aten::to_mkldnn" in outputs[-2]
     assert re.findall(r"the program has gone on to (.*), so", "".join(outputs)) == [
-        "aten::sum", "aten::item", "aten::mean", "aten::add", "its exit",
+        "aten::to", "aten::argmin", "aten::item", "aten::clone",
+        "aten::sum", "aten::argmax", "aten::mean", "aten::add", "its exit",
     ]  # fmt: skip
     assert re.search(r"@in0 +float32\[2\] +min 0.5 +max 0.5 +inf 1", outputs[-2])
     assert re.search(r"has checked \d+ operators, and could not check 2\n", outputs[-1])
@@ -262,6 +266,37 @@ def test_a_detach_while_the_agent_is_being_loaded(debugger):
             console("detach")
         assert process.stdout.read(1) == b"."
     assert process.returncode == 0
+
+
+def test_a_detach_while_python_loads_the_agent(debugger):
+    code = "import torch; print(flush=True); input(); print(torch.ones(2).sum().item())"
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", code], **pipes) as process:
+        assert process.stdout.readline() == b"\n"
+        with Console(debugger) as console:
+            console(f"attach {process.pid}")
+            console.tensor("catch nan")
+            console("b dlopen")
+            process.stdin.write(b"\n")
+            process.stdin.flush()
+            assert "dlopen" in console("continue")
+            console("detach")
+        assert process.stdout.read() == b"2.0\n"
+    assert process.returncode == 0
+
+
+def test_a_trace_is_counted_after_an_exit_with_no_handlers(debugger, tmp_path):
+    script = tmp_path / "abrupt.py"
+    script.write_text("import os, torch\ntorch.ones(3)[1:].exp()\nos._exit(0)\n")
+    trace = tmp_path / "trace.jsonl"
+    packages.apt("python3-torch", version="1.13")
+    with Console(debugger, programs.Program(Path("/usr/bin/python3"), script)) as console:
+        console.tensor(f"trace start {trace}")
+        assert has_exited(console(f"run {script}"))
+        lines = [json.loads(line) for line in trace.read_text().splitlines()[1:]]
+        assert [line["op"] for line in lines[-3:]] == ["aten::ones", "aten::slice", "aten::exp"]
+        count = sum("view" not in line for line in lines)
+        assert console.tensor("trace stop").endswith(f" has {count} operators")
 
 
 def test_a_trace_is_whole_after_a_crash_and_is_of_one_run(debugger, tmp_path):

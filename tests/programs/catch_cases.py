@@ -1,5 +1,6 @@
 """Each line at which `tensor catch` must stop says so. The first argument names the cases to run."""
 
+import copy
 import ctypes
 import signal
 import sys
@@ -123,6 +124,43 @@ def beside_others():
     padded + 1  # nan: aten::add was given 1 nan
 
 
+def beside_known():
+    x = torch.tensor([1.0, -3, 0.25])
+    x[0] = NAN
+    torch.special.log1p(x)  # nan: aten::special_log1p made 1 new nan
+    torch.special.ndtri(x)  # nan: aten::special_ndtri made 1 new nan
+    torch.special.xlog1py(x, x)  # nan: aten::special_xlog1py made 1 new nan
+    root = torch.tensor([-1.0, 1]).sqrt()  # nan: aten::sqrt made 1 nan
+    torch.cat([root, garbage(1)])[2:] * 2  # nan: aten::mul was given 1 nan
+    torch.stack([garbage(1)[0].clone()] * 2) * 2  # nan: aten::mul was given 2 nan
+    p, logs = with_zero_probabilities()
+    factors = [p, torch.tensor([INF, 1])], [logs, p[0, :2]]
+    torch._foreach_mul(*factors)  # nan: aten::_foreach_mul made 1
+
+
+def with_zero_probabilities():
+    logs = torch.ones(3, 4).masked_fill(torch.eye(3, 4).bool(), -INF).log_softmax(-1)
+    return logs.exp(), logs
+
+
+def partly_removed():
+    p, logs = with_zero_probabilities()
+    (p * logs).long()  # nan: aten::mul made 3 nan
+    terms = p * logs  # nan: aten::mul made 3 nan
+    terms.nansum()
+    terms.argmin(-1)
+    terms = p * logs  # nan: aten::mul made 3 nan
+    terms[[0], [1]]
+    terms[0, 0].item()
+    terms = p * logs  # nan: aten::mul made 3 nan
+    terms[0].nan_to_num_()
+    torch.full_like(terms, 1)
+    terms.new_full([2], 1)
+    p.double().type_as(terms)
+    for _ in range(20):
+        p.clone()
+
+
 def never_removed():
     logits = torch.tensor([0.5, -INF])
     weights = logits.exp()
@@ -157,6 +195,40 @@ def removed():
         torch.distributions.kl_divergence(p, p).sum().item()
         q = torch.distributions.Categorical(logits=scores.masked_fill(scores > 2, -INF))
         torch.distributions.kl_divergence(p, q).tolist()
+
+
+def removed_in_parts():
+    p, logs = with_zero_probabilities()
+    rows, scaled = torch.zeros(3, 4), p.clone()
+    for i in range(3):
+        rows[i] = p[i] * logs[i]
+    rows.nansum().item()
+    for i in range(3):
+        scaled[i].mul_(logs[i])
+    scaled.nansum().item()
+    (p * logs).fill_(0).sum().item()
+    terms = p * logs
+    torch.zeros_like(terms, dtype=torch.int64)
+    terms.isnan().sum()
+    terms.diagonal().zero_()
+    terms.sum().item()
+    terms = p * logs
+    for i in range(3):
+        terms[i, i] = 0
+    terms.sum().item()
+    terms = p.repeat(10, 1) * logs.repeat(10, 1)
+    for row in terms:
+        row.nan_to_num_()
+    terms.sum().item()
+
+
+def deliberate():
+    x = torch.tensor([1.0, -1])
+    torch.where(x > 0, x, torch.tensor(NAN)) * 2
+    x.masked_fill(x > 0, torch.tensor(NAN)) * 2
+    x[0] = NAN
+    copy.deepcopy(x) * x
+    x.share_memory_() * 2
 
 
 def profiled():

@@ -13,7 +13,7 @@
 namespace tensorpeek::agent::torch {
 namespace {
 
-// These names have no namespace, no `_foreach_` and no underscore at either end.
+// These names have no namespace, no `_foreach_` or `special_`, and no underscore at either end.
 // clang-format off
 constexpr auto allocating = std::to_array<std::string_view>({
     "empty", "empty_like", "empty_strided", "empty_permuted", "new_empty", "new_empty_strided",
@@ -44,9 +44,11 @@ constexpr auto arithmetic = std::to_array<std::string_view>({
 constexpr auto elementwise = std::to_array<std::string_view>({
     "acos", "acosh", "addcdiv", "addcmul", "arccos", "arccosh", "arcsin", "arctanh", "asin", "atanh",
     "cos", "cosh", "digamma", "divide", "erfinv", "exp", "exp2", "expm1", "float_power",
-    "floor_divide", "fmod", "gelu", "lerp", "lgamma", "log", "log10", "log1p", "log2", "logit",
-    "multiply", "pow", "reciprocal", "remainder", "rsqrt", "silu", "sin", "sinh", "sqrt", "square",
-    "subtract", "tan", "true_divide", "xlogy"});
+    "floor_divide", "fmod", "gammaln", "gelu", "lerp", "lgamma", "log", "log10", "log1p", "log2",
+    "logit", "multiply", "ndtri", "pow", "psi", "reciprocal", "remainder", "rsqrt", "silu", "sin",
+    "sinh", "sqrt", "square", "subtract", "tan", "true_divide", "xlog1py", "xlogy"});
+constexpr auto filling_in = std::to_array<std::string_view>({
+    "index_fill", "index_put", "masked_fill", "where"});
 constexpr auto skipping_nans = std::to_array<std::string_view>({
     "fmax", "fmin", "nan_to_num", "nanmean", "nanmedian", "nanquantile", "nansum"});
 constexpr auto telling = std::to_array<std::string_view>({
@@ -60,6 +62,7 @@ bool is_among(std::span<const std::string_view> names, std::string_view name) {
 std::string_view stem_of(std::string_view name) {
   if (!name.starts_with("aten::")) return {};
   name.remove_prefix(name.starts_with("aten::_foreach_") ? 15 : 6);
+  if (name.starts_with("special_")) name.remove_prefix(8);
   if (name.starts_with('_')) name.remove_prefix(1);
   if (name.ends_with('_')) name.remove_suffix(1);
   return name;
@@ -77,6 +80,7 @@ OperatorTraits traits_of(std::string_view stem) {
           .is_elementwise = is_among(arithmetic, stem) || is_among(elementwise, stem),
           .is_arithmetic = is_among(arithmetic, stem),
           .skips_nans = is_among(skipping_nans, stem),
+          .fills_in = is_among(filling_in, stem),
           .tells_program = is_among(telling, stem)};
 }
 
@@ -111,7 +115,13 @@ std::optional<Signature> read_signature(const RecordFunction* record, const void
       !read_parameters(schema, arguments + 24, abi().output_count(record), signature.results))
     return std::nullopt;
   for (Parameter& parameter : signature.parameters) {
-    if (parameter.is_written && is_among(overwriting, stem)) parameter.is_read = false;
+    // These give only their shape or their dtype.
+    const bool is_model =
+        stem.ends_with("_like") || stem.starts_with("new_")
+            ? parameter.name == "self"
+            : (stem.ends_with("_as") || stem == "to") && parameter.name == "other";
+    if (is_model || (parameter.is_written && is_among(overwriting, stem)))
+      parameter.is_read = false;
   }
   const std::vector<Parameter>& results = signature.results;
   signature.computes_new_values = signature.work == Signature::Work::computes && !results.empty() &&

@@ -1,16 +1,32 @@
+#include <fstream>
+
 #include "formatter/base/table.h"
 #include "formatter/base/text.h"
 #include "formatter/files/file.h"
 #include "formatter/trace/line.h"
 #include "plugin/commands/command.h"
 #include "plugin/commands/operators/trace_diff.h"
+#include "plugin/operators/agent.h"
 #include "plugin/operators/observation.h"
 
 namespace tensorpeek {
 namespace {
 
+/// A program that ends by `_exit` or a signal takes its count with it, so the file is read then.
+int64_t operators_traced(const Program& program, const char* path) {
+  std::error_code error;
+  if (find_mailbox(program) || !std::filesystem::is_regular_file(path, error))
+    return static_cast<int64_t>(latest_counts(program).traced);
+  std::ifstream file(path);
+  int64_t count = 0;
+  for (std::string line; std::getline(file, line) && !file.eof();) {
+    if (line.starts_with(R"({"op":)") && line.find(R"("view":1)") == npos) ++count;
+  }
+  return count;
+}
+
 Record traced_record(const Program& program, const AgentSettings& settings) {
-  const auto count = static_cast<int64_t>(latest_counts(program).traced);
+  const int64_t count = operators_traced(program, settings.trace_path.data());
   return Record()
       .add("file",
            Datum(settings.trace_path.data()).shown_as(printable(settings.trace_path.data())))
