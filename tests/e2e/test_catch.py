@@ -268,21 +268,23 @@ def test_a_detach_while_the_agent_is_being_loaded(debugger):
     assert process.returncode == 0
 
 
-def test_a_detach_while_python_loads_the_agent(debugger):
-    code = "import torch; print(flush=True); input(); print(torch.ones(2).sum().item())"
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    with subprocess.Popen([sys.executable, "-c", code], **pipes) as process:
-        assert process.stdout.readline() == b"\n"
-        with Console(debugger) as console:
-            console(f"attach {process.pid}")
-            console.tensor("catch nan")
-            console("b dlopen")
-            process.stdin.write(b"\n")
-            process.stdin.flush()
-            assert "dlopen" in console("continue")
-            console("detach")
-        assert process.stdout.read() == b"2.0\n"
-    assert process.returncode == 0
+def test_a_detach_from_a_launched_program_while_the_agent_is_being_loaded(tmp_path):
+    """GDB has then read the dynamic loader's symbols first, and some have the C library's names."""
+    script, done = tmp_path / "detached.py", tmp_path / "done"
+    script.write_text(
+        "import signal, torch\nsignal.raise_signal(signal.SIGTRAP)\n"
+        f"torch.ones(2)\nopen({str(done)!r}, 'w').close()\n"
+    )
+    with Console(debuggers.find("gdb"), programs.Program(Path(sys.executable), script)) as console:
+        assert "SIGTRAP" in console(f"run {script}")
+        console.tensor("catch nan")
+        console("break dlopen")
+        assert "dlopen" in console("continue")
+        console("detach")
+        deadline = time.monotonic() + 30
+        while not done.exists():
+            assert time.monotonic() < deadline, "the program has not gone on"
+            time.sleep(0.1)
 
 
 def test_a_trace_is_counted_after_an_exit_with_no_handlers(debugger, tmp_path):
