@@ -187,6 +187,32 @@ struct Evidence {
   }
 };
 
+/// Makes a finding of the special value unless there is one already, and returns its number.
+Origin note_finding(const Evidence& evidence, Special special, bool has_arrived, int carrier,
+                    const NewValues& new_values, std::optional<Finding>& finding) {
+  if (finding && !finding->is_from_minus_infinity) return finding->number;
+  const bool is_nan = special == Special::nan;
+  const bool may_be_held = is_nan && !has_arrived && evidence.are_nans_from_minus_infinity();
+  // A finding that would be held must not hide that of a later group.
+  if (!finding || !may_be_held)
+    finding = Finding{finding ? finding->number : new_origin(), is_nan,     has_arrived, carrier,
+                      evidence.first_output_with(special),      new_values, may_be_held};
+  return finding->number;
+}
+
+/// A mask leaves only -inf in a result, whereas an overflow soon has both signs.
+bool may_be_a_mask(const Evidence& evidence, Special special) {
+  return special != Special::nan && !evidence.all_outputs.plus_infinity &&
+         evidence.operation.traits.may_take_mask;
+}
+
+bool overflows_beside_mask(const Evidence& evidence, Special special) {
+  const Operation& operation = evidence.operation;
+  return special != Special::nan && operation.traits.keeps_signs &&
+         evidence.all_outputs.plus_infinity && !evidence.all_inputs.plus_infinity &&
+         !operation.numbers.infinity();
+}
+
 /// Returns the origin of the value in the outputs, and sets `finding` if that is new.
 Origin explain(const Evidence& evidence, Special special, std::optional<Finding>& finding) {
   const Operation& operation = evidence.operation;
@@ -194,23 +220,11 @@ Origin explain(const Evidence& evidence, Special special, std::optional<Finding>
   const OperatorTraits& traits = operation.traits;
   NewValues new_values;
   const auto found = [&](bool has_arrived, int carrier) {
-    if (finding && !finding->is_from_minus_infinity) return finding->number;
-    const bool may_be_held = is_nan && !has_arrived && evidence.are_nans_from_minus_infinity();
-    // A finding that would be held must not hide that of a later group.
-    if (!finding || !may_be_held)
-      finding = Finding{finding ? finding->number : new_origin(), is_nan,     has_arrived, carrier,
-                        evidence.first_output_with(special),      new_values, may_be_held};
-    return finding->number;
+    return note_finding(evidence, special, has_arrived, carrier, new_values, finding);
   };
-  // A mask leaves only -inf in a result, whereas an overflow soon has both signs.
-  const bool may_be_mask = !is_nan && !evidence.all_outputs.plus_infinity && traits.may_take_mask;
-
-  const bool overflows_beside_mask =
-      !is_nan && traits.keeps_signs && evidence.all_outputs.plus_infinity &&
-      !evidence.all_inputs.plus_infinity && !operation.numbers.infinity();
-
+  const bool may_be_mask = may_be_a_mask(evidence, special);
   const Origin inherited = evidence.inherited(special);
-  if (has(evidence.all_inputs, special) && !overflows_beside_mask) {
+  if (has(evidence.all_inputs, special) && !overflows_beside_mask(evidence, special)) {
     const int carrier = evidence.unexplained_input(special);
     // A known NaN or a deliberate infinity must not excuse one from outside that is put beside it.
     if (traits.only_moves && carrier >= 0)
