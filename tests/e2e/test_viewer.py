@@ -52,7 +52,7 @@ def view(console, browser, tmp_path, request):
     page.on("request", lambda sent: sent.url.startswith("file:") or problems.append(sent.url))
 
     def view(name, flags=""):
-        reply = console.tensor(f"save {OPERANDS.get(name, name)} {tmp_path}/a.html {flags}")
+        reply = console.tensor(f"save {OPERANDS.get(name, name)} {tmp_path}/a.html --force {flags}")
         assert reply.startswith("saved "), reply
         page.goto(f"file://{tmp_path}/a.html")
         return Pane(page, page.locator(".pane")).settle()
