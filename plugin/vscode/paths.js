@@ -4,6 +4,16 @@
 
 /** @typedef {{name: string, type?: string, evaluateName?: string, variablesReference: number}} Row */
 
+/**
+ * A row of a tensor has an expression for the debugger's Watch, which this turns into a subscript.
+ * @param {string} expression
+ * @param {string} [type]
+ */
+function asOperand(expression, type) {
+  if (type === "tensor_row") return expression.replaceAll("->at[", "[0][").replaceAll(".at[", "[");
+  return /^\$tensor\("([^"\\]*)"\)$/.exec(expression)?.[1] ?? expression;
+}
+
 class Paths {
   constructor() {
     /** @type {Map<number, any>} The arguments of the requests that await a response. */
@@ -39,9 +49,12 @@ class Paths {
    * @returns {string | undefined} Nothing if the row's name does not say how to reach it.
    */
   of(reference, row) {
-    if (row.evaluateName) return row.evaluateName;
+    if (row.evaluateName) return asOperand(row.evaluateName, row.type);
     const parent = this.parents.get(reference);
     if (!parent) return undefined;
+    // GDB gives a pointer or a reference one child, which is what it leads to.
+    if (row.name === "value" && parent.type?.endsWith("&")) return parent.path;
+    if (row.name === "value" && /\*( ?const)?$/.test(parent.type ?? "")) return `(*${parent.path})`;
     if (/^[A-Za-z_]\w*$/.test(row.name)) return parent.path ? `${parent.path}.${row.name}` : row.name;
     // The rows of a map are numbered too, but their numbers are not its keys.
     const index = /^\[?(\d+)\]?$/.exec(row.name);

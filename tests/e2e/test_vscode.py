@@ -85,6 +85,13 @@ def test_the_viewer(name, tmp_path):
         view_tensor(page, variable("weights"))
         weights = viewer_pane(page, "weights")
         assert weights.enter("go-to", "1 1")["readout"].text_content() == "[1, 1] = 4"
+        variable("weights").locator(".monaco-tl-twistie").click()
+        view_tensor(page, variable("[1]"))
+        row = viewer_pane(page, "weights[1]")
+        assert row.enter("go-to", "0")["readout"].text_content() == "[0] = 3"
+        viewer_of(page).locator(".pin", has_text="weights[1]").locator(".remove").click()
+        viewer_of(page).locator(".pin .name").click()
+        variable("weights").locator(".monaco-tl-twistie").click()
         select_frame("main")
         weights.wait_for("readout", "[1, 1] = 8")
         assert (
@@ -129,6 +136,9 @@ def test_the_viewer(name, tmp_path):
         # It follows each stop, keeps its zoom, and marks what has changed.
         select_frame("predict")
         variable("filter").locator(".monaco-tl-twistie").click()
+        if name != "lldb":
+            target = page.locator(".debug-variables .monaco-list-row", has_text="value")
+            target.first.locator(".monaco-tl-twistie").click()
         view_tensor(page, variable("covariance"))
         viewer_of(page).locator(".expression", has_text="covariance").wait_for()
         covariance = viewer_pane(page, viewer_of(page).locator(".expression").text_content())
