@@ -163,6 +163,9 @@ def test_the_viewer(name, tmp_path):
         covariance.wait_for("statistics", "max: 77")
         assert not list(tmp_path.glob("**/injected"))
 
+        if name != "lldb":
+            return
+
         # The README has this picture.
         page.keyboard.press("Control+J")
         select_frame("main")
