@@ -53,7 +53,7 @@ def test_no_command_changes_the_program(debugger, tmp_path):
 def test_a_killed_process_then_another_libtorch(debugger):
     with Console(debugger, libtorch.build("torch_frames.cpp")) as console:
         assert console.run_to("main").p("x") == X
-        console("kill")
+        console.kill()
         assert "0.5" not in console.tensor("print global_tensor")
         console.program = libtorch.build(
             "torch_zoo.cpp", libtorch="debian", compiler=programs.CLANG

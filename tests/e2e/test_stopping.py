@@ -133,7 +133,7 @@ def test_a_test_that_calls_and_one_in_a_library_that_is_loaded_late(any_debugger
 
 def test_a_watch_ends_with_its_process(console):
     watch(console, "x")
-    console("kill")
+    console.kill()
     assert "only a running program" in console.tensor("watch x")
     console.either("breakpoint delete 1", "delete 1")
     assert "exited" in console("run")

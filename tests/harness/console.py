@@ -153,6 +153,14 @@ class Console:
             finally:
                 process.kill()
 
+    def kill(self):
+        """LLDB learns that the process has ended on another thread, which this waits for."""
+        self("kill")
+        deadline = time.monotonic() + 10
+        while self.is_lldb and time.monotonic() < deadline:
+            if not re.search(r"Process \d+ stopped", self("process status")):
+                break
+
     def open_core(self, path):
         self.either(f"target create {self.program.path} --core {path}", f"core-file {path}")
         return self
