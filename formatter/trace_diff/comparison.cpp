@@ -98,11 +98,11 @@ Result<RunComparison> compare_runs(const TracedRun& first, const TracedRun& seco
     if (pair.surely_agrees()) sure.add(pair);
   }
   comparison.coverage = {coverage_of(first, 0, paired), coverage_of(second, 1, paired)};
-  for (const int side : {0, 1}) {
-    comparison.coverage[side].loose_ends =
-        find_loose_ends(side == 0 ? first : second, side == 0 ? second : first,
-                        [&](const Step* step) { return sure.has(side, step); });
-  }
+  const std::array ends = {
+      find_loose_ends(first, second, [&](const Step* step) { return sure.has(0, step); }),
+      find_loose_ends(second, first, [&](const Step* step) { return sure.has(1, step); })};
+  for (const int side : {0, 1})
+    comparison.coverage[side].loose_ends = ends[side].against(ends[1 - side]);
   // A constant that only one run makes, and never uses, stands in for nothing in the other.
   for (const int side : {0, 1}) {
     if (comparison.coverage[1 - side].loose_ends.empty())

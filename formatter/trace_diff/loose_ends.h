@@ -7,9 +7,18 @@
 
 namespace tensorpeek {
 
-/// Returns those of `run`, at most one for each operator. `settled` tells the steps that are in a
-/// pair which surely agrees.
-Steps find_loose_ends(const TracedRun& run, const TracedRun& other,
-                      const std::function<bool(const Step*)>& settled);
+struct LooseEnds {
+  Steps needed;  // There is at most one for each operator.
+  /// These are single booleans, and outputs of an operator whose others are used. A run may well
+  /// have more of them than another.
+  Steps spare;
+
+  /// Adds the spare ones that are contradicted: the other run has the like, with another value.
+  Steps against(const LooseEnds& other) const;
+};
+
+/// `settled` tells the steps that are in a pair which surely agrees.
+LooseEnds find_loose_ends(const TracedRun& run, const TracedRun& other,
+                          const std::function<bool(const Step*)>& settled);
 
 }  // namespace tensorpeek
