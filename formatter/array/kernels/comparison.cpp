@@ -17,7 +17,7 @@ Tolerance default_tolerance(const DType& dtype) {
 /// has no branches, so that it can be vectorised.
 template <class T>
 T judge(T distance, T expected_magnitude, bool same, const Tolerance& tolerance) {
-  const T allowed = tolerance.atol + (tolerance.rtol * expected_magnitude);
+  const T allowed = tolerance.allowed(expected_magnitude);
   const bool finite = distance < infinity;
   const T mismatch = finite ? distance : infinity;
   const T verdict = (finite & (distance <= allowed)) ? -distance : mismatch;
@@ -100,43 +100,72 @@ std::tuple<int, WideFloat, WideFloat> tally(std::span<const WideFloat> verdicts)
   return {over, low, high};
 }
 
-/// Returns false, and adds nothing, if the squares may have left the range of a double.
-template <class A, class B>
-bool add_sums_in_doubles(std::span<const A> actuals, std::span<const B> expecteds,
-                         Comparison::Sums& sums) {
-  const auto [distance, actual, expected, product] = vectorised([=] {
+struct PairSums {
+  double squared_distance, actual_squared, expected_squared, product;
+  double largest_distance;
+  double largest_excess;  // This is over 0 if a distance is more than the tolerance allows.
+};
+
+/// If `Checked` is set, this leaves out the pairs that are not finite. Otherwise they make
+/// `squared_distance` not finite.
+template <bool Checked, class A, class B>
+PairSums sum_pairs(std::span<const A> actuals, std::span<const B> expecteds, Tolerance tolerance) {
+  return vectorised([=] {
+    const Tolerance local = tolerance;
     double dd = 0;
     double aa = 0;
     double bb = 0;
     double ab = 0;
-#pragma omp simd reduction(+ : dd, aa, bb, ab)
+    double largest = 0;
+    double excess = 0;
+#pragma omp simd reduction(+ : dd, aa, bb, ab) reduction(max : largest, excess)
     for (size_t i = 0; i < actuals.size(); ++i) {
-      const bool is_finite = (std::abs(actuals[i]) < std::numeric_limits<A>::infinity()) &
-                             (std::abs(expecteds[i]) < std::numeric_limits<B>::infinity());
-      const double a = is_finite ? actuals[i] : 0;
-      const double b = is_finite ? expecteds[i] : 0;
-      dd += (a - b) * (a - b);
+      const bool counts =
+          (!Checked) | ((std::abs(actuals[i]) < std::numeric_limits<A>::infinity()) &
+                        (std::abs(expecteds[i]) < std::numeric_limits<B>::infinity()));
+      const double a = counts ? actuals[i] : 0;
+      const double b = counts ? expecteds[i] : 0;
+      const double distance = std::abs(a - b);
+      const double over = distance - local.allowed(std::abs(b));
+      dd += distance * distance;
       aa += a * a;
       bb += b * b;
       ab += a * b;
+      largest = distance > largest ? distance : largest;
+      excess = over > excess ? over : excess;
     }
-    return std::array{dd, aa, bb, ab};
+    return PairSums{dd, aa, bb, ab, largest, excess};
   });
+}
+
+/// Returns false, and adds nothing, if the squares may have left the range of a double.
+template <class A, class B>
+bool add_pair_sums(const PairSums& pairs, std::span<const A> actuals, std::span<const B> expecteds,
+                   Comparison::Sums& sums) {
   const auto is_safe = [](double squares, auto values) {
     const auto is_tiny = [=](int i) { return (values[i] != 0) & (std::abs(values[i]) < 1); };
     return squares < 1e300 &&
            (squares > 1e-200 || count_passing(0, static_cast<int>(values.size()), is_tiny) == 0);
   };
-  if (!is_safe(actual, actuals) || !is_safe(expected, expecteds)) return false;
-  sums = {sums.squared_distance + distance, sums.actual_squared + actual,
-          sums.expected_squared + expected, sums.product + product};
+  if (!is_safe(pairs.actual_squared, actuals) || !is_safe(pairs.expected_squared, expecteds))
+    return false;
+  sums = {sums.squared_distance + pairs.squared_distance,
+          sums.actual_squared + pairs.actual_squared,
+          sums.expected_squared + pairs.expected_squared, sums.product + pairs.product};
   return true;
 }
 
-void add_sums(const Numbers& actual, const Numbers& expected, Comparison::Sums& sums) {
+/// Returns the largest distance if the same pass has shown that all of the pairs are close, which
+/// saves judging them one by one.
+std::optional<double> add_sums(const Numbers& actual, const Numbers& expected,
+                               const Tolerance& tolerance, Comparison::Sums& sums) {
+  std::optional<double> close_within;
   const auto add_quickly = [&]<class A, class B>(std::span<const A> a, std::span<const B> b) {
     if constexpr (std::is_floating_point_v<A> && std::is_floating_point_v<B>) {
-      return add_sums_in_doubles(a, b, sums);
+      const PairSums pairs = sum_pairs<false>(a, b, tolerance);
+      const bool is_finite = std::isfinite(pairs.squared_distance);
+      if (is_finite && pairs.largest_excess == 0) close_within = pairs.largest_distance;
+      return add_pair_sums(is_finite ? pairs : sum_pairs<true>(a, b, tolerance), a, b, sums);
     } else if constexpr (std::is_same_v<A, Element> && std::is_same_v<B, Element>) {
       // The sums of complex numbers are those of their parts.
       const auto parts = [](auto values) {
@@ -146,11 +175,12 @@ void add_sums(const Numbers& actual, const Numbers& expected, Comparison::Sums& 
         return !std::isfinite(a[i].real + a[i].imag + b[i].real + b[i].imag);
       };
       return count_passing(0, static_cast<int>(a.size()), is_infinite) == 0 &&
-             add_sums_in_doubles(parts(a), parts(b), sums);
+             add_pair_sums(sum_pairs<false>(parts(a), parts(b), tolerance), parts(a), parts(b),
+                           sums);
     }
     return false;
   };
-  if (std::visit(add_quickly, actual, expected)) return;
+  if (std::visit(add_quickly, actual, expected)) return close_within;
   for (int i = 0; i < size_of(actual); ++i) {
     const Scalar a = scalar_at(actual, i);
     const Scalar b = scalar_at(expected, i);
@@ -159,6 +189,7 @@ void add_sums(const Numbers& actual, const Numbers& expected, Comparison::Sums& 
       sums = {sums.squared_distance + ((x - y) * (x - y)), sums.actual_squared + (x * x),
               sums.expected_squared + (y * y), sums.product + (x * y)};
   }
+  return close_within;
 }
 
 }  // namespace
@@ -199,7 +230,10 @@ void Comparison::add_verdicts(const Numbers& actual, const Numbers& expected,
 
 void Comparison::add(const Numbers& actual, const Numbers& expected,
                      const FlatIndices& flat_indices) {
-  add_sums(actual, expected, sums);
+  if (const auto distance = add_sums(actual, expected, tolerance_, sums)) {
+    largest_tolerated = std::max<WideFloat>(largest_tolerated, *distance);
+    return;
+  }
   const auto add_quickly = [&]<class A, class B>(std::span<const A> a, std::span<const B> b) {
     constexpr bool both_complex = std::is_same_v<A, Element> && std::is_same_v<B, Element>;
     if constexpr (both_complex || (std::is_floating_point_v<A> && std::is_floating_point_v<B>)) {

@@ -12,6 +12,11 @@ struct Tolerance {
   double rtol = 0, atol = 0;
   bool equal_nan = false;
 
+  template <class T>
+  T allowed(const T& expected_magnitude) const {
+    return atol + (rtol * expected_magnitude);
+  }
+
   /// Returns the looser of PyTorch's defaults for the two dtypes.
   static Tolerance between(const DType& actual, const DType& expected);
 };
