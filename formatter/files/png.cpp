@@ -3,24 +3,26 @@
 #include <zlib.h>
 
 #include <cstdlib>
+#include <cstring>
+
+#include "formatter/files/packing/deflate.h"
 
 namespace {
 
-/// stb's own compressor is several times slower than zlib.
+/// stb's own compressor and checksum are several times slower than zlib's.
 unsigned char* compress_for_stb(unsigned char* bytes, int count, int* size, int /*quality*/) {
-  uLongf room = compressBound(count);
-  auto* stream = static_cast<unsigned char*>(std::malloc(room));
-  if (stream != nullptr && compress2(stream, &room, bytes, count, Z_BEST_SPEED) == Z_OK) {
-    *size = static_cast<int>(room);
-    return stream;
-  }
-  std::free(stream);
-  return nullptr;
+  const auto packed = tensorpeek::deflated(
+      {reinterpret_cast<char*>(bytes), static_cast<size_t>(count)}, tensorpeek::Repeats::runs);
+  void* copy = packed ? std::malloc(packed->size()) : nullptr;
+  if (copy == nullptr) return nullptr;
+  *size = static_cast<int>(packed->size());
+  return static_cast<unsigned char*>(std::memcpy(copy, packed->data(), packed->size()));
 }
 
 }  // namespace
 
 #define STBIW_ZLIB_COMPRESS compress_for_stb
+#define STBIW_CRC32(bytes, count) crc32(0, bytes, count)
 #define STB_IMAGE_WRITE_IMPLEMENTATION
 #define STB_IMAGE_WRITE_STATIC
 #define STBI_WRITE_NO_STDIO

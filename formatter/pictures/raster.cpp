@@ -68,7 +68,7 @@ Bins::Bins(int64_t size, int64_t cells, int64_t span) : span_(span), starts_(cel
 }
 
 Bins Bins::by_step(int64_t size, int64_t step) {
-  const int64_t cells = ((size - 1) / step) + 1;
+  const int64_t cells = cells_in(size, step);
   return {size, cells, cells * step};
 }
 

@@ -10,6 +10,9 @@
 
 namespace tensorpeek {
 
+/// Returns how many cells of `step` indices cover an axis that is not empty.
+inline int64_t cells_in(int64_t size, int64_t step) { return ((size - 1) / step) + 1; }
+
 /// Bins divide the indices of one axis among cells. There are never more cells than indices.
 class Bins {
  public:

@@ -22,8 +22,6 @@ constexpr int64_t tile_side = 512, block_side = 64, line_cells = 4096, most_poin
 constexpr int64_t fewest_cells = 128;
 constexpr int histogram_bins = 64;
 
-int64_t cells_in(int64_t size, int64_t step) { return ((size - 1) / step) + 1; }
-
 template <class T>
 Datum base64_datum(std::vector<T> items) {
   const auto shared = std::make_shared<const std::vector<T>>(std::move(items));

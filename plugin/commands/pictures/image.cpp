@@ -37,9 +37,9 @@ Result<Record> write_image(const Invocation& call, const Descriptor& tensor, Out
   // A sparse matrix may be of any size, so its pattern is shrunk to fit.
   const bool pattern = is_pattern(tensor, picture);
   const int64_t step =
-      pattern ? ((std::max(picture.rows(), picture.columns()) - 1) / largest_pattern_side) + 1 : 1;
-  const int64_t rows = ((picture.rows() - 1) / step) + 1;
-  const int64_t columns = ((picture.columns() - 1) / step) + 1;
+      pattern ? cells_in(std::max(picture.rows(), picture.columns()), largest_pattern_side) : 1;
+  const int64_t rows = cells_in(picture.rows(), step);
+  const int64_t columns = cells_in(picture.columns(), step);
   const int pixel_bytes = Bitmap::bytes_per_pixel(picture, dtype, pattern);
   if (rows * columns > largest_png_bytes / pixel_bytes) {
     return fail(
