@@ -1,12 +1,10 @@
 #include <algorithm>
 
-#include "formatter/base/allocation.h"
 #include "formatter/base/table.h"
 #include "formatter/base/text.h"
 #include "plugin/commands/command.h"
 #include "plugin/expressions/snapshots.h"
 #include "plugin/tensor/copy.h"
-#include "plugin/tensor/sparse/sparse_copy.h"
 
 namespace tensorpeek {
 namespace {
@@ -37,32 +35,6 @@ Result<void> check_room_for_snapshot(const Program& program, const std::string& 
       byte_size(size), byte_size(room), byte_size(room_for_snapshots));
 }
 
-struct KeptCopy {
-  Descriptor tensor;
-  int64_t size;
-  bool unsynced;
-};
-
-Result<KeptCopy> copy_to_keep(const Invocation& call, const Descriptor& tensor,
-                              const std::string& name) {
-  const DeviceAccess access = device_access(call.arguments);
-  if (is_worth_copying_as_sparse(tensor)) {
-    const SparseCopy copy = TRY(sparse_copy_of({call.program, access}, tensor));
-    TRY(check_room_for_snapshot(call.program, name, copy.bytes));
-    return KeptCopy{copy.tensor, copy.bytes, copy.unsynced};
-  }
-  const int64_t size = copy_size(tensor);
-  TRY(check_room_for_snapshot(call.program, name, size));
-  if (!has_room_for(size)) {
-    return fail(
-        "the debugger cannot allocate the {} that the copy would take: add a subscript, or use "
-        "'tensor save'",
-        byte_size(size));
-  }
-  const TensorCopy copy = TRY(copy_of(call.program, tensor, access));
-  return KeptCopy{copy.tensor, size, copy.report.unsynced};
-}
-
 Result<Record> take_snapshot(const Invocation& call) {
   const auto [expression, typed_name] = TRY(call.arguments.tensor_and("a name for its copy"));
   const std::string name = typed_name.substr(typed_name.starts_with('@') ? 1 : 0);
@@ -70,7 +42,11 @@ Result<Record> take_snapshot(const Invocation& call) {
     return fail("expected a name of letters, digits and _, found '{}'", typed_name);
   const Descriptor tensor = TRY(resolve_tensor(call, expression));
   TRY(check_has_values(tensor));
-  const auto [copy, size, unsynced] = TRY(copy_to_keep(call, tensor, name));
+  const auto check_size = [&](int64_t bytes) {
+    return check_room_for_snapshot(call.program, name, bytes);
+  };
+  const auto [copy, size, unsynced] =
+      TRY(copy_to_keep(call.program, tensor, device_access(call.arguments), check_size));
   snapshots_of(call.program)[name] = copy;
   snapshots_of(call.program).sizes[name] = size;
   return Record()

@@ -2,7 +2,10 @@
 
 #include <algorithm>
 
+#include "formatter/base/allocation.h"
+#include "formatter/base/table.h"
 #include "plugin/tensor/sources/storage.h"
+#include "plugin/tensor/sparse/sparse_copy.h"
 
 namespace tensorpeek {
 
@@ -30,6 +33,25 @@ Result<TensorCopy> copy_of(const Program& program, const Descriptor& tensor, Dev
                      .dialect = tensor.dialect,
                      .orientation = tensor.orientation},
                     std::move(report)};
+}
+
+Result<KeptCopy> copy_to_keep(const Program& program, const Descriptor& tensor, DeviceAccess access,
+                              const std::function<Result<void>(int64_t)>& check_size) {
+  if (is_worth_copying_as_sparse(tensor)) {
+    KeptCopy copy = TRY(sparse_copy_of({program, access}, tensor));
+    TRY(check_size(copy.bytes));
+    return copy;
+  }
+  const int64_t size = copy_size(tensor);
+  TRY(check_size(size));
+  if (!has_room_for(size)) {
+    return fail(
+        "the debugger cannot allocate the {} that the copy would take: add a subscript, or use "
+        "'tensor save'",
+        byte_size(size));
+  }
+  const TensorCopy copy = TRY(copy_of(program, tensor, access));
+  return KeptCopy{copy.tensor, size, copy.report.unsynced};
 }
 
 }  // namespace tensorpeek

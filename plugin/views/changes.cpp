@@ -2,7 +2,6 @@
 
 #include <list>
 
-#include "formatter/base/allocation.h"
 #include "formatter/base/table.h"
 #include "plugin/tensor/copy.h"
 #include "plugin/tensor/math/elementwise.h"
@@ -35,6 +34,12 @@ std::string current_function(const Program& program) {
   return fmt::format("{} {}", name, frame->stack().end);
 }
 
+Result<void> check_compared_size(int64_t bytes) {
+  if (bytes <= largest_compared_bytes) return {};
+  return fail("marking changes takes a copy of {}, and the limit is {}: add a subscript",
+              byte_size(bytes), byte_size(largest_compared_bytes));
+}
+
 /// A NaN that stays a NaN has not changed.
 Result<Descriptor> differing(const Descriptor& a, const Descriptor& b) {
   const Descriptor unequal = TRY(elementwise(Operation::unequal, {a, b}));
@@ -65,12 +70,7 @@ Result<std::optional<Descriptor>> changes_in(const Program& program, const std::
   History& history = histories.front();
   if (!history.now || history.stop != program.info().stop) {
     history.before = std::exchange(history.now, std::nullopt);
-    const int64_t size = copy_size(tensor);
-    if (size > largest_compared_bytes || !has_room_for(size)) {
-      return fail("marking changes takes a copy of {}, and the limit is {}: add a subscript",
-                  byte_size(size), byte_size(largest_compared_bytes));
-    }
-    history.now = TRY(copy_of(program, tensor, access)).tensor;
+    history.now = TRY(copy_to_keep(program, tensor, access, check_compared_size)).tensor;
     history.stop = program.info().stop;
   }
   if (!history.before || history.before->layout.shape != tensor.layout.shape) return std::nullopt;

@@ -281,3 +281,10 @@ def test_matrix_market_files_are_read_by_scipy(program, tmp_path):
     assert saved("weights.T").toarray().tolist() == [[5, 7], [6, 8]]
     assert saved("weights > 6").toarray().tolist() == [[0, 0], [1, 1]]
     assert saved("weights.astype(complex128) / 3")[0, 0] == 5 / 3
+
+
+def test_changes_of_a_sparse_matrix_that_would_not_fit_as_a_dense_one(program):
+    assert "changed" not in tile(program, "laplacian", "--changes")["overview"]
+    program("continue")
+    program.select_frame("main")
+    assert tile(program, "laplacian", "--changes")["overview"]["changed_count"] == 0

@@ -12,7 +12,7 @@ bool is_worth_copying_as_sparse(const Descriptor& tensor) {
   return tensor.source->is_sparse() && count > (tensor.marks.is_view ? largest_dense_part : 0);
 }
 
-Result<SparseCopy> sparse_copy_of(const ReadContext& context, const Descriptor& tensor) {
+Result<KeptCopy> sparse_copy_of(const ReadContext& context, const Descriptor& tensor) {
   const StoredElements stored = TRY(tensor.source->stored_elements(context));
   if (!stored.unreadable.empty())
     return context.program.unreadable(stored.report.holes.front().begin);
@@ -44,8 +44,8 @@ Result<SparseCopy> sparse_copy_of(const ReadContext& context, const Descriptor& 
   set_sparse_elements(context.program, copy, parts);
   TRY(check_has_values(copy));
   copy.layout = tensor.layout;
-  return SparseCopy{copy, parts.indices.byte_count() + parts.values.byte_count(),
-                    stored.report.unsynced};
+  return KeptCopy{copy, parts.indices.byte_count() + parts.values.byte_count(),
+                  stored.report.unsynced};
 }
 
 }  // namespace tensorpeek
