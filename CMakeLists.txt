@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(tensorpeek VERSION 0.1.0 LANGUAGES CXX)
+project(tensorpeek VERSION 0.2.0 DESCRIPTION "Shows tensors in LLDB and GDB" LANGUAGES NONE)
 
 option(TENSORPEEK_LLDB "Build the LLDB plugin" ON)
 option(TENSORPEEK_GDB "Build the GDB module" ON)
@@ -15,6 +15,9 @@ set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
+
+include(cmake/dependencies.cmake)
+
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
@@ -29,17 +32,14 @@ if(TENSORPEEK_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
-find_package(fmt REQUIRED)
-find_package(Eigen3 REQUIRED NO_MODULE)
-find_package(tl-expected REQUIRED)
-find_package(nlohmann_json REQUIRED)
-find_path(STB_INCLUDE_DIR stb_image_write.h PATH_SUFFIXES stb REQUIRED)
-
 include(cmake/layers.cmake)
 add_custom_target(check_layers ALL COMMENT "Checking the layers"
   COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${PROJECT_SOURCE_DIR}/cmake/check_layers.cmake)
 add_subdirectory(formatter)
 add_subdirectory(plugin)
+if(MANYLINUX_LIBRARIES)
+  include(cmake/agent_runtime.cmake)
+endif()
 add_subdirectory(scripts)
 if(BUILD_TESTING)
   enable_testing()

@@ -25,7 +25,7 @@ if(TARGET tensorpeek_host AND TARGET tensorpeek_gdb)
   configure_file(manifest.xml ${staging}/extension.vsixmanifest @ONLY)
   configure_file(content_types.xml "${staging}/[Content_Types].xml" COPYONLY)
   configure_file(package.json ${staging}/extension/package.json @ONLY)
-  file(GLOB files CONFIGURE_DEPENDS *.js README.md ${PROJECT_SOURCE_DIR}/LICENSE)
+  file(GLOB files CONFIGURE_DEPENDS *.js README.md ${PROJECT_SOURCE_DIR}/LICENSE ${PROJECT_SOURCE_DIR}/NOTICE)
   add_custom_target(vsix
     COMMAND ${CMAKE_COMMAND} -E copy ${files} extension
     COMMAND ${CMAKE_COMMAND} -E copy_directory ${PROJECT_BINARY_DIR}/lib extension/lib

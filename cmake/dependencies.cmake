@@ -1,0 +1,88 @@
+# Finds the compiler and the libraries. If any are missing, it names them all in one error, with the
+# command that installs them.
+
+# need(FOUND WHAT APT DNF BREW) notes WHAT and its packages as missing, unless the variable FOUND is true.
+macro(need found what apt dnf brew)
+  if(NOT ${found})
+    list(APPEND missing "${what}")
+    list(APPEND apt_packages ${apt})
+    list(APPEND dnf_packages ${dnf})
+    list(APPEND brew_packages ${brew})
+  endif()
+endmacro()
+
+# Gives the command of this system's package manager, or those of all if it has none of them.
+function(describe_installation result)
+  set(apt_command "sudo apt install")
+  set(dnf_command "sudo dnf install")
+  set(brew_command "brew install")
+  find_program(program NAMES apt dnf brew NO_CACHE NO_CMAKE_SYSTEM_PATH NO_CMAKE_FIND_ROOT_PATH)
+  if(program)
+    get_filename_component(managers ${program} NAME)
+  else()
+    set(managers apt dnf brew)
+  endif()
+  foreach(manager ${managers})
+    list(REMOVE_DUPLICATES ${manager}_packages)
+    list(JOIN ${manager}_packages " " packages)
+    string(APPEND text "  ${${manager}_command} ${packages}\n")
+  endforeach()
+  if(dnf IN_LIST managers)
+    string(APPEND text "On RHEL and its rebuilds, some of them are in EPEL and CRB.\n")
+  endif()
+  set(${result} "${text}" PARENT_SCOPE)
+endfunction()
+
+# enable_language would stop at a missing compiler, and name nothing else.
+find_program(default_compiler NAMES c++ g++ clang++ NO_CACHE NO_CMAKE_SYSTEM_PATH NO_CMAKE_FIND_ROOT_PATH)
+if(CMAKE_CXX_COMPILER OR DEFINED ENV{CXX} OR default_compiler)
+  enable_language(CXX)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 11)
+    message(SEND_ERROR "Expected GCC 11 or later, and found ${CMAKE_CXX_COMPILER_VERSION}: "
+                       "set CXX to a newer compiler, and use a new build directory.")
+  endif()
+
+  find_package(fmt QUIET)
+  find_package(Eigen3 QUIET NO_MODULE)
+  find_package(tl-expected QUIET)
+  find_package(nlohmann_json QUIET)
+  find_package(ZLIB QUIET)
+  find_path(STB_INCLUDE_DIR stb_image_write.h PATH_SUFFIXES stb)
+  find_path(TOMLPLUSPLUS_INCLUDE_DIR toml++/toml.h)
+  if(TENSORPEEK_LLDB)
+    file(GLOB llvm_includes /usr/lib/llvm-*/include /opt/homebrew/opt/ll*/include /usr/local/opt/ll*/include)
+    find_path(LLDB_INCLUDE_DIR lldb/API/SBDebugger.h HINTS ${llvm_includes})
+  endif()
+  # pip names the folder of its Python's headers even if it is empty, which FindPython3 cannot bear.
+  if(TENSORPEEK_GDB AND (NOT Python3_INCLUDE_DIR OR EXISTS "${Python3_INCLUDE_DIR}/Python.h"))
+    find_package(Python3 3.8 QUIET COMPONENTS Interpreter Development.Module)
+  endif()
+else()
+  set(advice "Without a compiler the libraries cannot be looked for, so all are listed.\n")
+endif()
+
+need(CMAKE_CXX_COMPILER_LOADED "a C++ compiler" g++ gcc-c++ llvm)
+need(fmt_FOUND fmt libfmt-dev fmt-devel fmt)
+need(Eigen3_FOUND Eigen libeigen3-dev eigen3-devel eigen)
+need(tl-expected_FOUND tl::expected libexpected-dev expected-devel tl-expected)
+need(nlohmann_json_FOUND nlohmann/json nlohmann-json3-dev json-devel nlohmann-json)
+need(ZLIB_FOUND zlib zlib1g-dev zlib-devel zlib)
+need(STB_INCLUDE_DIR stb libstb-dev stb_image_write-devel "")
+need(TOMLPLUSPLUS_INCLUDE_DIR toml++ libtomlplusplus-dev tomlplusplus-devel tomlplusplus)
+if(TENSORPEEK_LLDB)
+  # Debian's headers depend on the LLDB of their version, which would displace one that is installed.
+  file(GLOB installed_lldb /usr/bin/lldb-[0-9][0-9])
+  string(REGEX MATCH "-[0-9]+$" lldb_version "${installed_lldb}")
+  need(LLDB_INCLUDE_DIR "LLDB's headers (or pass -DTENSORPEEK_LLDB=OFF)"
+    liblldb${lldb_version}-dev lldb-devel lldb)
+endif()
+if(TENSORPEEK_GDB)
+  need(Python3_FOUND "Python's headers (or pass -DTENSORPEEK_GDB=OFF)" python3-dev python3-devel python)
+endif()
+
+if(missing)
+  list(JOIN missing "\n  " names)
+  describe_installation(installation)
+  message(FATAL_ERROR "Building tensorpeek needs these, which were not found:\n  ${names}\n"
+                      "${advice}To install them, run:\n${installation}")
+endif()
