@@ -10,6 +10,7 @@
 #include "plugin/commands/find.h"
 #include "plugin/commands/watched_memory.h"
 #include "plugin/target/heap/freed.h"
+#include "plugin/target/lifetime/activation.h"
 #include "plugin/tensor/copy.h"
 #include "plugin/tensor/sources/storage.h"
 
@@ -30,26 +31,6 @@ struct WatchedState {
   }
 };
 
-/// A frame's return address, which the next call overwrites once the frame has ended.
-struct ReturnSlot {
-  Address address, value;
-};
-
-/// Returns nothing unless the address is in a frame of the selected thread.
-std::optional<ReturnSlot> return_slot_above(const Program& program, Address address) {
-  constexpr int most_frames = 256;
-  auto frame = program.frames().frame();
-  for (int depth = 0; frame && depth < most_frames; ++depth) {
-    const AddressRange stack = frame->stack();
-    frame = frame->caller();
-    // A function that calls no other may keep its variables just below the stack pointer.
-    if (!frame || address + 128 < stack.begin || address >= stack.end) continue;
-    const ReturnSlot slot{stack.end - sizeof(Address), frame->point().pc};
-    if (program.read<Address>(slot.address) == slot.value) return slot;
-  }
-  return std::nullopt;
-}
-
 struct Watch {
   Arguments arguments;
   std::string expression;
@@ -58,7 +39,7 @@ struct Watch {
   std::string test;
 
   Descriptor tensor;
-  std::optional<ReturnSlot> frame;
+  std::optional<Activation> frame;
   Bindings names;
   WatchedState last;
 
@@ -105,7 +86,7 @@ Result<WatchedState> read_state(const Invocation& bound, const Watch& watch) {
   const Descriptor& tensor = watch.tensor;
   if (is_freed(bound.program, tensor.source->storage()->range_of(tensor).begin))
     return fail("its memory has been freed");
-  if (watch.frame && bound.program.read<Address>(watch.frame->address) != watch.frame->value)
+  if (watch.frame && has_returned(bound.program, *watch.frame))
     return fail("the function that held it has returned: delete this watchpoint");
   const DType& dtype = tile_dtype(tensor);
   WatchedState state{Bytes(copy_size(tensor))};
@@ -201,7 +182,7 @@ Result<Record> set_watch(const Invocation& call, Watch watch) {
   };
   if (copy_size(watch.tensor) > most_watched_bytes) return refusal("it has too many elements");
 
-  watch.frame = return_slot_above(call.program, memory.ranges.front().begin);
+  watch.frame = activation_holding(call.program, memory.ranges.front().begin);
   watch.last = TRY(read_state(bound, watch));
   // These objects have been found alive in this frame, and another frame cannot judge them.
   for (auto& [text, value] : watch.names) {

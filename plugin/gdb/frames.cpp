@@ -136,7 +136,6 @@ class GdbFrame : public Frame {
     const std::vector<Py> blocks = function_blocks();
     return {name_in(owner.is_none() ? objfile : owner, "filename"),
             is_c_family_file(name_in(symtab, "filename")),
-            frame_.call("architecture").call("name").text().starts_with("i386:x86-64"),
             is_optimizing(name_in(symtab, "producer")),
             blocks.empty() ? 0 : blocks.back().attr("end").number()};
   }

@@ -8,6 +8,7 @@ namespace tensorpeek {
 
 class GdbMemory : public Memory {
  public:
+  Processor processor() override;
   bool read(Address address, std::span<std::byte> into) override;
   bool write(Address address, std::span<const std::byte> bytes) override;
   std::optional<Region> region_at(Address address) override;

@@ -64,6 +64,12 @@ const MemoryMap& current_memory_map() {
 
 }  // namespace
 
+Processor GdbMemory::processor() {
+  const std::string name = gdb().call("selected_inferior").call("architecture").call("name").text();
+  if (name.starts_with("aarch64")) return Processor::arm64;
+  return name.starts_with("i386:x86-64") ? Processor::x86_64 : Processor::other;
+}
+
 bool GdbMemory::read(Address address, std::span<std::byte> into) {
   const auto buffer = attempt(
       [&] { return gdb().call("selected_inferior").call("read_memory", address, into.size()); });

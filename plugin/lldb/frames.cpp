@@ -44,9 +44,7 @@ class LldbFrame : public Frame {
 
   Build build() override {
     // LLDB reads variables only in languages of the C family.
-    return {path_of(frame_.GetModule().GetFileSpec()), true,
-            text_of(target_.GetTriple()).starts_with("x86_64"),
-            frame_.GetFunction().GetIsOptimized(),
+    return {path_of(frame_.GetModule().GetFileSpec()), true, frame_.GetFunction().GetIsOptimized(),
             frame_.GetFunction().GetEndAddress().GetLoadAddress(target_)};
   }
 
@@ -113,7 +111,8 @@ class LldbFrame : public Frame {
   }
 
   static bool is_signal_frame(const lldb::SBFrame& frame) {
-    return text_of(frame.GetSymbol().GetName()) == "__restore_rt";
+    const std::string_view name = text_of(frame.GetSymbol().GetName());
+    return name == "__restore_rt" || name == "__kernel_rt_sigreturn" || name == "_sigtramp";
   }
 
   std::vector<lldb::SBValue>& variables() {

@@ -16,6 +16,7 @@ class LldbMemory : public Memory {
   LldbMemory(const lldb::SBTarget& target, const lldb::SBProcess& process)
       : target_(target), process_(process) {}
 
+  Processor processor() override;
   bool read(Address address, std::span<std::byte> into) override;
   bool write(Address address, std::span<const std::byte> bytes) override;
   std::optional<Region> region_at(Address address) override;

@@ -20,6 +20,12 @@ Region to_region(lldb::SBMemoryRegionInfo& info) {
 
 }  // namespace
 
+Processor LldbMemory::processor() {
+  const std::string_view triple = text_of(target_.GetTriple());
+  if (triple.starts_with("aarch64") || triple.starts_with("arm64")) return Processor::arm64;
+  return triple.starts_with("x86_64") ? Processor::x86_64 : Processor::other;
+}
+
 bool LldbMemory::read(Address address, std::span<std::byte> into) {
   lldb::SBError error;
   // A read ends early where one segment of a core file meets the next.

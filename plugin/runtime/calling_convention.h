@@ -1,5 +1,5 @@
-// Reads the integer arguments of a function that has just been entered, as the x86-64 System V
-// calling convention passes them.
+// Reads the integer arguments of a function that has just been entered, as the calling convention
+// of x86-64 or of Arm passes them.
 #pragma once
 
 #include "plugin/target/program.h"
@@ -7,13 +7,16 @@
 namespace tensorpeek {
 
 struct FunctionEntryState {
-  std::vector<uint64_t> registers;  // in the order in which arguments take them
+  std::vector<uint64_t> registers;  // in the order in which arguments take them; 0 if overwritten
   Address stack_arguments;
   /// The first instructions prove that at least this many of the registers hold arguments.
   size_t registers_in_use;
+  /// On Arm the address of a result has a register of its own, and once an argument is on the
+  /// stack, so are all the later ones.
+  bool is_arm;
 };
 
-/// Returns nullopt unless the frame is at the start of `function`, on x86-64.
+/// Returns nullopt unless the frame is at the start of `function`, or in its prologue.
 std::optional<FunctionEntryState> state_on_entry(const Program& program, Frame& frame,
                                                  const std::string& function);
 

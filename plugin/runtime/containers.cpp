@@ -18,6 +18,7 @@
 #include "formatter/array/print_options.h"
 #include "formatter/base/text.h"
 #include "plugin/target/bases.h"
+#include "plugin/target/machine/processor.h"
 #include "plugin/target/type_name.h"
 
 namespace tensorpeek {
@@ -41,7 +42,7 @@ Result<Sequence> read_vector(const Object& vector) {
   const Object end = TRY(any_member(vector, {"_M_impl._M_finish", "__end_"}));
   // In both standard libraries, the next member points to the end of the capacity.
   const auto [used, held] = TRY(end.read<std::array<Address, 2>>());
-  if (used > held || held >> 57 != 0)
+  if (used > held || untagged(vector.program(), held) >> 57 != 0)
     return fail("corrupt vector: its elements end at {:#x}, and its storage at {:#x}", used, held);
   return sequence_between(TRY(any_member(vector, {"_M_impl._M_start", "__begin_"})), end);
 }

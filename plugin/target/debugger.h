@@ -32,6 +32,8 @@ struct ProcessInfo {
   bool operator==(const ProcessInfo&) const = default;
 };
 
+enum class Processor : uint8_t { other, x86_64, arm64 };
+
 /// A mapping in the program's address space.
 struct Region : AddressRange {
   /// This is false where the debugger answers reads with zeros that the program never stored: in
@@ -74,6 +76,8 @@ class Memory {
  public:
   virtual ~Memory() = default;
 
+  /// The processor that the program is for, which need not be the debugger's.
+  virtual Processor processor() { return Processor::x86_64; }
   /// Returns false unless all of the bytes were read.
   virtual bool read(Address address, std::span<std::byte> into) = 0;
   virtual bool write(Address address, std::span<const std::byte> bytes) = 0;

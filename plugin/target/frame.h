@@ -53,7 +53,7 @@ class Frame {
   struct Build {
     std::string binary;  // the path of the executable or library
     bool is_c_family;    // C, C++ or CUDA
-    bool is_x86;
+
     bool is_optimized;  // false if the debugger does not know
     Address end = 0;    // of the function's code, if that is not optimised
   };

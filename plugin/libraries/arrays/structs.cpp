@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "formatter/base/text.h"
+#include "plugin/target/machine/processor.h"
 #include "plugin/tensor/sources/unpacked.h"
 
 namespace tensorpeek {
@@ -76,6 +77,8 @@ Result<Descriptor> numbers_in(const Program& program, Descriptor array, const Co
     tensor.layout = nested_layout(in_smaller_units(array.layout, per_element), *inner);
   } else {
     Packing packing{element_bytes, contents.offsets(), contents.number_bytes(), contents.format};
+    if (packing.format == WideFormat::either && processor_of(program) == Processor::arm64)
+      packing.format = WideFormat::float128;
     if (packing.offsets.empty())
       return fail("each element has {} numbers to unpack, which is too many: pick one element",
                   element_count(contents.layout.shape));

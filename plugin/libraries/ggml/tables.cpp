@@ -1,17 +1,34 @@
 #include "plugin/libraries/ggml/tables.h"
 
+#include <algorithm>
 #include <cstring>
 #include <set>
 
 #include "formatter/array/ggml_codebooks.h"
+#include "plugin/target/machine/arm.h"
+#include "plugin/target/machine/processor.h"
+#include "plugin/target/machine/registers.h"
+#include "plugin/target/memory/read_request.h"
 
 namespace tensorpeek {
 namespace {
 
 constexpr size_t dequantizer_bytes = 1024;
 
-void add_addresses_in_code(const Program& program, Address function, size_t size,
-                           std::vector<Address>& addresses) {
+/// An address is built in steps: its page, often a block of static data in that, and its offset.
+void add_addresses_in_arm_code(const Program& program, Address function, size_t size,
+                               std::vector<Address>& addresses) {
+  Registers registers;
+  for (const Instruction& one : arm::read_code(program, function, size / arm::instruction_bytes)) {
+    const Address address = registers.address_of(one.source);
+    if (address >= page_size && std::ranges::count(addresses, address) == 0)
+      addresses.push_back(address);
+    registers.execute(one, convention_of(program));
+  }
+}
+
+void add_addresses_in_x86_code(const Program& program, Address function, size_t size,
+                               std::vector<Address>& addresses) {
   std::vector<uint8_t> code(size);
   // The debugger hides its breakpoints, which a direct read would see.
   if (!program.memory().read(function, std::as_writable_bytes(std::span(code)))) return;
@@ -30,8 +47,10 @@ void add_addresses_in_code(const Program& program, Address function, size_t size
 std::vector<Address> table_candidates(const Program& program, const std::string& symbol,
                                       const std::string& function, size_t code_bytes) {
   std::vector<Address> candidates = program.symbols().find_symbol(symbol, "");
+  const auto add_addresses = processor_of(program) == Processor::arm64 ? add_addresses_in_arm_code
+                                                                       : add_addresses_in_x86_code;
   for (const Address code : program.symbols().find_symbol(function, ""))
-    add_addresses_in_code(program, code, code_bytes, candidates);
+    add_addresses(program, code, code_bytes, candidates);
   return candidates;
 }
 

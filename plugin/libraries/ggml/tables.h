@@ -7,7 +7,7 @@ namespace tensorpeek {
 
 /// Returns the addresses at which the table `symbol` may be. The caller must verify them. A
 /// stripped library has no symbol for a table, but exports a `function` that mentions it in its
-/// first `code_bytes` of x86-64 code.
+/// first `code_bytes` of code.
 std::vector<Address> table_candidates(const Program& program, const std::string& symbol,
                                       const std::string& function, size_t code_bytes);
 

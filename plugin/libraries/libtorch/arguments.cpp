@@ -1,7 +1,7 @@
 // A symbol gives neither the return type nor whether the function is static. So the first
-// registers may hold the address of the result, `this`, both or neither. Each possibility is tried,
-// and one is accepted only if no other gives every parameter a plausible value, and agrees with the
-// code.
+// registers may hold the address of the result, `this`, both or neither. On Arm they may hold only
+// `this`. Each possibility is tried, and one is accepted only if no other gives every parameter a
+// plausible value, and agrees with the code.
 //
 // ArrayRef  { const T* data; size_t length; }, passed in two registers
 // IListRef  { ArrayRef, if the tag is 0; int tag; }
@@ -22,8 +22,9 @@ namespace {
 /// These take one integer register by value. A SymInt is passed by its address.
 constexpr auto word_types = std::to_array<std::string_view>(
     {"bool", "char", "signed char", "unsigned char", "short", "unsigned short", "int",
-     "unsigned int", "long", "unsigned long", "c10::ScalarType", "c10::MemoryFormat", "c10::Layout",
-     "c10::DispatchKeySet", "c10::SymInt", "std::optional<c10::ScalarType>"});
+     "unsigned int", "long", "unsigned long", "long long", "unsigned long long", "c10::ScalarType",
+     "c10::MemoryFormat", "c10::Layout", "c10::DispatchKeySet", "c10::SymInt",
+     "std::optional<c10::ScalarType>"});
 
 class TensorArray : public Type {
  public:
@@ -44,12 +45,12 @@ struct Parameter {
   bool is_optional_tensor() const {
     return type == "std::optional<at::Tensor>" || type == "c10::optional<at::Tensor>";
   }
+  bool is_word() const { return !is_reference && std::ranges::count(word_types, type) > 0; }
   bool is_array() const { return !is_reference && family_of(type) == "c10::ArrayRef"; }
 
   /// Returns the number of integer registers that it takes, if that is known.
   std::optional<size_t> words() const {
-    if (is_reference || type.ends_with('*') || is_tensor() || is_optional_tensor() ||
-        std::ranges::count(word_types, type) > 0)
+    if (is_reference || type.ends_with('*') || is_tensor() || is_optional_tensor() || is_word())
       return 1;
     if (is_array()) return 2;
     if (type == "double" || type == "float") return 0;
@@ -168,6 +169,9 @@ Result<std::vector<TensorArgument>> match_arguments(const Program& program,
     } else {
       words = TRY(program.read<std::array<uint64_t, 2>>(stack));
       stack += 8 * *count;
+      if (entry.is_arm) registers = {};
+      // Apple's convention packs small values on the stack, so the later places are not known.
+      if (parameters[i].is_word() && program.has_library("libSystem.")) return found;
     }
     if (const auto object = TRY(argument_in(program, parameters[i], words)))
       found.push_back({fmt::format("arg{}", i), *object});
@@ -193,7 +197,9 @@ Result<std::vector<TensorArgument>> tensor_arguments(const Program& program) {
   if (!entry) return none;
 
   std::vector<std::vector<TensorArgument>> matches;
-  for (size_t hidden = signature.fewest_hidden; hidden <= signature.most_hidden; ++hidden) {
+  const size_t most_hidden =
+      std::max(signature.most_hidden - (entry->is_arm ? 1 : 0), signature.fewest_hidden);
+  for (size_t hidden = signature.fewest_hidden; hidden <= most_hidden; ++hidden) {
     if (auto match = match_arguments(program, signature.parameters, *entry, hidden))
       matches.push_back(*std::move(match));
   }
@@ -201,9 +207,9 @@ Result<std::vector<TensorArgument>> tensor_arguments(const Program& program) {
   if (!matches.empty() && std::ranges::all_of(matches, &std::vector<TensorArgument>::empty))
     return none;
   return fail(
-      "the registers fit the function's parameters in {}: try 'tensor print $rsi --as at::Tensor' "
+      "the registers fit the function's parameters in {}: try 'tensor print {} --as at::Tensor' "
       "and the like",
-      matches.empty() ? "no way" : "more than one way");
+      matches.empty() ? "no way" : "more than one way", entry->is_arm ? "$x0" : "$rsi");
 }
 
 Result<std::optional<Object>> tensor_argument_named(const Program& program, std::string_view name) {

@@ -1,5 +1,5 @@
 // Finds the tensor arguments of a function that has no debug information, from the parameter types
-// in its symbol and the x86-64 System V calling convention.
+// in its symbol and the calling convention.
 #pragma once
 
 #include "plugin/target/object.h"

@@ -6,6 +6,9 @@
 #include <cstring>
 
 #include "plugin/runtime/rtti.h"
+#include "plugin/target/machine/arm.h"
+#include "plugin/target/machine/processor.h"
+#include "plugin/target/machine/registers.h"
 
 namespace tensorpeek {
 namespace {
@@ -64,20 +67,48 @@ std::optional<int32_t> take_member_access(std::string_view& code, std::string_vi
   return offset;
 }
 
+std::optional<AutogradLayout> x86_member_accesses(const Program& program, Address function) {
+  const auto bytes = program.read<std::array<char, 32>>(function);
+  if (!bytes) return std::nullopt;
+  std::string_view code(bytes->data(), bytes->size());
+  const auto flag = take_member_access(code, "\x0f\xb6", 0);     // movzbl offset(%rdi), %eax
+  const auto grad_fn = take_member_access(code, "\x48\x83", 7);  // cmpq $0, offset(%rdi)
+  if (!flag || !grad_fn) return std::nullopt;
+  return AutogradLayout{*grad_fn, *flag};
+}
+
+/// Expects two loads through `this`: a byte, and then a pointer. A return may lie between them.
+std::optional<AutogradLayout> arm_member_accesses(const Program& program, Address function) {
+  constexpr Address self = Address{1} << 40;
+  Registers registers;
+  Registers at_branch;
+  registers[arm::x0] = self;
+  std::optional<int64_t> flag;
+  for (const Instruction& one : arm::read_code(program, function, 12)) {
+    if (const Address address = one.loads() ? registers.address_of(one.source) : 0) {
+      const auto offset = static_cast<int64_t>(address - self);
+      if (one.destination.bytes != (flag ? 8 : 1)) return std::nullopt;
+      if (flag) return AutogradLayout{offset, *flag};
+      flag = offset;
+    }
+    registers.execute(one, convention_of(program));
+    if (one.flow == Instruction::Flow::branch) at_branch = registers;
+    if (one.flow == Instruction::Flow::leaves_function) registers = std::exchange(at_branch, {});
+  }
+  return std::nullopt;
+}
+
 // No known object reveals the offsets of these two members, so they are taken from the machine code
 // of `requires_grad()`, which computes `requires_grad_ || grad_fn_`.
 std::optional<AutogradLayout> measure_autograd(const Program& program) {
   for (const Address vtable :
        program.symbols().find_symbol("_ZTVN5torch8autograd12AutogradMetaE", "")) {
     constexpr int64_t second_virtual_function = 24;
-    const auto function = program.read<Address>(vtable + second_virtual_function);
-    const auto bytes = program.read<std::array<char, 32>>(function.value_or(0));
-    if (!bytes) continue;
-    std::string_view code(bytes->data(), bytes->size());
-    const auto flag = take_member_access(code, "\x0f\xb6", 0);     // movzbl offset(%rdi), %eax
-    const auto grad_fn = take_member_access(code, "\x48\x83", 7);  // cmpq $0, offset(%rdi)
-    if (flag && grad_fn && *grad_fn >= 16 && *flag > *grad_fn)
-      return AutogradLayout{*grad_fn, *flag};
+    const Address function = program.read<Address>(vtable + second_virtual_function).value_or(0);
+    const auto found = processor_of(program) == Processor::arm64
+                           ? arm_member_accesses(program, function)
+                           : x86_member_accesses(program, function);
+    if (found && found->grad_fn >= 16 && found->requires_grad > found->grad_fn) return found;
   }
   return std::nullopt;
 }

@@ -1,6 +1,7 @@
 #include "plugin/libraries/libtorch/heap.h"
 
 #include "plugin/libraries/libtorch/tensor_impl.h"
+#include "plugin/target/machine/processor.h"
 #include "plugin/target/memory/line_cache.h"
 #include "plugin/target/memory/scan.h"
 
@@ -51,7 +52,8 @@ Result<Heap> find_torch_tensors(const Program& program) {
     const auto tensor = live_tensor(program, address);
     if (tensor) tensors.push_back(*tensor);
     if (!tensor || !tensor->owns_host_memory) return {};
-    return {tensor->data, tensor->data + tensor->storage_bytes};
+    const Address data = untagged(program, tensor->data);
+    return {data, data + tensor->storage_bytes};
   }));
   return Heap{std::move(tensors), unreadable};
 }

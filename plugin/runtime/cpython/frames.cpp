@@ -86,7 +86,7 @@ const PythonThreads& python_threads(const Python& python) {
 }
 
 /// A thread that has entered several interpreters has a state in each, and the innermost counts.
-const PythonThread* thread_on(const std::vector<PythonThread>& threads, const Region& stack,
+const PythonThread* thread_on(const std::vector<PythonThread>& threads, const AddressRange& stack,
                               Address stack_pointer) {
   const PythonThread* found = nullptr;
   for (const PythonThread& thread : threads) {
@@ -97,6 +97,17 @@ const PythonThread* thread_on(const std::vector<PythonThread>& threads, const Re
       found = &thread;
   }
   return found;
+}
+
+/// Without a memory map, the thread is the one whose interpreter has a frame among the callers.
+Result<PythonStack> stack_among_callers(const std::vector<PythonThread>& threads,
+                                        std::unique_ptr<Frame> frame) {
+  constexpr int most_frames = 1000;
+  for (int depth = 0; frame && depth < most_frames; ++depth, frame = frame->caller()) {
+    const AddressRange stack = frame->stack();
+    if (const PythonThread* found = thread_on(threads, stack, stack.begin)) return found->frames;
+  }
+  return fail("the debugger has no map of this thread's stack, which finds its Python frames");
 }
 
 Result<Address> code_of_frame(const Python& python, Address frame) {
@@ -161,8 +172,7 @@ Result<PythonStack> selected_python_stack(const Python& python) {
   for (int depth = 0; frame && depth < deepest_handler; ++depth, frame = frame->caller()) {
     const Address stack_pointer = frame->stack_pointer();
     const auto stack = region_at(python.program, stack_pointer);
-    if (!stack && depth == 0)
-      return fail("the debugger has no map of this thread's stack, which finds its Python frames");
+    if (!stack && depth == 0) return stack_among_callers(threads, std::move(frame));
     if (const PythonThread* found = stack ? thread_on(threads, *stack, stack_pointer) : nullptr)
       return found->frames;
   }

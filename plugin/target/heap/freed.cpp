@@ -1,6 +1,7 @@
 #include "plugin/target/heap/freed.h"
 
 #include "plugin/target/heap/glibc_heap.h"
+#include "plugin/target/machine/processor.h"
 
 namespace tensorpeek {
 namespace {
@@ -28,6 +29,7 @@ Address shadow_offset(const Program& program) {
 
 bool is_freed(const Program& program, Address address) {
   if (program.info().kind == ProcessInfo::Kind::none) return false;
+  address = untagged(program, address);
   const Address shadow = shadow_offset(program);
   if (shadow == 0) return is_free_in_glibc(program, address);
   const uint8_t mark = program.read<uint8_t>(shadow + (address / 8)).value_or(0);

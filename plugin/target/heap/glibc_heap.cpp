@@ -32,6 +32,7 @@ constexpr Address highest_address = Address{1} << 48;
 
 // Following a list costs one read per chunk, so the search is short unless the chunk looks free.
 constexpr int short_search = 32, long_search = 100'000;
+constexpr size_t most_heaps = 4096;
 
 struct Chunk {
   Address previous_size, size_and_flags, link, key;
@@ -54,6 +55,16 @@ struct Arena {
   std::array<Bin, 127> bins;  // the unsorted bin, then by size; the last is never used
   std::array<Address, 2> bin_map;
   Address next;
+};
+
+/// Mirrors the members of `malloc_state` that follow those.
+struct ArenaTail {
+  Address next_free, attached_threads, system_bytes;
+};
+
+/// Mirrors glibc's `heap_info`, with which each heap of a thread's arena starts.
+struct ThreadHeap {
+  Address arena, previous, size;
 };
 
 /// Returns the address of a bin's list head. The list is circular, and its head is a fake chunk
@@ -195,12 +206,70 @@ class ArenaSearch {
   int reads_left_;
 };
 
+/// Returns the heap that ends at the program break, and perhaps the variables just below it.
+AddressRange heap_below_break(const Program& program, Address most_bytes) {
+  constexpr Address step = 64 << 10;
+  Address end = 0;
+  for (const Address variable : program.symbols().find_symbol("__curbrk", "libc.so"))
+    end = program.read<Address>(variable).value_or(0);
+  Address begin = end;
+  while (end - begin < most_bytes && begin > step && program.read<char>(begin - step))
+    begin -= step;
+  return {begin, end};
+}
+
+void add_main_heap(const Program& program, const Arena& arena, Address bytes, GlibcHeaps& heaps) {
+  constexpr Address is_scattered = Address{2} << 32;
+  if ((arena.lock_and_flags[0] & is_scattered) == 0) {
+    const Address end = arena.top + program.read<Chunk>(arena.top).value_or(Chunk{}).size();
+    if (bytes <= end) heaps.ranges.push_back({end - bytes, end});
+    return;
+  }
+  // Once the break cannot grow, glibc maps pieces elsewhere, and keeps no list of them.
+  const AddressRange first = heaps.ranges.emplace_back(heap_below_break(program, bytes));
+  heaps.missing_bytes +=
+      static_cast<int64_t>(std::max(bytes - std::min(bytes, first.size()), page_size));
+}
+
+void add_thread_heaps(const Program& program, Address address, const Arena& arena,
+                      GlibcHeaps& heaps) {
+  for (Address start = arena.top / thread_heap_bytes * thread_heap_bytes;
+       start != 0 && heaps.ranges.size() < most_heaps;) {
+    const auto heap = program.read<ThreadHeap>(start);
+    if (!heap || heap->arena != address || heap->size > thread_heap_bytes) return;
+    heaps.ranges.push_back({start, start + heap->size});
+    start = heap->previous;
+  }
+}
+
 }  // namespace
+
+GlibcHeaps glibc_heaps(const Program& program) {
+  constexpr Address largest_heap = Address{1} << 36;
+  const Address main_arena = libc_of(program).main_arena;
+  GlibcHeaps heaps;
+  Address address = main_arena;
+  for (size_t count = 0; address != 0 && count < most_heaps; ++count) {
+    const auto arena = program.read<Arena>(address);
+    const auto tail = program.read<ArenaTail>(address + sizeof(Arena));
+    // A program that has its own allocator leaves the main arena empty.
+    if (!arena || !tail || tail->system_bytes == 0 || tail->system_bytes > largest_heap) return {};
+    if (address == main_arena) {
+      add_main_heap(program, *arena, tail->system_bytes, heaps);
+    } else {
+      add_thread_heaps(program, address, *arena, heaps);
+    }
+    if (arena->next == main_arena) return heaps;
+    address = arena->next;
+  }
+  return {};
+}
 
 bool is_free_in_glibc(const Program& program, Address address) {
   const Libc& libc = libc_of(program);
   // A shared libc is mapped high, with every heap below it and the main thread's stack above it.
-  const bool is_on_stack = libc.main_arena > highest_address / 4 && address > libc.main_arena;
+  // An emulator maps it lower, and the heaps above it.
+  const bool is_on_stack = libc.main_arena > highest_address / 8 * 3 && address > libc.main_arena;
   if (libc.main_arena == 0 || address < page_size || is_on_stack) return false;
 
   // The address may be in the middle of its block, as for a view or an aligned allocation, so this

@@ -1,59 +1,45 @@
 #include "plugin/target/lifetime/accesses.h"
 
-#include <array>
 #include <map>
 
+#include "plugin/target/machine/registers.h"
 #include "plugin/target/memory/line_cache.h"
 
 namespace tensorpeek {
 namespace {
 
-using Kind = Operand::Kind;
-using Operation = Instruction::Operation;
-using Registers = std::array<Address, register_count>;  // 0 stands for an unknown value
-
-constexpr std::array argument_registers = {rdi, rsi, rdx, rcx, r8, r9};
-constexpr std::array scratch_registers = {rax, rdi, rsi, rdx, rcx, r8, r9, r10, r11};
-
 class Tracer {
  public:
-  Tracer(const Program& program, const AddressRange& stack, Address first_argument)
+  Tracer(const Program& program, const AddressRange& stack, Address hidden_argument)
       : program_(program),
+        convention_(convention_of(program)),
         lines_(program),
         frame_{stack.begin - red_zone, stack.end},
-        first_argument_(first_argument) {}
+        hidden_argument_(hidden_argument) {}
 
   Access step(const Instruction& instruction, Registers& registers) {
-    Access access;
+    Access access{.loaded = instruction.loads() ? registers.address_of(instruction.source) : 0,
+                  .stored = registers.address_of(instruction.destination)};
     if (instruction.flow == Instruction::Flow::call) {
-      for (const Register argument : argument_registers)
+      for (const Register argument : convention_.arguments)
         access.passed.push_back(registers[argument]);
-      for (const Register scratch : scratch_registers) registers[scratch] = 0;
-      return access;
+      access.passed.push_back(registers[convention_.result_address]);
     }
-    if (instruction.operation != Operation::load_address)
-      access.loaded = address_of(instruction.source, registers);
-    const Address result = result_of(instruction, registers);
-    if (instruction.destination.kind == Kind::in_register)
-      registers[*instruction.destination.base] = result;
-    if (instruction.operation == Operation::push && registers[rsp] != 0) registers[rsp] -= 8;
-    if (instruction.operation == Operation::pop && registers[rsp] != 0) registers[rsp] += 8;
+    const auto results =
+        registers.results_of(instruction, [&](Address address) { return word_at(address); });
+    registers.apply(instruction, results, convention_);
 
-    access.stored = address_of(instruction.destination, registers);
-    if (instruction.stores() && result != 0) access.passed = {result};
-    // `first_argument_` is only a guess, so a spilled copy of it is read from the frame instead.
-    if (frame_.contains(access.stored))
-      spilled_[access.stored] = result == first_argument_ ? 0 : result;
+    for (size_t i = 0; instruction.stores() && i < (instruction.second ? 2U : 1U); ++i) {
+      if (results[i] != 0) access.passed.push_back(results[i]);
+      // `hidden_argument_` is only a guess, so a spilled copy of it is read from the frame instead.
+      if (frame_.contains(access.stored))
+        spilled_[access.stored + (i * instruction.stored_bytes / 2)] =
+            results[i] == hidden_argument_ ? 0 : results[i];
+    }
     return access;
   }
 
  private:
-  static Address address_of(const Operand& operand, const Registers& registers) {
-    if (operand.kind != Kind::memory) return 0;
-    if (!operand.base) return operand.number;
-    return registers[*operand.base] == 0 ? 0 : registers[*operand.base] + operand.number;
-  }
-
   /// Returns the word in a stack slot, which is where unoptimised code keeps pointers such as
   /// `this`.
   Address word_at(Address address) const {
@@ -63,28 +49,11 @@ class Tracer {
     return program_.read<Address>(address).value_or(0);
   }
 
-  Address value_of(const Operand& operand, const Registers& registers) const {
-    if (operand.kind == Kind::constant) return operand.number;
-    if (operand.kind == Kind::in_register) return operand.bytes == 8 ? registers[*operand.base] : 0;
-    return operand.is_indexed ? 0 : word_at(address_of(operand, registers));
-  }
-
-  Address result_of(const Instruction& instruction, const Registers& registers) const {
-    const auto& [source, destination] = std::tie(instruction.source, instruction.destination);
-    if (instruction.operation == Operation::load_address) return address_of(source, registers);
-    if (destination.kind == Kind::in_register && destination.bytes < 8) return 0;
-    if (instruction.operation == Operation::move) return value_of(source, registers);
-    const Address before = destination.kind == Kind::in_register ? registers[*destination.base] : 0;
-    if (before == 0 || source.kind != Kind::constant) return 0;
-    if (instruction.operation == Operation::add) return before + source.number;
-    if (instruction.operation == Operation::subtract) return before - source.number;
-    return instruction.operation == Operation::align ? before & source.number : 0;
-  }
-
   const Program& program_;
+  const Convention& convention_;
   LineCache lines_;
   AddressRange frame_;
-  Address first_argument_;
+  Address hidden_argument_;
   std::map<Address, Address> spilled_;
 };
 
@@ -92,14 +61,19 @@ class Tracer {
 
 std::vector<Access> trace_accesses(const Program& program, const Code& code,
                                    const ControlFlow& flow, const AddressRange& stack,
-                                   Address first_argument) {
+                                   const HiddenArgument& hidden) {
+  const Convention& convention = code.convention();
   const auto& instructions = code.instructions();
   std::vector<Access> accesses(instructions.size());
   std::vector<bool> seen(instructions.size());
-  Tracer tracer(program, stack, first_argument);
+  Tracer tracer(program, stack, hidden.address);
   // An exception handler starts with the stack and frame pointers of the function's body.
-  Registers in_body{};
-  in_body[rsp] = stack.begin;
+  Registers in_body;
+  in_body[convention.stack_pointer] = stack.begin;
+  // x86-64 code may use the frame pointer for other addresses in the frame.
+  const auto is_frame_pointer = [&](Address value) {
+    return convention.return_address_bytes == 0 ? stack.contains(value) : value == stack.end - 16;
+  };
 
   const auto trace_from = [&](size_t root, const Registers& initial) {
     for (std::vector pending{std::pair(root, initial)}; !pending.empty();) {
@@ -108,14 +82,17 @@ std::vector<Access> trace_accesses(const Program& program, const Code& code,
       if (seen[index]) continue;
       seen[index] = true;
       accesses[index] = tracer.step(instructions[index], registers);
-      if (registers[rbp] == stack.end - 16) in_body[rbp] = registers[rbp];
+      Address& frame_pointer = in_body[convention.frame_pointer];
+      if (frame_pointer == 0 && is_frame_pointer(registers[convention.frame_pointer]))
+        frame_pointer = registers[convention.frame_pointer];
       for (const size_t next : flow.successors(index)) pending.emplace_back(next, registers);
     }
   };
   if (const auto entry = flow.index_of(code.entry())) {
-    Registers at_entry{};
-    at_entry[rsp] = stack.end - 8;
-    at_entry[rdi] = first_argument;
+    Registers at_entry;
+    at_entry[convention.stack_pointer] = stack.end - convention.return_address_bytes;
+    at_entry[hidden.is_result ? convention.result_address : convention.arguments[0]] =
+        hidden.address;
     trace_from(*entry, at_entry);
   }
   for (size_t index = 0; index < instructions.size(); ++index) trace_from(index, in_body);

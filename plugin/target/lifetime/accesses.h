@@ -19,10 +19,17 @@ struct Access {
   std::vector<Address> passed;
 };
 
-/// Returns one Access for each of `code.instructions()`. `first_argument` is the function's hidden
-/// first argument, either `this` or the address of its result, or 0 if that is unknown.
+/// This is `this`, or the address of the function's result. It is 0 if it is unknown.
+struct HiddenArgument {
+  Address address = 0;
+  bool is_result = false;
+
+  auto operator<=>(const HiddenArgument&) const = default;
+};
+
+/// Returns one Access for each of `code.instructions()`.
 std::vector<Access> trace_accesses(const Program& program, const Code& code,
                                    const ControlFlow& flow, const AddressRange& stack,
-                                   Address first_argument);
+                                   const HiddenArgument& hidden);
 
 }  // namespace tensorpeek

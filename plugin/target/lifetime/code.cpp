@@ -22,7 +22,11 @@ std::string_view file_name(std::string_view path) { return path.substr(path.rfin
 }  // namespace
 
 Code::Code(const Program& program, Frame& frame, std::string file)
-    : program_(program), frame_(frame), point_(frame.point()), file_(std::move(file)) {
+    : program_(program),
+      convention_(convention_of(program)),
+      frame_(frame),
+      point_(frame.point()),
+      file_(std::move(file)) {
   const auto& levels = levels_at(current_address());
   if (point_.inline_depth >= levels.size()) return;
   function_ = levels[point_.inline_depth];
@@ -52,8 +56,8 @@ bool Code::is_in_own_function(const std::vector<InlineLevel>& levels) const {
 const Instruction* Code::at(Address address) const {
   auto& instructions = known(program_).instructions;
   if (!instructions.contains(address)) {
-    for (const AssemblyLine& line : frame_.disassemble_from(address))
-      instructions.try_emplace(line.address, parse_instruction(line));
+    for (const Instruction& one : decode_from(program_, frame_, address))
+      instructions.try_emplace(one.address, one);
   }
   const auto found = instructions.find(address);
   return found == instructions.end() ? nullptr : &found->second;
@@ -67,9 +71,7 @@ const std::vector<Instruction>& Code::find_instructions() const {
         std::ranges::upper_bound(part->second, current_address(), {}, &Instruction::end);
     if (found != part->second.end() && found->address <= current_address()) return part->second;
   }
-  std::vector<Instruction> all;
-  for (const AssemblyLine& line : frame_.disassemble_function())
-    all.push_back(parse_instruction(line));
+  std::vector<Instruction> all = decode(program_, frame_.disassemble_function());
   std::ranges::sort(all, {}, &Instruction::address);
   return functions.emplace(entry_, std::move(all))->second;
 }

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "plugin/target/lifetime/function_name.h"
-#include "plugin/target/lifetime/instruction.h"
+#include "plugin/target/machine/convention.h"
 #include "plugin/target/program.h"
 
 namespace tensorpeek {
@@ -25,6 +25,7 @@ class Code {
   /// Lines of files other than `file` are ignored. If it is empty, it is inferred from the code.
   Code(const Program& program, Frame& frame, std::string file);
 
+  const Convention& convention() const { return convention_; }
   const Frame::Point& point() const { return point_; }
   /// Returns the frame's own function, which may be an inlined one.
   const InlineLevel& function() const { return function_; }
@@ -55,6 +56,7 @@ class Code {
   const std::vector<InlineLevel>& levels_at(Address address) const;
 
   const Program& program_;
+  const Convention& convention_;
   Frame& frame_;
   Frame::Point point_;
   std::string file_;

@@ -62,8 +62,7 @@ bool Construction::has_delayed_store(const Local& local) const {
   WrittenBytes written;
   const auto note = [&](size_t index) {
     if (written_by(index, bytes).size() == 0 || !may_be_its_own(index)) return Step::proceed;
-    const bool is_store = bytes.whole.contains(accesses_[index].stored);
-    written.add(is_store ? written_by(index, bytes) : bytes.whole);
+    written.add(stores_in(index, bytes.whole) ? written_by(index, bytes) : bytes.whole);
     return Step::proceed;
   };
   if (code_.point().is_caller) note(current_);
@@ -71,7 +70,7 @@ bool Construction::has_delayed_store(const Local& local) const {
   if (is_behind(InstructionMask(accesses_.size()))) return false;
 
   const auto visit = [&](size_t index) {
-    if (!bytes.part.contains(accesses_[index].stored) || instruction(index).destination.is_indexed)
+    if (!stores_in(index, bytes.part) || instruction(index).destination.is_indexed)
       return Step::proceed;
     return may_be_its_own(index) && written.add(written_by(index, bytes)) ? Step::found
                                                                           : Step::proceed;
@@ -96,10 +95,7 @@ bool Construction::is_destroyed(const ObjectBytes& bytes, const InstructionMask&
 bool Construction::has_popped_frame() const {
   const auto before = [&](size_t index) {
     const Instruction& one = instruction(index);
-    if (one.operation == Instruction::Operation::pop) return Step::found;
-    if (one.operation == Instruction::Operation::add && one.destination.base == rsp &&
-        !one.stores())
-      return Step::found;
+    if (one.releases_frame) return Step::found;
     return one.has_effect() ? Step::prune : Step::proceed;
   };
   const auto after = [&](size_t index) { return has_effect(index) ? Step::found : Step::proceed; };
@@ -185,7 +181,10 @@ Address Construction::guard_of(const Local& variable) const {
   Address guard = 0;
   for (size_t i = 0; i < accesses_.size(); ++i) {
     const Address loaded = accesses_[i].loaded;
-    if (loaded == 0 || instruction(i).source.base || line_of(i) != variable.line) continue;
+    const std::optional<Register> base = instruction(i).source.base;
+    const bool is_in_frame =
+        base == code_.convention().stack_pointer || base == code_.convention().frame_pointer;
+    if (loaded == 0 || is_in_frame || line_of(i) != variable.line) continue;
     const std::string name = program_.symbols().symbol_at(loaded).name;
     if (name.starts_with("guard variable for ") && name.ends_with("::" + variable.name))
       guard = loaded;

@@ -55,6 +55,7 @@ class Construction {
   }
 
   // These are defined in construction_writes.cpp.
+  bool stores_in(size_t index, const AddressRange& range) const;
   AddressRange written_by(size_t index, const ObjectBytes& bytes) const;
   bool destroys(size_t index, const ObjectBytes& bytes) const;
   Indices writes_to(const ObjectBytes& bytes, int first_line) const;

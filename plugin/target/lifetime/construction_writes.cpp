@@ -7,14 +7,23 @@
 
 namespace tensorpeek {
 
+// One store may cover the end of one variable and the start of the next, as Arm's of a pair does.
+bool Construction::stores_in(size_t index, const AddressRange& range) const {
+  constexpr int widest_store = 64;
+  const Address start = accesses_[index].stored;
+  const int bytes = instruction(index).stored_bytes;
+  const bool is_exact = bytes <= widest_store && !instruction(index).destination.is_indexed;
+  return start != 0 && range.overlaps({start, start + (is_exact ? bytes : 1)});
+}
+
 // Returns the bytes of the object that an instruction may write. A callee that is passed an address
 // in `part` may write all of the part. For any other address in the object only one byte counts,
 // because the size of its target is unknown.
 AddressRange Construction::written_by(size_t index, const ObjectBytes& bytes) const {
   const Access& access = accesses_[index];
-  if (bytes.whole.contains(access.stored)) {
+  if (stores_in(index, bytes.whole)) {
     if (instruction(index).destination.is_indexed) return bytes.whole;
-    return {access.stored,
+    return {std::max(access.stored, bytes.whole.begin),
             std::min(access.stored + instruction(index).stored_bytes, bytes.whole.end)};
   }
   // Unoptimised code that stores the object's address is only saving it for later.
@@ -29,7 +38,7 @@ AddressRange Construction::written_by(size_t index, const ObjectBytes& bytes) co
 bool Construction::destroys(size_t index, const ObjectBytes& bytes) const {
   const Access& access = accesses_[index];
   const Address self = is_call(index) ? access.passed.front() : access.loaded;
-  const bool is_used = bytes.whole.contains(self) || bytes.whole.contains(access.stored);
+  const bool is_used = bytes.whole.contains(self) || stores_in(index, bytes.whole);
   return is_used && code_.role_at(instruction(index)) == FunctionRole::destructor;
 }
 
@@ -56,7 +65,7 @@ Construction::Indices Construction::initializing_writes(const Local& local) cons
     const bool may_start_late = first.empty() && local.is_class && line <= local.furthest_line;
     if (line > last_line && (local.statement || (line > last_line + 1 && !may_start_late))) break;
     const bool is_use = instruction(index).destination.is_indexed ||
-                        (line > local.line && !local.bytes.whole.contains(accesses_[index].stored));
+                        (line > local.line && !stores_in(index, local.bytes.whole));
     if (is_use && !local.is_class) break;
     if (!written.add(written_by(index, local.bytes))) continue;
     first.push_back(index);
@@ -81,8 +90,7 @@ Construction::Indices Construction::initializing_writes_of_member(
     const bool continues_first_call = !first.empty() && member.whole.begin == object.begin &&
                                       is_call(first.front()) &&
                                       line_of(index) == line_of(first.front());
-    if (first.empty() || continues_first_call ||
-        (is_new && member.whole.contains(accesses_[index].stored))) {
+    if (first.empty() || continues_first_call || (is_new && stores_in(index, member.whole))) {
       first.push_back(index);
     } else if (is_call(index)) {
       const bool is_in_use = index == current_ && code_.point().is_caller &&

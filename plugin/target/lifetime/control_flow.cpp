@@ -16,10 +16,12 @@ bool falls_through(const Code& code, const Instruction& instruction) {
   return role != FunctionRole::never_returns && role != FunctionRole::resumes_unwinding;
 }
 
-/// Recognises an exception handler, which receives the exception in `rax` and its type in `rdx`.
-bool takes_exception(const Instruction& first) {
-  return first.source.kind == Operand::Kind::in_register &&
-         (first.source.base == rax || first.source.base == rdx);
+/// Recognises an exception handler, which starts by saving the exception or testing its type.
+bool takes_exception(const Instruction& first, const Convention& convention) {
+  // On Arm, the same registers hold the arguments that a case of a switch may use.
+  if (convention.exception == convention.arguments[0] && first.source.bytes != 8) return false;
+  return first.source.is_register(convention.exception) ||
+         first.source.is_register(convention.exception_type);
 }
 
 bool search(const Edges& edges, size_t start, const ControlFlow::Visitor& visit) {
@@ -85,7 +87,7 @@ void ControlFlow::add_jump_tables(const Code& code) {
     const Instruction& instruction = instructions_[i];
     const bool may_be_case = table_jump && !is_reached[i] && !instruction.is_padding &&
                              instruction.address != code.entry();
-    if (may_be_case && !takes_exception(instruction) && !finds_after(i, handles))
+    if (may_be_case && !takes_exception(instruction, code.convention()) && !finds_after(i, handles))
       successors_[*table_jump].push_back(i);
     if (instruction.flow == Flow::jump && instruction.target == 0) table_jump = i;
   }

@@ -12,10 +12,9 @@ constexpr size_t max_lookahead = 200;
 
 /// Returns the instruction that runs next, or the call in progress, or null if it cannot be found.
 const Instruction* current_instruction(const Code& code) {
-  constexpr Address direct_call_bytes = 5;
   const Frame::Point& point = code.point();
   if (!point.is_caller) return code.at(point.pc);
-  const Instruction* call = code.at(point.pc - direct_call_bytes);
+  const Instruction* call = code.at(point.pc - code.convention().direct_call_bytes);
   return call != nullptr && call->flow == Flow::call && call->end == point.pc ? call : nullptr;
 }
 
@@ -23,21 +22,6 @@ bool ends_a_scope(const Code& code, const Instruction& instruction) {
   const FunctionRole role = code.role_at(instruction);
   return instruction.flow == Flow::leaves_function || role == FunctionRole::destructor ||
          role == FunctionRole::resumes_unwinding || role == FunctionRole::catches;
-}
-
-bool is_register(const Operand& operand, Register which) {
-  return operand.kind == Operand::Kind::in_register && operand.base == which;
-}
-
-/// Returns the instruction after `mov %rsp, %rbp`, or null if the function does not start that way.
-const Instruction* after_frame_setup(const Code& code) {
-  const Instruction* next = code.at(code.entry());
-  for (int count = 0; next != nullptr && count < 3; ++count) {
-    const bool is_setup = is_register(next->source, rsp) && is_register(next->destination, rbp);
-    next = code.at(next->end);
-    if (is_setup) return next;
-  }
-  return nullptr;
 }
 
 }  // namespace
@@ -64,26 +48,6 @@ Lookahead look_ahead(const Code& code) {
       pending.push_back(instruction->target == 0 ? nullptr : code.at(instruction->target));
   }
   return lookahead;
-}
-
-bool has_frame_pointer(const Code& code) { return after_frame_setup(code) != nullptr; }
-
-bool is_in_prologue(const Code& code) {
-  const int first_line = code.location_of(code.entry()).line;
-  if (code.point().inline_depth > 0 || code.point().is_caller) return false;
-  // Each argument arrives in its own register, which the prologue stores once.
-  std::set<Register> unsaved{rdi, rsi, rdx, rcx, r8, r9};
-  for (const Instruction* next = after_frame_setup(code);
-       next != nullptr && next->flow == Flow::next &&
-       code.location_of(next->address).line == first_line;
-       next = code.at(next->end)) {
-    const auto& [source, destination] = std::tie(next->source, next->destination);
-    const bool is_unsaved =
-        source.kind == Operand::Kind::in_register && unsaved.erase(*source.base) > 0;
-    if (is_unsaved && next->stores() && next->address >= code.point().pc) return true;
-    if (destination.kind == Operand::Kind::in_register) unsaved.erase(*destination.base);
-  }
-  return false;
 }
 
 }  // namespace tensorpeek

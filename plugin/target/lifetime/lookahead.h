@@ -17,10 +17,4 @@ struct Lookahead {
 
 Lookahead look_ahead(const Code& code);
 
-/// Returns true if the function sets up a frame pointer, as all unoptimised code does.
-bool has_frame_pointer(const Code& code);
-
-/// Returns true if unoptimised code has yet to store its arguments where the debugger reads them.
-bool is_in_prologue(const Code& code);
-
 }  // namespace tensorpeek

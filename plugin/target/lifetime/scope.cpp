@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "plugin/target/lifetime/lookahead.h"
+#include "plugin/target/lifetime/unoptimized.h"
+#include "plugin/target/machine/processor.h"
 #include "plugin/target/object.h"
 
 namespace tensorpeek {
@@ -15,21 +17,20 @@ struct FrameValues
     : std::map<std::pair<Frame::Point, Address>, std::map<size_t, std::optional<Value>>> {};
 struct Flows : std::map<const void*, ControlFlow> {};
 
-struct Traces : std::map<std::tuple<const void*, Address, Address, Address>, std::vector<Access>> {
-};
+struct Traces
+    : std::map<std::tuple<const void*, Address, Address, HiddenArgument>, std::vector<Access>> {};
 
 /// Returns nullopt if the debugger cannot disassemble the function.
 std::optional<Construction> construction_in(const Program& program, Frame& frame, const Code& code,
-                                            Address first_argument, bool is_optimized) {
+                                            const HiddenArgument& hidden, bool is_optimized) {
   const ControlFlow& flow = program.until_library_change()
                                 .get<Flows>()
                                 .try_emplace(&code.instructions(), code)
                                 .first->second;
   if (!flow.index_of(code.current_address())) return std::nullopt;
   const AddressRange stack = frame.stack();
-  auto& accesses =
-      program.until_resume().get<Traces>()[{&flow, stack.begin, stack.end, first_argument}];
-  if (accesses.empty()) accesses = trace_accesses(program, code, flow, stack, first_argument);
+  auto& accesses = program.until_resume().get<Traces>()[{&flow, stack.begin, stack.end, hidden}];
+  if (accesses.empty()) accesses = trace_accesses(program, code, flow, stack, hidden);
   return Construction(program, code, flow, accesses, is_optimized);
 }
 
@@ -96,7 +97,8 @@ Scope::Scope(const Program& program, Frame& frame)
 void Scope::analyze() {
   const Frame::Build build = frame_.build();
   auto declarations = build.is_c_family ? frame_.declarations() : std::vector<Declaration>();
-  Analysis analysis{.is_known = true, .is_traceable = build.is_x86};
+  const bool is_traceable = processor_of(program_) != Processor::other;
+  Analysis analysis{.is_known = true, .is_traceable = is_traceable};
   if (declarations.empty()) {
     analysis_ = std::move(analysis);
     return;
@@ -112,10 +114,12 @@ void Scope::analyze() {
     variable.furthest_line = furthest_line_of(declaration, declarations);
   }
   analysis.role = role_of(code.function().function);
-  analysis.is_optimized = build.is_optimized || (build.is_x86 && !has_frame_pointer(code));
+  analysis.is_optimized =
+      build.is_optimized || (is_traceable && !looks_unoptimized(program_, code));
   const Lookahead lookahead =
-      build.is_x86 ? look_ahead(code) : Lookahead{code.current_line(), false};
-  const bool in_prologue = build.is_x86 && !analysis.is_optimized && is_in_prologue(code);
+      is_traceable ? look_ahead(code) : Lookahead{code.current_line(), false};
+  const bool in_prologue =
+      is_traceable && !build.is_optimized && is_in_prologue(program_, code, analysis.is_optimized);
   // GCC attributes some code in the middle of a function, such as that of a braced list, to the
   // line of the closing brace.
   const bool is_line_sure = !analysis.is_optimized && !lookahead.may_be_leaving &&
@@ -127,7 +131,7 @@ void Scope::analyze() {
     } else if (declaration.line == 0) {
       // A variable has no line if it is compiler-generated, or is a structured binding in Clang.
       variable.needs_check =
-          build.is_x86 && !declaration.name.empty() && !declaration.name.starts_with("__");
+          is_traceable && !declaration.name.empty() && !declaration.name.starts_with("__");
     } else {
       variable.needs_check = !is_line_sure || lookahead.earliest_line <= last_line_of(variable);
     }
@@ -183,9 +187,9 @@ Life Scope::life_of_local(const Variable& variable, const Value& value, const Ad
     return Life::not_constructed;
 
   const Local local = local_of(variable, value, part);
-  // A variable outside the frame is the function's result, whose address is the first argument.
-  const Address result =
-      frame_.stack().contains(local.bytes.whole.begin) ? 0 : local.bytes.whole.begin;
+  // A variable outside the frame is the function's result, whose address the caller passes.
+  const Address start = local.bytes.whole.begin;
+  const HiddenArgument result{frame_.stack().contains(start) ? 0 : start, true};
   if (const auto construction =
           analysis_.is_traceable
               ? construction_in(program_, frame_, code, result, analysis_.is_optimized)
@@ -199,9 +203,9 @@ Life Scope::life_of_local(const Variable& variable, const Value& value, const Ad
 Life Scope::life_of_static(const Variable& variable, const Value& value) {
   const Code code(program_, frame_, variable.declaration.file);
   const Local local = local_of(variable, value, {});
-  const auto construction = analysis_.is_traceable
-                                ? construction_in(program_, frame_, code, 0, analysis_.is_optimized)
-                                : std::nullopt;
+  const auto construction =
+      analysis_.is_traceable ? construction_in(program_, frame_, code, {}, analysis_.is_optimized)
+                             : std::nullopt;
   if (construction && !construction->has_code(local)) return Life::alive;
   if (const Address guard = construction ? construction->guard_of(local) : 0)
     return program_.read<uint8_t>(guard) == 0 ? Life::not_constructed : Life::alive;
@@ -224,7 +228,7 @@ Life Scope::life_of_member(const Value& self, const AddressRange& part) {
   const Code code(program_, frame_, "");
   const auto construction =
       analysis_.is_traceable
-          ? construction_in(program_, frame_, code, self.address, analysis_.is_optimized)
+          ? construction_in(program_, frame_, code, {self.address}, analysis_.is_optimized)
           : std::nullopt;
   if (!construction)
     return analysis_.role == FunctionRole::constructor ? Life::possibly_skipped : Life::alive;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "plugin/target/machine/processor.h"
+
 namespace tensorpeek {
 namespace {
 
@@ -64,10 +66,16 @@ std::vector<Hole> read_around_holes(std::span<const ReadRequest> requests,
 }  // namespace
 
 HostMemory::HostMemory(const Program& program)
-    : program_(program), process_(local_process(program)) {}
+    : program_(program), process_(local_process(program)), address_mask_(address_mask(program)) {}
 
 std::vector<Hole> HostMemory::read(std::span<const ReadRequest> requests) const {
   return read_around_holes(requests, [&](std::span<const ReadRequest> rest) -> size_t {
+    std::vector<ReadRequest> without_tags;
+    if (std::ranges::any_of(rest, [&](const auto& one) { return one.address > address_mask_; })) {
+      for (const auto& [address, into] : rest)
+        without_tags.push_back({address & address_mask_, into});
+      rest = without_tags;
+    }
     if (process_) return process_->read(rest);
     const auto is_read = [&](const ReadRequest& request) {
       return read_through_debugger(program_, request);

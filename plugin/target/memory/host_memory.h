@@ -18,12 +18,13 @@ class HostMemory {
   /// make one.
   bool is_direct() const { return process_.has_value(); }
 
-  /// Returns the pages that it could not read.
+  /// Returns the pages that it could not read, with the tags that their requests had.
   std::vector<Hole> read(std::span<const ReadRequest> requests) const;
 
  private:
   Program program_;
   std::optional<LocalProcess> process_;
+  Address address_mask_;
 };
 
 }  // namespace tensorpeek

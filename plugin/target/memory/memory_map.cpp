@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "plugin/target/machine/processor.h"
+
 namespace tensorpeek {
 namespace {
 
@@ -61,6 +63,7 @@ std::vector<AddressRange> find_lost_ranges(Memory& memory) {
 }  // namespace
 
 std::optional<Region> region_at(const Program& program, Address address) {
+  address = untagged(program, address);
   auto& known = program.until_resume().get<KnownRegions>();
   for (const Region& region : known) {
     if (region.contains(address)) return region;
@@ -86,8 +89,9 @@ bool is_lost(const Program& program, const AddressRange& range) {
   if (program.info().kind != ProcessInfo::Kind::core) return false;
   auto& lost = program.until_library_change().get<LostRanges>();
   if (!lost) lost.emplace(find_lost_ranges(program.memory()));
-  const auto next = std::ranges::upper_bound(*lost, range.begin, {}, &AddressRange::end);
-  return next != lost->end() && next->begin < range.end;
+  const Address begin = untagged(program, range.begin);
+  const auto next = std::ranges::upper_bound(*lost, begin, {}, &AddressRange::end);
+  return next != lost->end() && next->begin < begin + range.size();
 }
 
 bool is_false_zeros(const Program& program, const ReadRequest& page) {

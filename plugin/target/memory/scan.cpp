@@ -6,6 +6,7 @@
 #include <map>
 
 #include "formatter/array/kernels/words.h"
+#include "plugin/target/heap/glibc_heap.h"
 #include "plugin/target/memory/host_memory.h"
 #include "plugin/target/memory/pipeline.h"
 #include "plugin/target/progress.h"
@@ -92,6 +93,9 @@ int64_t size_of(const Region& region) { return static_cast<int64_t>(region.size(
 Result<int64_t> scan_memory(const Program& program, std::span<const uint64_t> wanted,
                             const CandidateVisitor& on_candidate) {
   std::vector<Region> regions = searchable_regions(program);
+  // Some debug servers have no memory map, such as QEMU's.
+  const GlibcHeaps heaps = regions.empty() ? glibc_heaps(program) : GlibcHeaps{};
+  for (const AddressRange& heap : heaps.ranges) regions.push_back({heap});
   if (regions.empty()) return fail("the debugger cannot list the program's memory");
   // Matches in the small regions often let the search skip most of the large ones.
   std::ranges::sort(regions, {}, size_of);
@@ -111,7 +115,7 @@ Result<int64_t> scan_memory(const Program& program, std::span<const uint64_t> wa
     }
     done += size_of(region);
   }
-  return searcher.unreadable();
+  return searcher.unreadable() + heaps.missing_bytes;
 }
 
 }  // namespace tensorpeek

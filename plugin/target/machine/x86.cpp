@@ -1,13 +1,14 @@
-#include "plugin/target/lifetime/instruction.h"
+#include "plugin/target/machine/x86.h"
 
 #include <algorithm>
 #include <array>
 #include <charconv>
 #include <initializer_list>
+#include <utility>
 
 #include "formatter/base/text.h"
 
-namespace tensorpeek {
+namespace tensorpeek::x86 {
 namespace {
 
 using Flow = Instruction::Flow;
@@ -39,7 +40,7 @@ Operand register_named(std::string_view name) {
   if (name.substr(1).starts_with("mm")) return {.bytes = 16 << std::clamp(name[0] - 'x', 0, 2)};
   if (const uint64_t number = name[0] == 'r' ? number_in(name.substr(1)) : 0) {
     const size_t suffix = std::string_view("bwd").find(name.back());
-    return {Operand::Kind::in_register, static_cast<Register>(number % register_count), 0,
+    return {Operand::Kind::in_register, static_cast<Register>(number % 16), 0,
             suffix == std::string_view::npos ? 8 : 1 << suffix};
   }
   const bool is_wide = name[0] == 'r' || name[0] == 'e';
@@ -86,7 +87,7 @@ Operation operation_of(std::string_view mnemonic) {
   if (mnemonic == "lea") return Operation::load_address;
   if (mnemonic == "add") return Operation::add;
   if (mnemonic == "sub") return Operation::subtract;
-  if (mnemonic == "and") return Operation::align;
+  if (mnemonic == "and") return Operation::replace_bits;
   if (mnemonic == "push") return Operation::push;
   return mnemonic == "pop" ? Operation::pop : Operation::other;
 }
@@ -114,7 +115,7 @@ std::string_view take_word(std::string_view& text) {
 
 }  // namespace
 
-Instruction parse_instruction(const AssemblyLine& line) {
+Instruction parse(const AssemblyLine& line) {
   std::string_view text = line.text;
   text = trim(text.substr(0, text.find_first_of("#<")));
   std::string_view mnemonic = take_word(text);
@@ -140,7 +141,14 @@ Instruction parse_instruction(const AssemblyLine& line) {
   }
   instruction.stored_bytes =
       is_repeated ? repeated_store_bytes : stored_bytes_of(mnemonic, instruction.source);
+  if (instruction.source.kind == Operand::Kind::constant && last.kind == Operand::Kind::in_register)
+    instruction.input = last.base;
+  if (instruction.operation == Operation::replace_bits && instruction.input)
+
+    instruction.mask = ~std::exchange(instruction.source.number, 0);
+  instruction.releases_frame = instruction.operation == Operation::pop ||
+                               (instruction.operation == Operation::add && last.is_register(rsp));
   return instruction;
 }
 
-}  // namespace tensorpeek
+}  // namespace tensorpeek::x86
