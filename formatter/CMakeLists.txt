@@ -5,6 +5,11 @@ target_link_libraries(tensorpeek_base PUBLIC tl::expected
 target_link_libraries(tensorpeek_base PRIVATE nlohmann_json::nlohmann_json)
 
 add_layer(array hot)
+if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  # Here the compiler could fuse a multiplication with an addition in any code, and so round otherwise
+  # than NumPy does. GCC would also note a change of ABI in its version 10.
+  target_compile_options(tensorpeek_array PUBLIC -ffp-contract=off -Wno-psabi)
+endif()
 add_layer(trace hot)
 # A fused multiply-add would make the figures depend on the processor.
 target_compile_options(tensorpeek_trace PRIVATE -ffp-contract=off)

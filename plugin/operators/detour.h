@@ -3,7 +3,7 @@
 // GDB before 15 would also leave them stopped afterwards.
 #pragma once
 
-#include <array>
+#include <map>
 
 #include "plugin/target/program.h"
 
@@ -22,15 +22,16 @@ class Detour {
                     uint64_t second = 0) const;
   /// Whether the thread at the hook is this one, on its way back from a call.
   bool has_returned(const Program& program) const;
-  static Result<uint64_t> returned_value(const Program& program);
+  Result<uint64_t> returned_value(const Program& program) const;
   /// Restores the registers.
   Result<void> end(const Program& program) const;
 
  private:
-  static constexpr std::array saved_registers = {"rip", "rsp", "rax", "rcx", "rdx", "rsi",
-                                                 "rdi", "r8",  "r9",  "r10", "r11"};
+  Result<uint64_t> save(const Program& program, const char* name);
+  /// This is the top of the stack when a call has returned.
+  Address stack_after_call() const { return stack_ - (2 * sizeof(Address)); }
 
-  std::array<uint64_t, saved_registers.size()> saved_{};
+  std::map<std::string, uint64_t> saved_;
   Address stack_ = 0;  // The call has the memory below this.
   /// With these, the thread comes back by itself, even if the debugger has detached. They are the
   /// code that restores the registers and the copies that it takes them from, or 0.

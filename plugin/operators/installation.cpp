@@ -20,7 +20,7 @@ Result<bool> Installation::call(const Program& program, Step step, const char* s
 }
 
 Result<bool> Installation::advance(const Program& program, const AgentSettings& settings) {
-  const uint64_t result = TRY(Detour::returned_value(program));
+  const uint64_t result = TRY(detour.returned_value(program));
   const auto message = [&] { return printable(program.read_string(result, 1024).value_or("?")); };
   if (step_ == Step::none)
     return call(program, Step::loading, "dlopen", TRY(detour.push(program, TRY(agent_path()))),

@@ -53,17 +53,18 @@ struct IValue {
   }
 };
 
-/// An at::Tensor is returned in memory, as this is, because it has a destructor.
-struct ReturnedTensor {
-  const TensorImpl* impl;
+/// Stands for a class with a destructor, such as at::Tensor. A function returns one in its caller's
+/// memory, and each processor has its own way to say where.
+template <class T>
+struct Returned {
+  T value;
 
-  ~ReturnedTensor() {}  // NOLINT(modernize-use-equals-default): it must not be trivial
+  ~Returned() {}  // NOLINT(modernize-use-equals-default): it must not be trivial
 };
 
 /// Mirrors at::RecordFunctionCallback, with room for more flags at its end.
 struct Callback {
-  /// The first parameter is where the returned `unique_ptr` goes.
-  void** (*start)(void** context, const RecordFunction*);
+  Returned<void*> (*start)(const RecordFunction*);  // This returns the context, as a `unique_ptr`.
   void (*end)(const RecordFunction*, void* context);
   double sampling_probability = 1;
   std::array<bool, 10> scopes{};

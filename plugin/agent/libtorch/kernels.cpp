@@ -10,7 +10,7 @@ namespace {
 using Tensor = const TensorImpl*;
 
 struct Operators {
-  using Unary = ReturnedTensor(const Tensor&);
+  using Unary = Returned<Tensor>(const Tensor&);
 
   Unary *is_nan, *is_inf, *is_plus_inf, *any;
   bool (*is_nonzero)(const Tensor&);
@@ -54,8 +54,8 @@ std::optional<SpecialValues> search_with_operators(const Operand& operand) try {
   const auto& operators = lasting<Operators>();
   const auto any_passes = [&](Operators::Unary* test) {
     References results;
-    const Tensor mask = results.adopt(test(static_cast<Tensor>(operand.object)).impl);
-    return operators.is_nonzero(results.adopt(operators.any(mask).impl));
+    const Tensor mask = results.adopt(test(static_cast<Tensor>(operand.object)).value);
+    return operators.is_nonzero(results.adopt(operators.any(mask).value));
   };
   SpecialValues found{.nan = mailbox().settings.catches_nan && any_passes(operators.is_nan)};
   if (mailbox().settings.catches_inf && any_passes(operators.is_inf)) {

@@ -28,14 +28,18 @@ constinit thread_local ThreadState state;
 std::array<std::atomic<uint64_t>, 2> handles;
 std::terminate_handler programs_terminate = nullptr;
 
+/// Only libtorch reads or writes this. As it cannot be copied, it is made where the caller wants
+/// it, so its true size does not matter.
+using StepCallbacks = Returned<std::atomic<void*>>;
+
 /// libtorch asks this function for the callbacks of each operator, and boxes its arguments and
-/// results if there are any. The first parameter is where the result goes.
-std::atomic<void* (*)(void*, uint8_t scope)> libtorchs_callbacks_for = nullptr;
+/// results if there are any.
+std::atomic<StepCallbacks (*)(uint8_t scope)> libtorchs_callbacks_for = nullptr;
 
 /// Most operators run inside others, and this spares them that work.
-void* callbacks_for(void* result, uint8_t scope) {
-  return libtorchs_callbacks_for.load()(
-      result, scope == 0 && state.is_unobserved ? unobserved_scope : scope);
+StepCallbacks callbacks_for(uint8_t scope) {
+  return libtorchs_callbacks_for.load()(scope == 0 && state.is_unobserved ? unobserved_scope
+                                                                          : scope);
 }
 
 void divert_callbacks_for() {
@@ -110,12 +114,12 @@ std::unique_ptr<Call> start_node(const RecordFunction* record, Call& caller) {
 }
 
 template <std::unique_ptr<Call> (*Start)(const RecordFunction*, Call&)>
-void** on_start(void** context, const RecordFunction* record) {
-  *context = nullptr;
-  if (state.is_in_agent) return context;
+Returned<void*> on_start(const RecordFunction* record) {
+  if (state.is_in_agent) return {};
   if (Start == start_function && state.innermost != nullptr &&
       !state.innermost->observes_operators())
-    return context;
+    return {};
+  Call* context = nullptr;
   unnoticed(record, [&] {
     static Call& outside = *new Call(nullptr);
     Call& caller = state.innermost != nullptr ? *state.innermost : outside;
@@ -123,10 +127,10 @@ void** on_start(void** context, const RecordFunction* record) {
     state.has_reported_exception = false;
     if (auto call = Start(record, caller)) {
       set_innermost(call.get(), record);
-      *context = call.release();
+      context = call.release();
     }
   });
-  return context;
+  return {context};
 }
 
 void on_end(const RecordFunction* record, void* context) {

@@ -108,7 +108,7 @@ Result<void> LldbControl::write_register(const std::string& name, uint64_t value
   if (!thread_) thread_ = frame_.GetThread();
   lldb::SBFrame frame = thread_->GetFrameAtIndex(0);
   const bool is_set =
-      name == "rip"
+      name == "rip" || name == "pc"
           ? frame.SetPC(value)
           : frame.FindRegister(name.c_str()).SetValueFromCString(std::to_string(value).c_str());
   return is_set ? Result<void>() : fail("LLDB cannot set the register {}", name);
