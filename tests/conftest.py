@@ -2,7 +2,7 @@ import os
 
 import pytest
 from fuzz.recorder import READERS_TESTS
-from harness import debuggers, libtorch
+from harness import EMULATOR, PROCESSOR, debuggers, libtorch
 
 # The quick tier is these modules, less what is marked `full` or `matrix`. It has the distribution's
 # debuggers and libraries, and no Python torch.
@@ -23,8 +23,9 @@ def pytest_configure(config):
     config.addinivalue_line("markers", "matrix: runs only with --all")
     config.addinivalue_line("markers", "only(name): for the versions of one debugger")
     config.addinivalue_line("markers", "except_for(name): for all but the versions of one debugger")
+    config.addinivalue_line("markers", "x86: means nothing unless the debuggers run on x86-64")
     config.option.full |= config.option.all
-    if not config.option.full:
+    if EMULATOR or not config.option.full:
         libtorch.default = "debian"
 
 
@@ -52,6 +53,14 @@ def is_in_tier(item, option):
     return not option.after_quick or gains_from_full(item)
 
 
+def is_for_another_machine(item):
+    if item.get_closest_marker("x86") and PROCESSOR != "x86_64":
+        return True
+    # An emulated machine has only its distribution's debuggers and libtorch.
+    others = [*debuggers.OLDEST_AND_NEWEST, "pypi-"]
+    return bool(EMULATOR) and any(name in item.name for name in others)
+
+
 def is_wanted(item, config):
     only = item.get_closest_marker("only")
     if only and only.args[0] not in item.callspec.params["any_debugger"]:
@@ -59,7 +68,7 @@ def is_wanted(item, config):
     excluded = item.get_closest_marker("except_for")
     if excluded and excluded.args[0] in item.callspec.id:
         return False
-    return is_in_tier(item, config.option)
+    return is_in_tier(item, config.option) and not is_for_another_machine(item)
 
 
 def pytest_collection_modifyitems(config, items):

@@ -91,10 +91,14 @@ def test_wide_floats(console):
     assert console.tensor("print beyond[3:]").endswith("\n[-inf,  nan]")
     for index, size in [(1, "1e+4000"), (2, "1e-4000")]:
         assert f"about {size}, which is beyond" in console.tensor(f"print beyond[{index}]")
-    for operand in ["littered", "littered --dtype float80"]:
-        assert console.tensor(f"print {operand}").endswith("\n[3., 4.]")
     shown = console.tensor("print quad[:1]")
     assert shown.endswith("\n[1.5000]") or (console.is_lldb and "could be either" in shown)
+
+
+@pytest.mark.x86
+def test_the_padding_of_a_float80_is_ignored(console):
+    for operand in ["littered", "littered --dtype float80"]:
+        assert console.tensor(f"print {operand}").endswith("\n[3., 4.]")
 
 
 def test_bad_rows(console):

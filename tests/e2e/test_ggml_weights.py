@@ -95,6 +95,7 @@ def test_a_file_takes_its_codebook_from_the_program(debugger: Debugger, tmp_path
         assert_same_values(console.tensor(command), expected.ravel().tolist())
 
 
+@pytest.mark.x86
 def test_what_llama_cpp_repacks_by_default(debugger: Debugger, tmp_path: Path) -> None:
     avx2 = programs.build("ggml_claims_avx2.cpp", "-shared", "-fPIC").path
     model = ggml.write_llama(tmp_path / "a.gguf", ggml.llama_weights(), "Q4_0")

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from harness import BUILD, packages, programs
+from harness import BUILD, PROCESSOR, packages, programs
 from harness.console import Console
 from harness.text import assert_same_values
 
@@ -31,7 +31,7 @@ def rustc(version):
     if version == "debian":
         packages.apt("rustc")
         return "/usr/bin/rustc"
-    specs = [f"{name}={version}" for name in ["rust", "rust-std-x86_64-unknown-linux-gnu"]]
+    specs = [f"{name}={version}" for name in ["rust", f"rust-std-{PROCESSOR}-unknown-linux-gnu"]]
     return packages.conda(*specs, "--no-deps") / "bin/rustc"
 
 

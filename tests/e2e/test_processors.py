@@ -1,13 +1,11 @@
 """The kernels for processors older than this one, under emulation."""
 
-import platform
-
 import pytest
 from harness import BUILD, packages
 
 
 @pytest.mark.matrix
-@pytest.mark.skipif(platform.machine() != "x86_64", reason="only x86-64 has a choice of kernels")
+@pytest.mark.x86
 @pytest.mark.parametrize("processor", ["core2duo", "Haswell"], ids=["sse2", "avx2"])
 def test_kernels(processor):
     emulator = packages.unpacked_debs("qemu-user-static") / "usr/bin/qemu-x86_64-static"

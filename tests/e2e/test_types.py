@@ -172,6 +172,7 @@ def test_arrays_of_variable_length(console):
         assert console.tensor(f"print fixed[1] {flags}") == "float32[3] cpu\n[4., 5., 6.]"
 
 
+@pytest.mark.x86
 def test_a_32_bit_program(debugger, tmp_path):
     source = tmp_path / "small.c"
     source.write_text(

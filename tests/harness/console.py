@@ -9,6 +9,9 @@ import socket
 import subprocess
 import time
 
+from . import EMULATOR
+
+_SLOWDOWN = 10 if EMULATOR else 1
 _END = "end_of_reply"
 # LLDB may say that the program has ended after it has answered the next command.
 _END_LINE = re.compile(rf"""['"]{_END}['"].*\n(Process \d+ (exited |detached).*\n)?$""".encode())
@@ -49,7 +52,7 @@ class Console:
     def close(self):
         self.process.stdin.close()
         try:
-            self.process.wait(10)
+            self.process.wait(10 * _SLOWDOWN)
         except subprocess.TimeoutExpired:
             os.killpg(self.process.pid, signal.SIGKILL)
         self.process.stdout.close()
@@ -74,7 +77,7 @@ class Console:
             output += byte
 
     def reply(self, timeout):
-        reply, deadline = bytearray(), time.monotonic() + timeout
+        reply, deadline = bytearray(), time.monotonic() + timeout * _SLOWDOWN
         while not _END_LINE.search(reply[-300:]):
             ready = select.select(
                 [self.process.stdout], [], [], max(deadline - time.monotonic(), 0)
@@ -156,7 +159,7 @@ class Console:
     def kill(self):
         """LLDB learns that the process has ended on another thread, which this waits for."""
         self("kill")
-        deadline = time.monotonic() + 10
+        deadline = time.monotonic() + 10 * _SLOWDOWN
         while self.is_lldb and time.monotonic() < deadline:
             if not re.search(r"Process \d+ stopped", self("process status")):
                 break

@@ -14,7 +14,7 @@ def dump(program, directory, *arguments, **environment):
     if Path("/proc/sys/kernel/core_pattern").read_text().strip() == "core":
         most = resource.getrlimit(resource.RLIMIT_CORE)[1]
         subprocess.run(
-            [program.path, *arguments], cwd=directory, env=environment, capture_output=True,
+            [*program.command, *arguments], cwd=directory, env=environment, capture_output=True,
             preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_CORE, (most, most)),
         )  # fmt: skip
     if not any(directory.glob("core*")):

@@ -2,6 +2,7 @@
 
 import functools
 import os
+import platform
 import shutil
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -71,7 +72,7 @@ def _debian_lldb(name, major):
     if not any(link.exists() for link in modules.glob("lldb/_lldb*.so")):  # Debian's 14 dangles
         (modules / "lldb/_lldb.so").symlink_to(next(root.glob("usr/lib/*-gnu/liblldb-*.so.1")))
     variables = {
-        "LD_LIBRARY_PATH": f"{llvm}/lib:{root}/usr/lib/x86_64-linux-gnu",
+        "LD_LIBRARY_PATH": f"{llvm}/lib:{root}/usr/lib/{platform.machine()}-linux-gnu",
         "LLDB_DEBUGSERVER_PATH": f"{llvm}/bin/lldb-server",
         "PYTHONPATH": str(modules),
     }

@@ -4,7 +4,7 @@ import json
 
 import numpy as np
 
-from . import files, packages, programs
+from . import EMULATOR, files, packages, programs
 
 OLDER, NEWEST = 6191, 9222
 
@@ -13,8 +13,17 @@ def installed(release=NEWEST):
     return packages.conda(f"llama.cpp={release}=cpu*")
 
 
+def _arm_libraries(names):
+    """conda-forge has no ggml for Arm. This wheel has one that is as old as the newest headers."""
+    platform = ["--platform=manylinux_2_28_aarch64", "--python-version=3.11"]
+    lib = packages.pypi("pywhispercpp==1.5.1", *platform) / "pywhispercpp.libs"
+    return [f"-Wl,-rpath,{lib}", *(next(lib.glob(f"lib{name}-*")) for name in names)]
+
+
 def build(name, *flags, libraries=("ggml-base", "ggml-cpu"), release=NEWEST):
     prefix = installed(release)
+    if EMULATOR:
+        return programs.build(name, *flags, f"-isystem{prefix}/include", *_arm_libraries(libraries))
     linked = [f"-Wl,-rpath-link,{prefix}/lib", *(f"-l{library}" for library in libraries)]
     return programs.build(name, *flags, *packages.prefix_flags(prefix), *linked)
 

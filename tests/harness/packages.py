@@ -32,7 +32,8 @@ def run(*command, **options):
     return done.stdout
 
 
-def _installed(source, names, install):
+def installed(source, names, install):
+    """Returns a directory of the cache, which `install` fills the first time."""
     directory = CACHE / re.sub(r"[^\w.]+", "-", " ".join([source, *names]))[:120]
     with locked(directory):
         if not (directory / ".complete").exists():
@@ -59,7 +60,7 @@ def conda(*specs):
             *specs,
         )
 
-    return _installed("conda", specs, install)
+    return installed("conda", specs, install)
 
 
 def prefix_flags(prefix):
@@ -82,7 +83,7 @@ def pypi(*requirements, dependencies=False):
             *requirements,
         )
 
-    return _installed("pypi", requirements, install)
+    return installed("pypi", requirements, install)
 
 
 def _shell(function, *arguments):
@@ -124,4 +125,4 @@ def unpacked_debs(*packages):
                 cwd=downloads,
             )
 
-    return _installed("apt", packages, install)
+    return installed("apt", packages, install)

@@ -6,11 +6,11 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from . import BUILD, ROOT
+from . import BUILD, EMULATOR, ROOT
 from .packages import locked, run
 
 SOURCES = ROOT / "tests" / "programs"
-GCC = "g++"
+GCC = os.environ.get("GCC", "g++")
 CLANG = os.environ.get("CLANG", "clang++")
 
 
@@ -18,6 +18,11 @@ CLANG = os.environ.get("CLANG", "clang++")
 class Program:
     path: Path
     source: Path
+
+    @property
+    def command(self):
+        """This runs it without a debugger."""
+        return [EMULATOR, self.path] if EMULATOR else [self.path]
 
     def line(self, mark):
         """The number of the line that ends with `// break: MARK`."""

@@ -67,6 +67,10 @@ namespace joint {
 int knee = 1;
 }
 
+#ifdef __aarch64__
+#define __float128 long double  // That has this format on Arm.
+#endif
+
 // These are static so that their padding is zeros.
 long double wide[2][2] = {{1.5L, 0.1L}, {-1e300L, 1 + 0x1.8p-53L}};
 long double beyond[] = {1, 1e4000L, 1e-4000L, -INFINITY, NAN};
