@@ -17,6 +17,7 @@
 #include "plugin/expressions/syntax.h"
 #include "plugin/lldb/expressions.h"
 #include "plugin/lldb/lldb_debugger.h"
+#include "plugin/lldb/unwinding.h"
 #include "plugin/lldb/values.h"
 #include "plugin/lldb/variables.h"
 
@@ -49,7 +50,9 @@ class LldbFrame : public Frame {
   }
 
   Address stack_pointer() override { return innermost_.GetSP(); }
-  AddressRange stack() override { return {stack_pointer(), innermost_.GetCFA()}; }
+  AddressRange stack() override {
+    return {stack_pointer(), point_.is_caller ? innermost_.GetCFA() : true_frame_end(innermost_)};
+  }
 
   std::unique_ptr<Frame> caller() override {
     const lldb::SBFrame older = frame_.GetThread().GetFrameAtIndex(frame_.GetFrameID() + 1);

@@ -2,6 +2,7 @@
 
 #include <lldb/API/SBCommandInterpreter.h>
 #include <lldb/API/SBCommandReturnObject.h>
+#include <lldb/API/SBExecutionContext.h>
 
 #include <map>
 
@@ -29,6 +30,14 @@ bool run_quietly(lldb::SBDebugger& debugger, const std::string& command) {
   lldb::SBCommandReturnObject result;
   debugger.GetCommandInterpreter().HandleCommand(command.c_str(), result);
   return result.Succeeded();
+}
+
+std::string command_output(const lldb::SBFrame& frame, const std::string& command) {
+  lldb::SBCommandReturnObject result;
+  lldb::SBExecutionContext context(frame);
+  context.GetTarget().GetDebugger().GetCommandInterpreter().HandleCommand(command.c_str(), context,
+                                                                          result);
+  return std::string(text_of(result.GetOutput()));
 }
 
 std::string single_quoted(std::string_view text) {

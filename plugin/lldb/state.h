@@ -23,6 +23,7 @@ struct LldbState {
   // These are the expressions that the latest print command named, and the stop at which it ran.
   std::vector<std::string> asked;
   uint32_t asked_at = 0;
+  Address asked_pc = 0;
 };
 
 /// These may be called only inside `entered`.
@@ -53,6 +54,9 @@ auto entered_for(lldb::SBValue& value, const Work& work) noexcept {
 
 /// Runs one of LLDB's commands, and drops its output.
 bool run_quietly(lldb::SBDebugger& debugger, const std::string& command);
+
+/// Runs one of LLDB's commands in a frame, and returns its output.
+std::string command_output(const lldb::SBFrame& frame, const std::string& command);
 
 /// Quotes the text as one word of an LLDB command.
 std::string single_quoted(std::string_view text);

@@ -129,7 +129,9 @@ Value to_value(lldb::SBValue value, std::string_view path) {
   if (is_aggregate && is_earlier_copy(value, path))
     return held_value(value, type, Value::Origin::saved);
 
-  Value result = locate(value, type);
+  lldb::SBValue placed = relocated(value, path);
+  Value result = placed.IsValid() ? locate(placed, type)
+                                  : Value{.type = type, .origin = Value::Origin::optimized_out};
   if (!root.IsValid()) return result;
   result.variable = text_of(root.GetName());
   if (is_misplaced(root) || (may_lack_pieces(result) && !has_all_pieces(root)))

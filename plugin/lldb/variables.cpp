@@ -1,11 +1,7 @@
 #include "plugin/lldb/variables.h"
 
 #include <lldb/API/SBAddress.h>
-#include <lldb/API/SBCommandInterpreter.h>
-#include <lldb/API/SBCommandReturnObject.h>
-#include <lldb/API/SBDebugger.h>
 #include <lldb/API/SBDeclaration.h>
-#include <lldb/API/SBExecutionContext.h>
 #include <lldb/API/SBFunction.h>
 #include <lldb/API/SBModule.h>
 #include <lldb/API/SBSymbol.h>
@@ -19,6 +15,8 @@
 #include "formatter/base/text.h"
 #include "plugin/expressions/syntax.h"
 #include "plugin/lldb/lldb_debugger.h"
+#include "plugin/lldb/state.h"
+#include "plugin/lldb/unwinding.h"
 #include "plugin/lldb/values.h"
 #include "plugin/target/lifetime/source.h"
 
@@ -38,11 +36,8 @@ const std::string& variable_listing(lldb::SBValue& variable) {
   const Frame::Point point = LldbFrames(target, variable.GetFrame()).frame()->point();
   const std::pair now(variable.GetProcess().GetUniqueID(), point.pc - (point.is_caller ? 1 : 0));
   if (std::exchange(known_for, now) == now) return listing;
-  lldb::SBCommandReturnObject result;
-  lldb::SBExecutionContext context(variable.GetFrame());
-  target.GetDebugger().GetCommandInterpreter().HandleCommand(
-      fmt::format("target modules lookup -v -a {:#x}", now.second).c_str(), context, result);
-  return listing = text_of(result.GetOutput());
+  return listing = command_output(variable.GetFrame(),
+                                  fmt::format("target modules lookup -v -a {:#x}", now.second));
 }
 
 /// Returns the operations of the variable's DWARF location, such as `DW_OP_fbreg -24`, which LLDB
@@ -50,8 +45,9 @@ const std::string& variable_listing(lldb::SBValue& variable) {
 std::vector<std::string_view> location_of(lldb::SBValue& variable) {
   const std::string_view listing = variable_listing(variable);
   const std::string start = fmt::format(", name = \"{}\", ", text_of(variable.GetName()));
-  const std::string end = fmt::format(", decl = {}:{}", file_of(variable.GetDeclaration()),
-                                      variable.GetDeclaration().GetLine());
+  const lldb::SBDeclaration place = variable.GetDeclaration();  // which `this` does not have
+  const std::string end =
+      place.IsValid() ? fmt::format(", decl = {}:{}", file_of(place), place.GetLine()) : ", decl =";
   std::vector<std::string_view> operations;
   for (size_t at = 0; (at = listing.find(start, at)) != npos; at += start.size()) {
     const std::string_view line = listing.substr(at, listing.find('\n', at) - at);
@@ -81,6 +77,43 @@ std::optional<bool> has_constant_bounds(lldb::SBValue& variable, lldb::SBType ar
     return bound.IsValid() &&
            (is_of_frame(bound) || !text_of(bound.GetTypeName()).starts_with("const "));
   });
+}
+
+/// Whether LLDB may have used a variable of the frame to find the value.
+bool depends_on_frame(lldb::SBValue& value, std::string_view path) {
+  if (value.GetValueType() != lldb::eValueTypeConstResult) return is_of_frame(value);
+  if (path.empty()) return true;
+  for (const auto* at = path.begin(); at != path.end();) {
+    const auto* end = std::find_if_not(at, path.end(), is_identifier_character);
+    lldb::SBValue named = frame_of(value).GetValueForVariablePath(std::string(at, end).c_str(),
+                                                                  lldb::eNoDynamicValues);
+    if (is_of_frame(named)) return true;
+    at = std::find_if(end, path.end(), is_identifier_character);
+  }
+  return false;
+}
+
+/// Finds a variable of the innermost frame from the frame's true end, or returns an invalid value.
+lldb::SBValue relocated_variable(lldb::SBValue& variable) {
+  constexpr std::string_view in_frame = "DW_OP_fbreg ";
+  const auto operations = location_of(variable);
+  const auto is_in_frame = [&](std::string_view one) { return one.find(in_frame) != npos; };
+  if (operations.empty()) return {};
+  if (std::ranges::none_of(operations, is_in_frame)) return variable;
+  const bool is_indirect = operations.size() == 2 && operations[1] == "DW_OP_deref";
+  if (!operations[0].starts_with(in_frame) || (operations.size() > 1 && !is_indirect)) return {};
+
+  const int64_t offset = parse_integer(operations[0].substr(in_frame.size())).value_or(0);
+  const auto address_from = [&](Address end) {
+    lldb::SBError error;
+    return is_indirect ? variable.GetProcess().ReadPointerFromMemory(end + offset, error)
+                       : end + offset;
+  };
+  // LLDB does not say what the offset is from. It could also be the stack pointer, unless negative.
+  const lldb::SBFrame frame = variable.GetFrame();
+  if (offset >= 0 || address_from(frame.GetCFA()) != variable.GetLoadAddress()) return {};
+  return raw_value(variable.CreateValueFromAddress(
+      variable.GetName(), address_from(true_frame_end(frame)), variable.GetType()));
 }
 
 }  // namespace
@@ -115,6 +148,27 @@ bool is_misplaced(lldb::SBValue& variable) {
   lldb::SBFrame caller = frame;
   while (caller.IsInlined()) caller = frame.GetThread().GetFrameAtIndex(caller.GetFrameID() + 1);
   return !frame.GetThread().GetFrameAtIndex(caller.GetFrameID() + 1).GetModule().IsValid();
+}
+
+lldb::SBValue relocated(lldb::SBValue& value, std::string_view path) {
+  const lldb::SBFrame frame = frame_of(value);
+  if (!is_unwound_wrongly(frame) || !depends_on_frame(value, path)) return value;
+  if (LldbFrames(value.GetTarget(), frame).frame()->point().is_caller) return {};
+  if (value.GetDeclaration().IsValid()) return relocated_variable(value);
+
+  // LLDB's own path also has the `this->` that the user may have left out.
+  const std::string own_path = is_of_frame(value) ? expression_path(value) : std::string(path);
+  const std::string steps = own_path.starts_with('*') ? own_path.substr(1) + "[0]" : own_path;
+  lldb::SBValue root = root_variable(value, steps);
+  if (!root.IsValid() || !steps.starts_with(text_of(root.GetName()))) return {};
+  lldb::SBValue found = relocated_variable(root);
+  const std::string rest = steps.substr(text_of(root.GetName()).size());
+  if (!rest.empty()) found = found.GetValueForExpressionPath(rest.c_str());
+  // A path has rules of its own, so it may lead elsewhere than the expression did.
+  const auto type_name = [](lldb::SBValue& one) {
+    return text_of(raw_value(one).GetType().GetCanonicalType().GetUnqualifiedType().GetName());
+  };
+  return type_name(found) == type_name(value) ? raw_value(found) : lldb::SBValue();
 }
 
 bool has_all_pieces(lldb::SBValue& variable) {

@@ -18,6 +18,10 @@ Declaration declaration_of(lldb::SBValue& variable);
 /// It then looks for the variables at the wrong addresses.
 bool is_misplaced(lldb::SBValue& variable);
 
+/// Finds the value again if LLDB has unwound an Arm frame wrongly (see unwinding.h), and otherwise
+/// returns it as it is. The result is invalid if its place cannot be known.
+lldb::SBValue relocated(lldb::SBValue& value, std::string_view path);
+
 /// LLDB puts zeros where a variable that is held in pieces has lost one.
 bool has_all_pieces(lldb::SBValue& variable);
 

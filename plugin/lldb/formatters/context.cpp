@@ -90,6 +90,8 @@ bool note_command(void* debugger_id, const char** arguments) {
     LldbState& state = state_of(debugger);
     state.asked = asked_by(arguments, IsRaw);
     state.asked_at = debugger.GetSelectedTarget().GetProcess().GetStopID(false);
+    state.asked_pc =
+        debugger.GetSelectedTarget().GetProcess().GetSelectedThread().GetSelectedFrame().GetPC();
     if (IsRaw && !state.asked.empty()) hint_at_tensor_print(debugger, state.asked.back());
     return {};
   });
@@ -130,9 +132,13 @@ std::optional<Context> context_of(lldb::SBValue& value, const LldbState& state) 
 
   const std::string_view name = text_of(value.GetName());
   if (name.starts_with("$__")) return Context{Form::full};  // a watchpoint's old or new value
-  if (state.asked.empty() || state.asked_at != value.GetProcess().GetStopID(false))
-    return Context{};
-  if (name.empty() || name.starts_with('$')) return Context{Form::full, state.asked.back()};
+  // Where the server cannot allocate, as QEMU's cannot, the first expression calls `mmap`. LLDB
+  // counts that as a stop.
+  const bool is_result = name.empty() || name.starts_with('$');
+  const bool is_current = state.asked_at == value.GetProcess().GetStopID(false) ||
+                          (is_result && state.asked_pc == frame_of(value).GetPC());
+  if (state.asked.empty() || !is_current) return Context{};
+  if (is_result) return Context{Form::full, state.asked.back()};
   const bool asked = std::ranges::any_of(
       state.asked, [&](const std::string& path) { return is_at_path(value, path); });
   return Context{asked ? Form::full : Form::one_line};
