@@ -6,6 +6,7 @@
 #include "plugin/gdb/disassembly.h"
 #include "plugin/gdb/gdb_debugger.h"
 #include "plugin/gdb/parsing.h"
+#include "plugin/gdb/pieces.h"
 #include "plugin/gdb/values.h"
 
 namespace tensorpeek {
@@ -168,7 +169,12 @@ class GdbFrame : public Frame {
   std::optional<Value> value_of(size_t declaration) override {
     if (declaration >= variables().size()) return std::nullopt;
     const auto read = [&] {
-      return std::optional(to_value(variables()[declaration].call("value", frame_)));
+      const Py& symbol = variables()[declaration];
+      Value value = to_value(symbol.call("value", frame_));
+      if (may_lack_last_piece(value) && frame_.compare(Py_EQ, gdb().call("selected_frame")) &&
+          lacks_last_piece(name_in(symbol, "name"), *value.type, current_address()))
+        value.origin = Value::Origin::optimized_out;
+      return std::optional(value);
     };
     return attempt(read, PyExc_UnicodeDecodeError).value_or(std::nullopt);
   }
@@ -202,10 +208,12 @@ class GdbFrame : public Frame {
     return disassemble(frame_, address, 8);
   }
   std::vector<AssemblyLine> disassemble_function() override {
-    return disassemble_function_at(frame_, point_.pc - (point_.is_caller ? 1 : 0));
+    return disassemble_function_at(frame_, current_address());
   }
 
  private:
+  Address current_address() const { return point_.pc - (point_.is_caller ? 1 : 0); }
+
   /// Returns the blocks from the pc out to that of the frame's function.
   std::vector<Py> function_blocks() const {
     std::vector<Py> blocks = blocks_outwards([&] { return frame_.call("block"); });

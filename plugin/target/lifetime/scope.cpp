@@ -118,7 +118,7 @@ void Scope::analyze() {
       build.is_optimized || (is_traceable && !looks_unoptimized(program_, code));
   const Lookahead lookahead =
       is_traceable ? look_ahead(code) : Lookahead{code.current_line(), false};
-  const bool in_prologue =
+  analysis.is_in_prologue =
       is_traceable && !build.is_optimized && is_in_prologue(program_, code, analysis.is_optimized);
   // GCC attributes some code in the middle of a function, such as that of a braced list, to the
   // line of the closing brace.
@@ -127,7 +127,7 @@ void Scope::analyze() {
   for (Variable& variable : analysis.variables) {
     const Declaration& declaration = variable.declaration;
     if (declaration.kind == Declaration::Kind::argument) {
-      variable.needs_check = in_prologue;
+      variable.needs_check = analysis.is_in_prologue || analysis.is_optimized;
     } else if (declaration.line == 0) {
       // A variable has no line if it is compiler-generated, or is a structured binding in Clang.
       variable.needs_check =
@@ -160,8 +160,12 @@ Life Scope::life_of(size_t index, AddressRange part) {
   Variable& variable = analysis_.variables[index];
   if (!variable.needs_check || !value_of(index)) return Life::alive;
   const Value& value = *value_of(index);
-  if (variable.declaration.kind == Declaration::Kind::argument)
-    return storage_of_variable(value).size() > 0 ? Life::not_constructed : Life::alive;
+  // The variable has lost a piece. A copy of its bytes, as a printer is given, does not show that.
+  if (value.held && value.origin == Value::Origin::optimized_out) return Life::optimized_out;
+  if (variable.declaration.kind == Declaration::Kind::argument) {
+    variable.needs_check = analysis_.is_in_prologue && storage_of_variable(value).size() > 0;
+    return variable.needs_check ? Life::not_constructed : Life::alive;
+  }
   const bool is_thread_local = variable.statement && variable.statement->is_thread_local;
   if (variable.declaration.kind == Declaration::Kind::static_local || is_thread_local)
     return life_of_static(variable, value);

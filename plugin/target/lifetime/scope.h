@@ -40,7 +40,7 @@ class Scope {
 
  private:
   struct Analysis {
-    bool is_known = false, is_optimized = false, is_traceable = false;
+    bool is_known = false, is_optimized = false, is_traceable = false, is_in_prologue = false;
     FunctionRole role = FunctionRole::ordinary;
     std::vector<Variable> variables;
     /// With link-time optimisation there may be several, some of them optimised out.

@@ -75,7 +75,8 @@ bool is_in_prologue(const Program& program, const Code& code, bool is_optimized)
   const bool is_arm = processor_of(program) == Processor::arm64;
   if (code.point().inline_depth > 0 || code.point().is_caller || (is_optimized && !is_arm))
     return false;
-  // Each argument arrives in its own register, which the prologue stores once.
+  // Each argument arrives in its own register, which the prologue stores once. On Arm, Clang may
+  // store it in a temporary slot first.
   RegisterSet unsaved;
   for (const Register argument : code.convention().arguments) {
     unsaved.set(argument);
@@ -83,7 +84,7 @@ bool is_in_prologue(const Program& program, const Code& code, bool is_optimized)
   }
   const auto take = [&](std::optional<Register> from) {
     const bool was_unsaved = from && unsaved[*from];
-    if (from) unsaved.reset(*from);
+    if (from && !is_arm) unsaved.reset(*from);
     return was_unsaved;
   };
   const int first_line = code.location_of(code.entry()).line;
@@ -93,7 +94,8 @@ bool is_in_prologue(const Program& program, const Code& code, bool is_optimized)
        next = code.at(next->end)) {
     const auto& [source, destination] = std::tie(next->source, next->destination);
     bool has_argument = source.kind == Operand::Kind::in_register && take(source.base);
-    has_argument = take(next->second) || has_argument;
+    if (next->stores()) has_argument = take(next->second) || has_argument;
+    if (next->loads() && next->second) unsaved.reset(*next->second);
     bool saves = next->stores() && (!is_arm || is_frame_slot(destination));
     if (destination.kind == Operand::Kind::in_register) {
       // On Arm, GCC assembles a small struct in other registers before it stores it, and keeps the
