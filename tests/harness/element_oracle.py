@@ -35,9 +35,9 @@ def standard_library(name):
 
 
 @contextlib.contextmanager
-def stopped(debugger, program, *arguments, **environment):
+def stopped(debugger, program, *arguments, console_type=Console, **environment):
     """A console at `// break: main`, whose `records` are the oracle's."""
-    with tempfile.TemporaryDirectory() as directory, Console(debugger, program) as console:
+    with tempfile.TemporaryDirectory() as directory, console_type(debugger, program) as console:
         oracle = Path(directory) / "oracle.jsonl"
         if not console.is_lldb:
             console("set may-call-functions off")

@@ -51,10 +51,10 @@ def _look(console, tally):
             tally.add(name, values if values.startswith("[") else None, turn, where)
 
 
-def walk(debugger, program, command):
+def walk(debugger, program, command, console_type=Console):
     """`command` is `next`, `nexti`, or `continue` to look from each call that the program makes."""
     tally = Tally()
-    with Console(debugger, program) as console:
+    with console_type(debugger, program) as console:
         console.run_to("work").either("breakpoint delete -f", "delete")
         console("b Layer::Layer")
         if command == "continue":
