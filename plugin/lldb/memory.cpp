@@ -1,9 +1,11 @@
 // Reads and writes memory through LLDB, and reports its memory map.
 
 #include <lldb/API/SBData.h>
+#include <lldb/API/SBDebugger.h>
 #include <lldb/API/SBMemoryRegionInfo.h>
 #include <lldb/API/SBMemoryRegionInfoList.h>
 #include <lldb/API/SBSection.h>
+#include <lldb/API/SBStringList.h>
 
 #include "plugin/lldb/api.h"
 #include "plugin/lldb/lldb_debugger.h"
@@ -18,6 +20,25 @@ Region to_region(lldb::SBMemoryRegionInfo& info) {
           info.IsWritable()};
 }
 
+/// LLDB keeps a copy of each long read from a debug server until the program resumes, and a write
+/// does not drop every copy that it makes stale. So such a read goes around LLDB's cache.
+size_t read_from(lldb::SBProcess& process, Address address, std::span<std::byte> into) {
+  constexpr size_t cache_line_bytes = 512;
+  constexpr const char* setting = "target.process.disable-memory-cache";
+  lldb::SBError error;
+  const auto read = [&] { return process.ReadMemory(address, into.data(), into.size(), error); };
+  if (into.size() <= cache_line_bytes || text_of(process.GetPluginName()) != "gdb-remote")
+    return read();
+
+  const char* debugger = process.GetTarget().GetDebugger().GetInstanceName();
+  const lldb::SBStringList before = lldb::SBDebugger::GetInternalVariableValue(setting, debugger);
+  lldb::SBDebugger::SetInternalVariable(setting, "true", debugger);
+  const size_t count = read();
+  if (text_of(before.GetStringAtIndex(0)) != "true")
+    lldb::SBDebugger::SetInternalVariable(setting, "false", debugger);
+  return count;
+}
+
 }  // namespace
 
 Processor LldbMemory::processor() {
@@ -27,10 +48,9 @@ Processor LldbMemory::processor() {
 }
 
 bool LldbMemory::read(Address address, std::span<std::byte> into) {
-  lldb::SBError error;
   // A read ends early where one segment of a core file meets the next.
   while (!into.empty()) {
-    const size_t count = process_.ReadMemory(address, into.data(), into.size(), error);
+    const size_t count = read_from(process_, address, into);
     if (count == 0) break;
     address += count;
     into = into.subspan(count);
@@ -43,6 +63,7 @@ bool LldbMemory::read(Address address, std::span<std::byte> into) {
   if (!section.IsValid() || (section.GetPermissions() & lldb::ePermissionsWritable) != 0)
     return false;
   lldb::SBData data = section.GetSectionData(resolved.GetOffset(), into.size());
+  lldb::SBError error;
   return data.ReadRawData(error, 0, into.data(), into.size()) == into.size();
 }
 

@@ -69,6 +69,17 @@ def test_a_core_with_a_file_name_that_is_not_utf8_and_a_tensor_with_no_axes(any_
         assert console.p("scalar") == "float32[] cpu\n0."  # zeros are checked against the map
 
 
+def test_a_write_shows_after_long_reads_that_overlap(debugger):
+    with Console(debugger, programs.build("buffers.cpp")) as console, console.served():
+        console.continue_to("main")
+        for part in ["[16:216]", "[:]"]:
+            assert "\nmax: 1 at" in console.tensor(f"stats pages{part} --shape 1024")
+        assert console.tensor("write pages[600], 5 --shape 1024") == "wrote 1 element"
+        assert "\nmax: 5 at [600]" in console.tensor("stats pages --shape 1024")
+        if debugger.is_lldb:
+            assert console("settings show target.process.disable-memory-cache").endswith("false")
+
+
 @pytest.mark.parametrize("command", ["p small", "p million", "p huge"])
 def test_a_summary_takes_about_ten_round_trips(remote, command):
     assert 0 < round_trips(remote, command) <= 15
