@@ -2,7 +2,8 @@ cmake_minimum_required(VERSION 3.22)
 project(tensorpeek VERSION 0.2.0 DESCRIPTION "Shows tensors in LLDB and GDB" LANGUAGES NONE)
 
 option(TENSORPEEK_LLDB "Build the LLDB plugin" ON)
-option(TENSORPEEK_GDB "Build the GDB module" ON)
+include(CMakeDependentOption)  # GDB does not run on Apple silicon.
+cmake_dependent_option(TENSORPEEK_GDB "Build the GDB module" ON "NOT APPLE" OFF)
 option(TENSORPEEK_SANITIZE "Build with ASan, UBSan and libFuzzer, for tests; needs Clang" OFF)
 option(TENSORPEEK_PORTABLE "Compile fmt in, for a build that is copied to other machines" ${SKBUILD})
 option(BUILD_TESTING "Build the unit tests" OFF)
@@ -16,6 +17,7 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
 
+include(cmake/stb.cmake)
 include(cmake/dependencies.cmake)
 
 set(CMAKE_CXX_STANDARD 20)

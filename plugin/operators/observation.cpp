@@ -7,6 +7,7 @@
 #include "formatter/base/text.h"
 #include "plugin/operators/installation.h"
 #include "plugin/operators/questions.h"
+#include "plugin/target/os/system.h"
 
 namespace tensorpeek {
 namespace {
@@ -77,6 +78,7 @@ void end_trace_of_earlier_run(const Program& program) {
 }  // namespace
 
 Result<void> change_observation(const Program& program, const AgentSettings& settings) {
+  if (settings.is_active()) TRY(check_has_agent());
   const ProcessInfo::Kind kind = program.info().kind;
   if (settings.is_active() &&
       (kind == ProcessInfo::Kind::core || kind == ProcessInfo::Kind::recording))

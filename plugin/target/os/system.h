@@ -1,5 +1,5 @@
-// Declares what the plugin needs from the operating system beyond POSIX. Each system has a
-// directory that implements this and cuda_driver.h. A new port may start with stubs that fail.
+// Declares what the plugin needs from the operating system beyond POSIX. Both linux/ and portable/,
+// which serves every other system, implement this and cuda_driver.h.
 #pragma once
 
 #include <array>
@@ -50,5 +50,8 @@ std::vector<std::string> own_texts_at(std::span<const Address> addresses);
 
 /// Returns true if this machine supports Intel's AMX registers.
 bool has_amx();
+
+/// Fails where there is no agent for `tensor catch` and `tensor trace` to load into the program.
+Result<void> check_has_agent();
 
 }  // namespace tensorpeek

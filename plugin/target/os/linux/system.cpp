@@ -117,4 +117,6 @@ bool has_amx() {
   return std::find(std::istream_iterator<std::string>(processors), end, "amx_tile") != end;
 }
 
+Result<void> check_has_agent() { return {}; }
+
 }  // namespace tensorpeek
