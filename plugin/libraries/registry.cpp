@@ -65,9 +65,10 @@ std::optional<Match> Registry::match_exactly(const Type& type) const {
   }
   if (defined) return defined;
 
+  const std::string name = without_inline_namespaces(type.name());
   for (const Library* library : built_in_libraries()) {
     const auto entry = std::ranges::find_if(library->types, [&](const TensorType& candidate) {
-      return candidate.family == type.family() || candidate.family == type.name();
+      return candidate.family == type.family() || candidate.family == name;
     });
     if (entry != library->types.end()) return Match{library, &*entry};
   }

@@ -1,9 +1,5 @@
 // A map is a tree of nodes, and an unordered map is a list of them. Each node holds a pair. The
 // search is linear, because the comparator and the hash function are code in the program.
-//
-// string  libstdc++ { char* data; size_t size; }, or in the old ABI { char* data; }, with the size
-//                   24 bytes before the data
-//         libc++    { size_t odd_capacity, size; char* data; } or { char twice_size, data[23]; }
 
 #include "plugin/runtime/maps.h"
 
@@ -15,6 +11,7 @@
 
 #include "formatter/base/text.h"
 #include "plugin/runtime/containers.h"
+#include "plugin/runtime/strings.h"
 #include "plugin/target/type_name.h"
 
 namespace tensorpeek {
@@ -54,25 +51,11 @@ bool is_string(const Type& type) {
          (allocator.empty() || family_of(allocator) == "std::allocator");
 }
 
-/// Reads a std::string by offset, because clang++ omits the members of libstdc++'s string from the
-/// debug information. The members of `map` show which standard library is in use.
+/// The members of `map` show which standard library is in use, as those of the string may be
+/// missing from the debug information.
 Result<std::string> read_text(const Object& string, const Object& map) {
-  const Program& program = string.program();
-  auto data = TRY(string.read<Address>());
-  uint64_t size = 0;
-  if (!map.type().field("__tree_") && !map.type().field("__table_")) {
-    size = TRY(string.type().size() == 8 ? program.read<uint64_t>(data - 24)
-                                         : string.read<uint64_t>(8));
-  } else if (data % 2 == 0) {
-    const auto text = TRY(string.read<std::array<char, 23>>(1));
-    return std::string(text.data(), std::min<size_t>((data & 0xffU) / 2, text.size()));
-  } else {
-    size = TRY(string.read<uint64_t>(8));
-    data = TRY(string.read<Address>(16));
-  }
-  std::string text(std::min<size_t>(size, max_key_bytes), '\0');
-  if (size > 0) TRY(program.read(data, std::as_writable_bytes(std::span(text))));
-  return text;
+  const bool is_libcxx = map.type().field("__tree_") || map.type().field("__table_");
+  return (is_libcxx ? read_libcxx_string : read_libstdcxx_string)(string, max_key_bytes);
 }
 
 Result<void> check_key(const Type& expected, const MapKey& key) {

@@ -19,8 +19,9 @@ struct KnownClasses : std::unordered_map<Address, DynamicClass> {};
 /// Appends the name in a type_info, such as `N3c1010TensorImplE`, to the lineage. It is demangled
 /// here because the system's demangler is not safe on arbitrary bytes.
 Result<void> append_class(const Program& program, Address type_info, DynamicClass& found) {
-  const std::string mangled =
-      TRY(program.read_string(TRY(program.read<Address>(type_info + 8)), longest_name));
+  // On Apple silicon, the top bit of the name's address says that other libraries may have copies.
+  const Address text = TRY(program.read<Address>(type_info + 8)) & INT64_MAX;
+  const std::string mangled = TRY(program.read_string(text, longest_name));
   std::string_view rest = mangled;
   for (const char prefix : {'*', 'N'}) {
     if (rest.starts_with(prefix)) rest.remove_prefix(1);

@@ -13,8 +13,18 @@ namespace {
 struct InternedTypes : std::multimap<std::pair<uint64_t, std::string>, TypePtr> {};
 struct LoadedFiles : std::optional<std::vector<std::string>> {};
 
+/// Turns macOS's `libname.5.0.dylib` into `libname.so.5.0`, and leaves any other name as it is.
+std::string elf_style_name(std::string_view path) {
+  constexpr std::string_view suffix = ".dylib";
+  std::string name(path.substr(path.rfind('/') + 1));
+  if (!name.ends_with(suffix)) return name;
+  const size_t version = name.find('.');
+  return name.erase(name.size() - suffix.size()).insert(version, ".so");
+}
+
 bool includes_library(const std::vector<std::string>& files, std::string_view library) {
-  return std::ranges::any_of(files, [&](const auto& file) { return is_library(file, library); });
+  return std::ranges::any_of(
+      files, [&](const auto& file) { return is_library(elf_style_name(file), library); });
 }
 
 /// A debugger's message may have several lines, and may quote the program's names.

@@ -44,7 +44,7 @@ class Program {
   /// Returns one shared Type for all equal types, so that its members are loaded only once.
   TypePtr intern(const TypePtr& type) const;
 
-  /// `library` is the start of a file's name, such as `libc.so`.
+  /// `library` is the start of a file's name, such as `libc.so`, which also finds `libc.dylib`.
   bool has_library(std::string_view library) const;
   /// Whether any frame of the selected thread is in that library.
   bool is_inside(std::string_view library) const;

@@ -22,21 +22,27 @@ bool is_inline_namespace(std::string_view name) {
 
 }  // namespace
 
+std::string without_inline_namespaces(std::string_view type_name) {
+  std::string name;
+  for (size_t colons = 0; (colons = type_name.find("::")) != npos;) {
+    const std::string_view scope = type_name.substr(0, colons);
+    const bool is_inline = !name.empty() && is_inline_namespace(scope) &&
+                           std::ranges::all_of(scope, is_identifier_character);
+    if (!is_inline) name.append(scope).append("::");
+    type_name.remove_prefix(colons + 2);
+  }
+  return name.append(type_name);
+}
+
 std::string family_of(std::string_view type_name) {
   std::string family;
-  size_t component = 0;
   int depth = 0;
   for (const char c : type_name) {
     if (c == '<') ++depth;
     if (depth == 0) family += c;
     if (c == '>') --depth;
-    if (family.size() > component && family.ends_with("::")) {
-      if (component > 0 && is_inline_namespace(std::string_view(family).substr(component)))
-        family.resize(component);
-      component = family.size();
-    }
   }
-  return family;
+  return without_inline_namespaces(family);
 }
 
 std::vector<std::string_view> template_arguments_of(std::string_view type_name) {

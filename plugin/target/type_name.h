@@ -15,6 +15,9 @@ namespace tensorpeek {
 /// `std::__1::`, `thrust::THRUST_300001_SM_900_NS::` and `thrust::_V_300200_NS::`.
 inline constexpr std::array inline_namespace_prefixes = {"__", "THRUST_", "_V_"};
 
+/// Turns `std::__1::optional<std::__1::string>` into `std::optional<std::string>`.
+std::string without_inline_namespaces(std::string_view type_name);
+
 /// Returns the name without template arguments and inline namespaces, such as `std::vector`.
 std::string family_of(std::string_view type_name);
 

@@ -12,9 +12,11 @@
 #include "plugin/libraries/libtorch/containers.h"
 
 #include <array>
+#include <ranges>
 
 #include "formatter/base/text.h"
 #include "plugin/libraries/libtorch/calibration.h"
+#include "plugin/libraries/libtorch/standard_library.h"
 #include "plugin/runtime/rtti.h"
 #include "plugin/target/type_name.h"
 
@@ -90,10 +92,9 @@ Result<Address> members_of_counted(const Program& program, Address object, std::
   return object + TRY(torch_layout(program)).first_member;
 }
 
-/// Both kinds of libstdc++'s string start with a pointer to their characters.
 Result<std::string> key_string_at(const Program& program, Address string) {
   constexpr size_t longest_key = 4096;
-  std::string key = TRY(program.read_string(TRY(program.read<Address>(string)), longest_key));
+  std::string key = TRY(torch_string_at(program, string, longest_key));
   if (key.size() < longest_key) return key;
   return fail("expected keys of under {} bytes, found a longer one", longest_key);
 }
@@ -144,7 +145,8 @@ Result<TypePtr> value_type_of(const Type& ordered_dict) {
     return fail("expected an OrderedDict whose keys are strings, found keys of {}", printable(key));
   const std::string_view name = template_argument_of(ordered_dict.name(), 1);
   if (name == torch_tensor_type()->name()) return torch_tensor_type();
-  if (name == "std::shared_ptr<torch::nn::Module>") return module_holder_type();
+  if (without_inline_namespaces(name) == "std::shared_ptr<torch::nn::Module>")
+    return module_holder_type();
   const TypePtr type = ordered_dict.template_argument(1);
   if (type && type->size() > 0) return type;
   return fail("the debug information lacks {}: compile with -fstandalone-debug", printable(name));
@@ -196,12 +198,14 @@ Result<KeyedObjects> torch_dict_items(const Object& dict, size_t most) {
 
 Result<KeyedObjects> ordered_dict_items(const Program& program, Address dict,
                                         const TypePtr& value_type, size_t most) {
-  constexpr Address count_in_index = 24, items_in_dict = 56;
+  constexpr Address count_in_index = 24;
+  const std::span candidates = torch_standard_sizes(program);
   const auto count = TRY(program.read<uint64_t>(dict + count_in_index));
-  const auto [begin, end] = TRY(program.read<std::array<Address, 2>>(dict + items_in_dict));
+  const auto [begin, end] =
+      TRY(program.read<std::array<Address, 2>>(dict + candidates.front().unordered_map));
   if (count > most) return too_many_items(most);
-  // The two counts agree for only one of the sizes that libstdc++'s string can have.
-  for (const Address string_size : {32, 8}) {
+  // The two counts agree for only one of the sizes that a string can have.
+  for (const Address string_size : candidates | std::views::transform(&StandardSizes::string)) {
     const Address item_size = string_size + ((value_type->size() + 7) / 8 * 8);
     if (end - begin != count * item_size) continue;
     KeyedObjects items;

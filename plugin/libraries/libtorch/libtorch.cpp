@@ -175,6 +175,7 @@ extern const Library libtorch{
      {"std::optional<at::Tensor>", read_optional},
      {"c10::optional<at::Tensor>", read_optional},
      {"c10::ArrayRef<long>", read_int_array},
+     {"c10::ArrayRef<long long>", read_int_array},  // This is int64_t on macOS.
      {"at::TensorAccessor", read_accessor},
      {"at::GenericPackedTensorAccessor", read_accessor},
      {"torch::headeronly::detail::TensorAccessor", read_accessor},

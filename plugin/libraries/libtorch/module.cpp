@@ -11,6 +11,7 @@
 
 #include "formatter/base/text.h"
 #include "plugin/libraries/libtorch/containers.h"
+#include "plugin/libraries/libtorch/standard_library.h"
 #include "plugin/libraries/libtorch/tensor_impl.h"
 #include "plugin/runtime/pointer_like.h"
 #include "plugin/runtime/rtti.h"
@@ -22,38 +23,34 @@ namespace {
 
 using State = std::vector<std::pair<std::string, Object>>;
 
-constexpr Address first_dict = 24, description_in_dict = 80;
+constexpr Address first_dict = 24, vector_size = 24;
 constexpr size_t dict_of_children = 2;
 constexpr size_t most_module_entries = 100'000;
 constexpr int deepest_module = 64;
 
-Address dict_at(Address module, Address string_size, size_t index) {
-  return module + first_dict + (index * (description_in_dict + string_size));
+Address dict_at(Address module, const StandardSizes& sizes, size_t index) {
+  return module + first_dict + (index * (sizes.unordered_map + vector_size + sizes.string));
 }
 
-std::string description_of(const Program& program, Address dict) {
-  const Address text = program.read<Address>(dict + description_in_dict).value_or(0);
-  return program.read_string(text, 16).value_or("");
-}
-
-/// Returns the size of a `std::string`, or nothing if no module is at the address.
-std::optional<Address> string_size_in(const Program& program, Address module) {
+/// Returns the sizes that the module is laid out with, or nothing if no module is at the address.
+std::optional<StandardSizes> sizes_in(const Program& program, Address module) {
   constexpr auto descriptions =
       std::to_array<std::string_view>({"Parameter", "Buffer", "Submodule"});
-  for (const Address size : {32, 8}) {
+  for (const StandardSizes& sizes : torch_standard_sizes(program)) {
+    const auto description_of = [&](size_t dict) {
+      return torch_string_at(program, dict_at(module, sizes, dict + 1) - sizes.string, 16);
+    };
     size_t found = 0;
-    while (found < 3 &&
-           description_of(program, dict_at(module, size, found)) == descriptions[found])
-      ++found;
-    if (found == 3) return size;
+    while (found < 3 && description_of(found).value_or("") == descriptions[found]) ++found;
+    if (found == 3) return sizes;
   }
   return std::nullopt;
 }
 
 Result<KeyedObjects> registered_in(const Program& program, Address module, size_t dict) {
-  const auto string_size = string_size_in(program, module);
-  if (!string_size) return fail("corrupt module: {:#x} holds no torch::nn::Module", module);
-  return ordered_dict_items(program, dict_at(module, *string_size, dict),
+  const auto sizes = sizes_in(program, module);
+  if (!sizes) return fail("corrupt module: {:#x} holds no torch::nn::Module", module);
+  return ordered_dict_items(program, dict_at(module, *sizes, dict),
                             dict == dict_of_children ? module_holder_type() : torch_tensor_type(),
                             most_module_entries);
 }
@@ -88,16 +85,16 @@ Result<bool> is_held_by_member(const Program& program, Address module, const Obj
   const Address key = is_child ? 8 : 0;
   const auto wanted = TRY(registered.read<Address>(static_cast<int64_t>(key)));
   const Address to_start = TRY(program.read<Address>(TRY(program.read<Address>(module)) - 16));
-  const Address begin = to_start != 0
-                            ? module + to_start
-                            : dict_at(module, string_size_in(program, module).value_or(0), 3);
+  const Address begin =
+      to_start != 0 ? module + to_start
+                    : dict_at(module, sizes_in(program, module).value_or(StandardSizes{}), 3);
   const Address bytes = to_start != 0 ? std::min(-to_start, most_member_bytes) : most_member_bytes;
   const Address undefined = TRY(torch_layout(program)).undefined;
   for (Address at = begin; at - begin < bytes && count > 0; at += sizeof(Address)) {
     if (at != registered.value().address && program.read<Address>(at + key) == wanted) return true;
     const Address target = program.read<Address>(at).value_or(undefined);
     if (to_start == 0 && target != undefined &&
-        (is_child ? string_size_in(program, target).has_value()
+        (is_child ? sizes_in(program, target).has_value()
                   : load_torch_impl(program, target).has_value()))
       --count;
   }
@@ -152,7 +149,7 @@ std::optional<Address> as_torch_module(const Object& object) {
   for (int64_t offset = 0; offset < size; offset += 8) {
     const Address vtable = program.read<Address>(*address + offset).value_or(0);
     const bool is_base = offset == 0 || program.read<int64_t>(vtable - 16) == -offset;
-    if (is_base && string_size_in(program, *address + offset)) return *address + offset;
+    if (is_base && sizes_in(program, *address + offset)) return *address + offset;
   }
   return std::nullopt;
 }

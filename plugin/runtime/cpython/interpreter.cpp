@@ -17,9 +17,10 @@ struct Build {
 };
 struct KnownBuild : std::optional<Result<std::optional<Build>>> {};
 
-/// The last two reveal an interpreter that is linked into a program of another name.
+/// The capital is that of macOS's framework. The last two reveal an interpreter that is linked into
+/// a program of another name.
 constexpr auto python_files = std::to_array<std::string_view>(
-    {"python", "libpython", "libtorch_python", "_multiarray_umath"});
+    {"python", "Python", "libpython", "libtorch_python", "_multiarray_umath"});
 
 Failure unknown_build(std::string_view build) {
   return fail("tensorpeek reads the variables of CPython 3.10 to 3.14 with the GIL, found {}",

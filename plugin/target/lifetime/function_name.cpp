@@ -10,9 +10,9 @@ namespace tensorpeek {
 namespace {
 
 constexpr auto never_returning = std::to_array<std::string_view>(
-    {"abort", "exit", "_exit", "terminate", "__assert_fail", "__stack_chk_fail", "__cxa_throw",
-     "__cxa_rethrow", "__clang_call_terminate", "throw_std_bad_alloc", "torchCheckFail",
-     "torchInternalAssertFail"});
+    {"abort", "exit", "_exit", "terminate", "__assert_fail", "__assert_rtn", "__stack_chk_fail",
+     "__cxa_throw", "__cxa_rethrow", "__clang_call_terminate", "throw_std_bad_alloc",
+     "torchCheckFail", "torchInternalAssertFail"});
 constexpr auto global_initializers = std::to_array<std::string_view>(
     {"_GLOBAL__sub_I", "_sub_I_", "__static_initialization_and_destruction",
      "__cxx_global_var_init"});

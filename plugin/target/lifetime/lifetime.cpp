@@ -146,7 +146,8 @@ bool is_initializing_globals(const Program& program) {
   for (int depth = 0; frame && depth < max_initializer_frames; ++depth, frame = frame->caller()) {
     const auto [function, file] = program.symbols().symbol_at(frame->point().pc);
     if (role_of(function) == FunctionRole::initializes_globals) return true;
-    if (depth == 0 && (function == "_start" || file.starts_with("ld-"))) return true;  // the loader
+    const bool is_loader = function == "_start" || file.starts_with("ld-") || file == "dyld";
+    if (depth == 0 && is_loader) return true;
   }
   return false;
 }
