@@ -20,7 +20,8 @@ set(layers
 # Most code waits on the debugger or on cold caches, so it is compiled for size, which is also much
 # quicker. The loops over elements are optimised and vectorised in every kind of build.
 set(cold_options $<$<CONFIG:Release>:-Os>)
-set(hot_options -O3 -fopenmp-simd -fno-trapping-math -fno-math-errno
+set(TENSORPEEK_HOT_LEVEL 3 CACHE STRING "How far to optimise the loops over elements")
+set(hot_options -O${TENSORPEEK_HOT_LEVEL} -fopenmp-simd -fno-trapping-math -fno-math-errno
   -Wno-bitwise-instead-of-logical)
 
 # Compiles a target as hot or cold code. The first of each kind precompiles headers for the rest.

@@ -1,5 +1,6 @@
 # shellcheck shell=bash
-# Shared by the other scripts: where things go, and installing what is missing.
+# Shared by the other scripts: where things go, and installing what is missing. It must run in the
+# bash 3.2 of macOS, which has no mapfile, and takes an empty array for an unset one.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 export TENSORPEEK_BUILD=${TENSORPEEK_BUILD:-$root/build}
@@ -9,6 +10,10 @@ export TENSORPEEK_CACHE=${TENSORPEEK_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/tens
 venv=$TENSORPEEK_CACHE/venv
 
 has() { command -v "$1" >/dev/null; }
+
+is_macos() { [[ $(uname) == Darwin ]]; }
+
+cores() { if has nproc; then nproc; else getconf _NPROCESSORS_ONLN; fi; }
 
 as_root() {
   if ((EUID == 0)); then "$@"; else sudo "$@"; fi
@@ -57,8 +62,34 @@ has_packaged_libtorch() {
   dpkg --compare-versions "$(candidate libtorch-dev)" ge 1.13
 }
 
-# Installs the build's packages, and any others that are given. Sets $LLDB.
+need_formulae() {
+  if ! has brew; then
+    echo "This needs Homebrew (https://brew.sh), for these formulae: $*" >&2
+    return 1
+  fi
+  local formula missing=()
+  for formula; do brew list --versions "$formula" >/dev/null || missing+=("$formula"); done
+  ((${#missing[@]})) || return 0
+  echo "Installing with Homebrew: ${missing[*]}" >&2
+  brew install --quiet "${missing[@]}" >&2
+}
+
+# Xcode's LLDB comes without headers, so this uses Homebrew's, which is not on the PATH.
+need_macos_build_packages() {
+  need_formulae cmake ninja python lldb eigen fmt nlohmann-json tl-expected tomlplusplus
+  local lldb prefix
+  lldb=$(brew --prefix lldb)
+  prefix=$(brew --prefix)
+  export LLDB=${LLDB:-$lldb/bin/lldb}
+  export CMAKE_PREFIX_PATH=$lldb:$prefix${CMAKE_PREFIX_PATH:+:$CMAKE_PREFIX_PATH}
+}
+
+# Installs the build's packages, and any others of Debian's that are given. Sets $LLDB.
 need_build_packages() {
+  if is_macos; then
+    need_macos_build_packages
+    return
+  fi
   choose_llvm
   export LLDB=${LLDB:-lldb${llvm:+-$llvm}}
   need_packages g++ cmake ninja-build binutils python3-dev python3-venv \
@@ -85,5 +116,5 @@ configure_in() { cmake -S "$root" -B "$1" --preset "$2" --log-level=WARNING "${@
 # build_in DIRECTORY PRESET [CMAKE_OPTION]...
 build_in() {
   configure_in "$@"
-  cmake --build "$1" --parallel "$(nproc)"
+  cmake --build "$1" --parallel "$(cores)"
 }

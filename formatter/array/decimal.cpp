@@ -2,9 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <charconv>
-
 #include "formatter/array/kernels/exact_sum.h"
+#include "formatter/base/from_chars.h"
 #include "formatter/base/text.h"
 
 namespace tensorpeek {
@@ -43,7 +42,7 @@ std::optional<WideFloat> parse_wide_float(std::string_view text) {
   if (const auto integer = parse_integer(text)) return *integer;
   if (text.starts_with('+')) text.remove_prefix(1);
   double nearest = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), nearest);
+  const auto [end, error] = from_chars(text, nearest);
   if (error == std::errc::invalid_argument || end != text.end()) return std::nullopt;
   if (!std::isfinite(nearest)) return nearest;
   const bool is_negative = text.starts_with('-');

@@ -5,6 +5,8 @@
 #include <charconv>
 #include <limits>
 
+#include "formatter/base/from_chars.h"
+
 namespace tensorpeek {
 
 std::string_view trim(std::string_view text) {
@@ -48,7 +50,7 @@ std::optional<double> parse_real(std::string_view text) {
   if (const auto integer = parse_integer(text)) return static_cast<double>(*integer);
   if (text.starts_with('+')) text.remove_prefix(1);
   double number = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  const auto [end, error] = from_chars(text, number);
   return error == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
 }
 

@@ -139,7 +139,7 @@ void Raster::add_run(std::span<const T> values, int64_t flat_index) {
   const Bins& bins = bins_[axis];
   const size_t cell_stride = axis == 0 ? cell(1, 0) : cell(0, 1);
 
-  for (int64_t first = 0; first < std::min(channels, std::ssize(values)); ++first) {
+  for (int64_t first = 0; first < std::min<int64_t>(channels, std::ssize(values)); ++first) {
     int64_t index = (flat_index + first) / channels % picture_.layout.shape[axis];
     const int64_t end = index + ((std::ssize(values) - first + channels - 1) / channels);
     size_t into = cell_at(flat_index + first);

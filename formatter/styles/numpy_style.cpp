@@ -4,12 +4,12 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <limits>
 #include <optional>
 
 #include "formatter/array/rounding.h"
+#include "formatter/base/from_chars.h"
 #include "formatter/styles/brackets.h"
 #include "formatter/styles/number.h"
 #include "formatter/styles/style.h"
@@ -24,7 +24,7 @@ constexpr std::string_view numpy_opening = "array(";
 
 double with_digits(double value, int digits) {
   const std::string text = fmt::format("{:.{}e}", value, digits);
-  std::from_chars(text.data(), text.data() + text.size(), value);
+  from_chars(text, value);
   return value;
 }
 

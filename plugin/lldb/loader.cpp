@@ -7,11 +7,10 @@
 #include <cstdio>
 #include <filesystem>
 
-// bool lldb::PluginInitialize(lldb::SBDebugger), whose argument is passed by address.
-extern "C" [[gnu::visibility("default")]] bool plugin_initialize(void* debugger) __asm__(
-    "_ZN4lldb16PluginInitializeENS_10SBDebuggerE");
-
-bool plugin_initialize(void* debugger) try {
+// This is bool lldb::PluginInitialize(lldb::SBDebugger), whose argument is passed by address. As
+// the name of a C function, it gets the underscore that Mach-O adds and that dlsym expects there.
+extern "C" [[gnu::visibility("default")]] bool _ZN4lldb16PluginInitializeENS_10SBDebuggerE(
+    void* debugger) try {
   Dl_info liblldb{};
   Dl_info loader{};
   static const char anchor = 0;

@@ -158,7 +158,7 @@ class VariableSearch {
 
   Result<void> add_items(const KeyedObjects& items, const std::string& path, int depth) {
     for (const auto& [key, value] :
-         std::span(items).first(std::min(std::ssize(items), listed_elements)))
+         std::span(items).first(std::min<int64_t>(std::ssize(items), listed_elements)))
       add(value, fmt::format("{}[{}]", path, key_text(key)), depth + 1);
     add_remainder(path, std::ssize(items));
     return {};

@@ -19,13 +19,15 @@ add_library(tensorpeek_viewer STATIC ${CMAKE_CURRENT_BINARY_DIR}/viewer_page.cpp
 target_link_libraries(tensorpeek_commands PRIVATE tensorpeek_viewer)
 
 # A .vsix is a zip archive of a manifest and the folder `extension`, which here has the plugin too.
-if(TARGET tensorpeek_host AND TARGET tensorpeek_gdb)
+if(TARGET tensorpeek_host AND (TARGET tensorpeek_gdb OR APPLE))
+  string(TOLOWER ${CMAKE_SYSTEM_NAME} system)
   string(REPLACE x86_64 x64 processor ${CMAKE_SYSTEM_PROCESSOR})
   string(REPLACE aarch64 arm64 processor ${processor})
   configure_file(manifest.xml ${staging}/extension.vsixmanifest @ONLY)
   configure_file(content_types.xml "${staging}/[Content_Types].xml" COPYONLY)
   configure_file(package.json ${staging}/extension/package.json @ONLY)
   file(GLOB files CONFIGURE_DEPENDS *.js README.md ${PROJECT_SOURCE_DIR}/LICENSE ${PROJECT_SOURCE_DIR}/NOTICE)
+  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share)  # Only GDB has files there.
   add_custom_target(vsix
     COMMAND ${CMAKE_COMMAND} -E copy ${files} extension
     COMMAND ${CMAKE_COMMAND} -E copy_directory ${PROJECT_BINARY_DIR}/lib extension/lib
@@ -33,5 +35,8 @@ if(TARGET tensorpeek_host AND TARGET tensorpeek_gdb)
     COMMAND ${CMAKE_COMMAND} -E tar cf ${PROJECT_BINARY_DIR}/tensorpeek.vsix --format=zip
             extension extension.vsixmanifest [Content_Types].xml
     WORKING_DIRECTORY ${staging} COMMENT "Packing tensorpeek.vsix" VERBATIM)
-  add_dependencies(vsix tensorpeek tensorpeek_host tensorpeek_gdb tensorpeek_agent)
+  add_dependencies(vsix tensorpeek tensorpeek_host tensorpeek_agent)
+  if(TARGET tensorpeek_gdb)
+    add_dependencies(vsix tensorpeek_gdb)
+  endif()
 endif()

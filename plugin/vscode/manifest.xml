@@ -2,7 +2,7 @@
 <PackageManifest Version="2.0.0" xmlns="http://schemas.microsoft.com/developer/vsx-schema/2011">
   <Metadata>
     <Identity Language="en-US" Id="tensorpeek" Version="@PROJECT_VERSION@" Publisher="tensorpeek"
-              TargetPlatform="linux-@processor@"/>
+              TargetPlatform="@system@-@processor@"/>
     <DisplayName>tensorpeek</DisplayName>
     <Description>See tensors, matrices and images while you debug C++</Description>
   </Metadata>

@@ -7,6 +7,10 @@
 #include <fstream>
 #include <vector>
 
+#ifndef MAP_FIXED_NOREPLACE  // Without it the address is a hint, which macOS takes.
+#define MAP_FIXED_NOREPLACE 0
+#endif
+
 float* leave() { std::_Exit(0); }
 
 int main(int argc, char** argv) {

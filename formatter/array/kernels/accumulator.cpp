@@ -23,7 +23,7 @@ class TypedAccumulator : public Accumulator {
     const int64_t height = tile.rank() > 1 ? tile.shape.end()[-2] : 1;
     // The chunk is taken as blocks of whole rows, with part of a row at either end.
     for (int64_t at = outputs.first; !values.empty();) {
-      const int64_t width = std::min(length - (at % length), std::ssize(values));
+      const int64_t width = std::min<int64_t>(length - (at % length), std::ssize(values));
       const int64_t rows =
           width < length ? 1
                          : std::min(std::ssize(values) / length, height - (at / length % height));

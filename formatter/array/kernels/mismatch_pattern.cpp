@@ -82,8 +82,8 @@ void MismatchPattern::add(std::span<const uint8_t> is_mismatch, const FlatIndice
     const int64_t start = flat_index / inner->stride % inner->size;
     const int64_t length = tile.shape.back();
     const int64_t count =
-        std::min({inner->size - start, length - ((flat_indices.first + i) % length),
-                  is_mismatch.end() - next});
+        std::min<int64_t>({inner->size - start, length - ((flat_indices.first + i) % length),
+                           is_mismatch.end() - next});
     const auto run = std::span(next, count);
     inner->mark(start + (std::find(run.rbegin(), run.rend(), 1).base() - run.begin()) - 1);
     if (uint8_t* marked = inner->marked.data(); marked != nullptr) {

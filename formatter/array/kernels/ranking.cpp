@@ -64,7 +64,7 @@ void TopK::add(const Numbers& numbers, int64_t first) {
       [&]<class T>(std::span<const T> values) {
         if constexpr (!std::is_same_v<T, Element>) {
           for (int64_t count = 0; !values.empty(); values = values.subspan(count), first += count) {
-            count = std::min(length_ - (first % length_), std::ssize(values));
+            count = std::min<int64_t>(length_ - (first % length_), std::ssize(values));
             add_to_row(values.first(count), first / length_, first % length_);
           }
         }

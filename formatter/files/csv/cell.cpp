@@ -1,8 +1,8 @@
 #include "formatter/files/csv/cell.h"
 
 #include <algorithm>
-#include <charconv>
 
+#include "formatter/base/from_chars.h"
 #include "formatter/base/text.h"
 
 namespace tensorpeek {
@@ -13,7 +13,7 @@ std::optional<T> parse_whole(std::string_view text) {
   // NumPy has written a negative imaginary part as `+-1j`.
   if (text.starts_with('+')) text.remove_prefix(1);
   T number{};
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  const auto [end, error] = from_chars(text, number);
   return error == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
 }
 
@@ -22,7 +22,7 @@ std::optional<CsvNumber> parse_csv_complex(std::string_view text) {
   if (!text.ends_with('j')) return std::nullopt;
   text.remove_suffix(1);
   double real = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), real);
+  const auto [end, error] = from_chars(text, real);
   if (error != std::errc()) return std::nullopt;
   if (end == text.end()) return CsvNumber{DType::Kind::complex, {.real = 0, .imag = real}};
   const auto imag = parse_whole<double>({end, text.end()});

@@ -10,8 +10,15 @@ namespace {
 // Both are protected members of SBValue. The second is found only if LLDB's shared_ptr is ours.
 const auto get_pointer =
     lldb_function<lldb::ValueObjectSP(const lldb::SBValue*)>("_ZNK4lldb7SBValue5GetSPEv");
-const auto set_pointer = lldb_function<void(lldb::SBValue*, const lldb::ValueObjectSP&)>(
-    "_ZN4lldb7SBValue5SetSPERKSt10shared_ptrIN12lldb_private11ValueObjectEE");
+#ifdef _LIBCPP_VERSION
+constexpr const char* set_pointer_name =
+    "_ZN4lldb7SBValue5SetSPERKNSt3__110shared_ptrIN12lldb_private11ValueObjectEEE";
+#else
+constexpr const char* set_pointer_name =
+    "_ZN4lldb7SBValue5SetSPERKSt10shared_ptrIN12lldb_private11ValueObjectEE";
+#endif
+const auto set_pointer =
+    lldb_function<void(lldb::SBValue*, const lldb::ValueObjectSP&)>(set_pointer_name);
 
 bool is_available() { return get_pointer != nullptr && set_pointer != nullptr; }
 

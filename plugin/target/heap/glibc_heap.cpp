@@ -227,8 +227,8 @@ void add_main_heap(const Program& program, const Arena& arena, Address bytes, Gl
   }
   // Once the break cannot grow, glibc maps pieces elsewhere, and keeps no list of them.
   const AddressRange first = heaps.ranges.emplace_back(heap_below_break(program, bytes));
-  heaps.missing_bytes +=
-      static_cast<int64_t>(std::max(bytes - std::min(bytes, first.size()), page_size));
+  heaps.missing_bytes += static_cast<int64_t>(
+      std::max<uint64_t>(bytes - std::min<uint64_t>(bytes, first.size()), page_size));
 }
 
 void add_thread_heaps(const Program& program, Address address, const Arena& arena,

@@ -30,7 +30,7 @@ std::optional<Activation> arm_activation(const Program& program, Frame& frame, A
   if (!stack.contains(address)) return std::nullopt;
   Activation activation{address, stack.end, return_address};
   const LineCache lines(program);
-  for (Address skip = 0; skip < std::min(stack.size(), saved_registers_bytes);
+  for (Address skip = 0; skip < std::min<Address>(stack.size(), saved_registers_bytes);
        skip += sizeof(Address)) {
     for (const Address slot : {stack.begin + skip, stack.end - skip - sizeof(Address)}) {
       if (!holds_return_address(program, slot, return_address)) continue;

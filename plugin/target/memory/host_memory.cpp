@@ -29,7 +29,8 @@ std::vector<ReadRequest> split_by_page(const ReadRequest& request) {
   std::vector<ReadRequest> pages;
   for (size_t done = 0; done < request.into.size(); done += pages.back().into.size()) {
     const Address address = request.address + done;
-    const size_t size = std::min(page_size - (address % page_size), request.into.size() - done);
+    const size_t size =
+        std::min<size_t>(page_size - (address % page_size), request.into.size() - done);
     pages.push_back({address, request.into.subspan(done, size)});
   }
   return pages;
