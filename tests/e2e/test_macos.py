@@ -225,6 +225,15 @@ def test_doctor_compiles_a_program_to_try(tmp_path):
     assert done.stdout.startswith(f"lldb: works\n{tmp_path}/.lldbinit: loads it\n")
 
 
+def test_doctor_finds_debug_information_in_object_files(globals_program, tmp_path):
+    bare = macos.build("macos_globals.cpp", tmp_path, "-g0").path
+    (tmp_path / "lldb").symlink_to(debuggers.find("lldb").path)
+    link_programs(tmp_path, "cc as ld")
+    said = as_macos("doctor", globals_program.path, bare, home=tmp_path, path=tmp_path).stdout
+    assert f"{globals_program.path}: has debug information" in said
+    assert f"{bare}: has no debug information" in said
+
+
 @pytest.fixture
 def mac(tmp_path):
     """Runs a script with stand-ins for uname, Homebrew and CMake, and no apt, nproc or GDB."""
