@@ -22,7 +22,7 @@ std::from_chars_result from_chars_by_strtod(std::string_view text, double& numbe
   char* end = nullptr;
   errno = 0;
   const double parsed = strtod_l(copy.c_str(), &end, plain);
-  if (has_prefix || end == copy.c_str()) return {text.data(), std::errc::invalid_argument};
+  if (has_prefix || end == copy.c_str()) return {text.begin(), std::errc::invalid_argument};
 
   const char* rest = text.data() + (end - copy.c_str());
   // strtod also reports a range error for a subnormal number.

@@ -6,6 +6,7 @@ import shutil
 import sys
 
 import pytest
+from conftest import QUICK
 from harness import BUILD, ROOT, packages, programs, stand_in
 from harness.console import Console
 
@@ -29,26 +30,18 @@ def console_of(tree, debugger, program):
     return console
 
 
+ALWAYS = ["print", "stats_and_find", "expressions", "forms", "libtorch", "lifetimes"]
+# The tests of installing and of the styles need the rest of a build directory.
+OTHERS = [name for name in QUICK if name not in [*ALWAYS, "install", "numpy_style"]]
+
+
 @pytest.mark.parametrize(
-    "module",
-    ["print", "stats_and_find", "expressions", "forms", "libtorch", "lifetimes"]
-    + [
-        pytest.param(name, marks=pytest.mark.matrix)
-        for name in [
-            "arrays",
-            "define",
-            "diff_and_save",
-            "eigen",
-            "freed",
-            "list",
-            "opencv",
-            "panes",
-        ]
-    ],
+    "module", ALWAYS + [pytest.param(name, marks=pytest.mark.matrix) for name in OTHERS]
 )
 def test_the_quick_tests_pass(tree, module, tmp_path):
     output = packages.run(
         *(sys.executable, "-m", "pytest", "-p", "no:cacheprovider", f"--basetemp={tmp_path}"),
+        *("-k", "not the_installed_tree"),
         ROOT / f"tests/e2e/test_{module}.py",
         env={**os.environ, "TENSORPEEK_BUILD": str(tree)},
     )

@@ -24,7 +24,8 @@ TEST(FromChars, StrtodAgreesWithTheStandardLibrary) {
                                           "x1", "inf", "NaN", "j",     ","};
   for (const std::string& first : parts) {
     for (const std::string& second : parts) {
-      for (const std::string& third : parts) expect_as_from_chars(first + second + third);
+      for (const std::string& third : parts)
+        expect_as_from_chars(fmt::format("{}{}{}", first, second, third));
     }
   }
 }
