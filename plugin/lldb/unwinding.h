@@ -1,6 +1,6 @@
-// LLDB unwinds a frame that is not in a call by emulating its instructions. On Arm it overlooks
-// `sub sp, sp, x12`, with which g++ makes most frames of 4 to 64 KB. It then has the wrong end for
-// that frame, and for those of its callers.
+// LLDB unwinds a frame that is not in a call by emulating its instructions. On Arm, LLDB 19
+// overlooks `sub sp, sp, x12`, with which g++ makes most frames of 4 to 64 KB. It then has the
+// wrong end for that frame, and for those of its callers.
 #pragma once
 
 #include <lldb/API/SBFrame.h>

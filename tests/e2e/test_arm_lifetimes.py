@@ -13,6 +13,7 @@ from harness.programs import CLANG, Program
 from test_construction import (  # noqa: F401
     test_a_coroutine,
     test_a_declaration_that_is_skipped,
+    test_a_declaration_that_only_the_next_turn_reaches,
     test_a_result_that_is_built_in_the_callers_variable,
     test_arguments_at_the_first_instruction,
     test_members,
@@ -71,7 +72,7 @@ def test_freed_memory_in_a_core_file(debugger: Debugger, tmp_path: Path) -> None
 
 
 def test_a_large_frame(debugger: Debugger) -> None:
-    """LLDB itself looks for these variables in the wrong place."""
+    """LLDB 19 looks for these variables in the wrong place."""
     pair = test_construction.pair
     with ArmConsole(debugger, build("large_frame.cpp")) as console:
         console.run_to("large")
@@ -85,7 +86,8 @@ def test_a_large_frame(debugger: Debugger) -> None:
         assert console.p("later") == test_construction.PENDING
         assert console.p("several[index]") in (pair(6, 6), "<optimized out>")
         console("up")
-        assert console.p("outer") == ("<optimized out>" if console.is_lldb else pair(8, 8))
+        text = console.p("outer")
+        assert text == pair(8, 8) or (console.is_lldb and text == "<optimized out>")
         console("b use"), console("continue")
         assert console.select_frame("main").p("outer") == pair(8, 8)
 

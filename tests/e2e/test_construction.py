@@ -144,6 +144,11 @@ def test_a_declaration_that_is_skipped(console):
     assert run_until(console, 52, "unwinding").p("outer") == pair(1, 2)
 
 
+def test_a_declaration_that_only_the_next_turn_reaches(console):
+    text = run_until(console, 56, "retrying").p("stale")
+    assert text in (PENDING, SKIPPED) or re.search("No symbol|undeclared", text)
+
+
 def test_a_result_that_is_built_in_the_callers_variable(console):
     assert run_until(console, 61, "returned").p("result") == PENDING
     assert run_until(console, 63, "returned").p("result") == pair(61, 61)

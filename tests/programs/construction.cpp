@@ -105,6 +105,18 @@ void unwinding(bool fails) {
   }
 }
 
+void retrying() {
+  int turn = 0;
+  while (++turn < 4) {
+    try {
+      const Guard guard{54.0 + turn};
+      fail_if(turn == 2);
+      VectorXd stale = VectorXd::Constant(2, turn);
+    } catch (int) {
+    }
+  }
+}
+
 VectorXd returned(double x) {
   VectorXd result = VectorXd::Constant(2,
                                        stop(x));
@@ -141,6 +153,7 @@ int main() {
     scope_end();
     early_return(turn == 1);
     unwinding(turn == 1);
+    retrying();
     const VectorXd result = returned(60 + turn);
     takes(turn == 0 ? early_global : late_global);
   }

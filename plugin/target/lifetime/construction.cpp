@@ -103,9 +103,12 @@ bool Construction::has_popped_frame() const {
          !flow_.finds_after(current_, after);
 }
 
-bool Construction::awaits_destructor(const ObjectBytes& bytes) const {
+/// A destructor that lies beyond another construction is that of the loop's next iteration.
+bool Construction::awaits_destructor(const ObjectBytes& bytes,
+                                     const InstructionMask& constructing) const {
   const auto visit = [&](size_t index) {
-    return destroys(index, bytes) ? Step::found : Step::proceed;
+    if (destroys(index, bytes)) return Step::found;
+    return constructing[index] ? Step::prune : Step::proceed;
   };
   return visit(current_) == Step::found || flow_.finds_after(current_, visit);
 }
@@ -151,7 +154,7 @@ Life Construction::of_local(const Local& local, bool may_be_leaving) const {
     constructing = with_inlined_calls(writes_to(local.bytes, 0));
   }
   if (!is_behind(constructing)) return Life::not_constructed;
-  if (!may_be_leaving || awaits_destructor(local.bytes)) return Life::alive;
+  if (!may_be_leaving || awaits_destructor(local.bytes, constructing)) return Life::alive;
   return can_bypass(constructing) || is_unwinding() ? Life::possibly_skipped : Life::alive;
 }
 
@@ -174,7 +177,8 @@ Life Construction::of_member(const ObjectBytes& member, const AddressRange& obje
   const InstructionMask constructing = with_inlined_calls(constructors);
   if (is_ahead(constructing, any_line)) return Life::not_constructed;
   if (is_destroyed(member, constructing, true)) return Life::destroyed;
-  return is_unwinding() && !awaits_destructor(member) ? Life::possibly_skipped : Life::alive;
+  return is_unwinding() && !awaits_destructor(member, constructing) ? Life::possibly_skipped
+                                                                    : Life::alive;
 }
 
 Address Construction::guard_of(const Local& variable) const {

@@ -73,7 +73,7 @@ class Construction {
   bool is_destroyed(const ObjectBytes& bytes, const InstructionMask& constructing,
                     bool may_be_leaving) const;
   bool has_popped_frame() const;
-  bool awaits_destructor(const ObjectBytes& bytes) const;
+  bool awaits_destructor(const ObjectBytes& bytes, const InstructionMask& constructing) const;
   bool is_unwinding() const;
 
   const Program& program_;
