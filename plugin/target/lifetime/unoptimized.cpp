@@ -55,6 +55,53 @@ size_t count_needless(const std::vector<Instruction>& instructions) {
   return count;
 }
 
+/// Returns the instructions from `first` that are on the function's first line, up to any jump.
+std::vector<const Instruction*> opening_instructions(const Code& code, const Instruction* first) {
+  const int first_line = code.location_of(code.entry()).line;
+  std::vector<const Instruction*> opening;
+  for (const Instruction* next = first; next != nullptr && next->flow == Instruction::Flow::next &&
+                                        code.location_of(next->address).line == first_line;
+       next = code.at(next->end))
+    opening.push_back(next);
+  return opening;
+}
+
+/// Each argument arrives in its own register, which the prologue stores once.
+bool is_in_x86_prologue(const Code& code) {
+  std::set<Register> unsaved(code.convention().arguments.begin(),
+                             code.convention().arguments.end());
+  for (const Instruction* one : opening_instructions(code, after_frame_setup(code))) {
+    const bool is_unsaved =
+        one->source.kind == Operand::Kind::in_register && unsaved.erase(*one->source.base) > 0;
+    if (is_unsaved && one->stores() && one->address >= code.point().pc) return true;
+    if (one->destination.kind == Operand::Kind::in_register) unsaved.erase(*one->destination.base);
+  }
+  return false;
+}
+
+/// Clang may store an argument in a temporary slot first. GCC assembles a small struct in other
+/// registers, and keeps the address of a large one in a register that calls preserve.
+bool is_in_arm_prologue(const Code& code, bool is_optimized) {
+  RegisterSet holders;
+  for (const Register argument : code.convention().arguments)
+    holders.set(argument).set(arm::v0 + argument);
+  for (const Instruction* one : opening_instructions(code, code.at(code.entry()))) {
+    const auto& [source, destination] = std::tie(one->source, one->destination);
+    const bool has_argument =
+        (source.kind == Operand::Kind::in_register && holders[*source.base]) ||
+        (one->stores() && one->second && holders[*one->second]);
+    bool saves = is_frame_slot(destination);
+    if (one->loads() && one->second) holders.reset(*one->second);
+    if (destination.kind == Operand::Kind::in_register) {
+      const bool is_scratch = code.convention().scratch[*destination.base];
+      holders[*destination.base] = has_argument && is_scratch;
+      saves = !is_scratch && !is_optimized;
+    }
+    if (has_argument && saves && one->address >= code.point().pc) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 // Arm code has a frame pointer if it makes a call, whether or not it is optimised. Where the signs
@@ -72,41 +119,9 @@ bool looks_unoptimized(const Program& program, const Code& code) {
 }
 
 bool is_in_prologue(const Program& program, const Code& code, bool is_optimized) {
-  const bool is_arm = processor_of(program) == Processor::arm64;
-  if (code.point().inline_depth > 0 || code.point().is_caller || (is_optimized && !is_arm))
-    return false;
-  // Each argument arrives in its own register, which the prologue stores once. On Arm, Clang may
-  // store it in a temporary slot first.
-  RegisterSet unsaved;
-  for (const Register argument : code.convention().arguments) {
-    unsaved.set(argument);
-    if (is_arm) unsaved.set(arm::v0 + argument);
-  }
-  const auto take = [&](std::optional<Register> from) {
-    const bool was_unsaved = from && unsaved[*from];
-    if (from && !is_arm) unsaved.reset(*from);
-    return was_unsaved;
-  };
-  const int first_line = code.location_of(code.entry()).line;
-  for (const Instruction* next = is_arm ? code.at(code.entry()) : after_frame_setup(code);
-       next != nullptr && next->flow == Instruction::Flow::next &&
-       code.location_of(next->address).line == first_line;
-       next = code.at(next->end)) {
-    const auto& [source, destination] = std::tie(next->source, next->destination);
-    bool has_argument = source.kind == Operand::Kind::in_register && take(source.base);
-    if (next->stores()) has_argument = take(next->second) || has_argument;
-    if (next->loads() && next->second) unsaved.reset(*next->second);
-    bool saves = next->stores() && (!is_arm || is_frame_slot(destination));
-    if (destination.kind == Operand::Kind::in_register) {
-      // On Arm, GCC assembles a small struct in other registers before it stores it, and keeps the
-      // address of a large one in a register that calls preserve.
-      const bool is_scratch = code.convention().scratch[*destination.base];
-      unsaved[*destination.base] = is_arm && has_argument && is_scratch;
-      saves = is_arm && !is_scratch && !is_optimized;
-    }
-    if (has_argument && saves && next->address >= code.point().pc) return true;
-  }
-  return false;
+  if (code.point().inline_depth > 0 || code.point().is_caller) return false;
+  if (processor_of(program) == Processor::arm64) return is_in_arm_prologue(code, is_optimized);
+  return !is_optimized && is_in_x86_prologue(code);
 }
 
 }  // namespace tensorpeek
