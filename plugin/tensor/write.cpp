@@ -39,15 +39,20 @@ Result<void> check_writable(const ReadContext& context, const Descriptor& tensor
   return {};
 }
 
+/// Marks the elements that were finite before a conversion, and are not after it.
+Result<Descriptor> overflowed(const Descriptor& before, const Descriptor& after) {
+  const Descriptor was_finite = TRY(elementwise(Operation::isfinite, {before}));
+  const Descriptor is_finite = TRY(elementwise(Operation::isfinite, {after}));
+  return elementwise(Operation::less, {is_finite, was_finite});
+}
+
 /// An integer dtype takes only the values that it holds exactly.
 Result<Descriptor> converted_for(const ReadContext& context, const Descriptor& value,
                                  const DType& dtype) {
   const Descriptor result = TRY(cast(value, dtype));
   const Descriptor changed =
-      dtype.is_floating()
-          ? TRY(elementwise(Operation::less, {TRY(elementwise(Operation::isfinite, {result})),
-                                              TRY(elementwise(Operation::isfinite, {value}))}))
-          : TRY(elementwise(Operation::unequal, {result, value}));
+      TRY(dtype.is_floating() ? overflowed(value, result)
+                              : elementwise(Operation::unequal, {result, value}));
   const Descriptor count =
       TRY(reduce(context, Reduction::sum, changed, TRY(Axes::of(changed, std::nullopt, false))));
   if (TRY(only_element(context, count)).integer == 0) return result;

@@ -108,9 +108,9 @@ Result<Descriptor> multiply_matrices(const ReadContext& context, const Descripto
                                      const Descriptor& b, const Shape& shape) {
   // A product with a vector is a reduction, which streams and so needs no limit.
   if (shape.back() == 1 || shape.end()[-2] == 1) {
-    const Descriptor terms = TRY(elementwise(
-        Operation::multiply, {TRY(subscripted(a, {Ellipsis{}, NewAxis{}})),
-                              TRY(subscripted(b, {Ellipsis{}, NewAxis{}, Slice{}, Slice{}}))}));
+    const Descriptor left = TRY(subscripted(a, {Ellipsis{}, NewAxis{}}));
+    const Descriptor right = TRY(subscripted(b, {Ellipsis{}, NewAxis{}, Slice{}, Slice{}}));
+    const Descriptor terms = TRY(elementwise(Operation::multiply, {left, right}));
     return reduce(context, Reduction::sum, terms,
                   TRY(Axes::of(terms, std::vector<int64_t>{-2}, false)));
   }

@@ -93,7 +93,8 @@ std::optional<Address> Residency::load(const std::vector<AddressRange>& pages) c
   std::packaged_task<bool()> task([files = files_, pages, reached] {
     const auto loads = [&](const AddressRange& range) {
       std::array<std::byte, 64 << 10> unused;  // NOLINT(*-member-init)
-      for (Address at = range.begin * system_page; (*reached = at / system_page) < range.end;) {
+      for (Address at = range.begin * system_page; at / system_page < range.end;) {
+        *reached = at / system_page;
         const size_t size = std::min<size_t>(unused.size(), (range.end * system_page) - at);
         const ssize_t count = pread(files->memory, unused.data(), size, static_cast<off_t>(at));
         if (count <= 0) return false;
