@@ -23,7 +23,6 @@ add_layer(pictures hot)
 add_layer(files hot)
 target_include_directories(tensorpeek_files SYSTEM PRIVATE ${STB_INCLUDE_DIR})
 # Both debuggers load zlib themselves, so even a portable build can link the shared library.
-find_package(ZLIB REQUIRED)
 target_link_libraries(tensorpeek_files PRIVATE ZLIB::ZLIB nlohmann_json::nlohmann_json)
 
 add_layer(trace_diff cold)

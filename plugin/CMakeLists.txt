@@ -26,7 +26,6 @@ add_layer(tensor hot)
 
 add_layer(libraries cold)
 # toml++ is used as headers alone. The package's own CMake target would link its shared library.
-find_path(TOMLPLUSPLUS_INCLUDE_DIR toml++/toml.h REQUIRED)
 target_include_directories(tensorpeek_libraries SYSTEM PRIVATE ${TOMLPLUSPLUS_INCLUDE_DIR})
 # This file configures toml++ with macros.
 set_source_files_properties(libraries/defined/definition_file.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
@@ -92,13 +91,6 @@ else()
 endif()
 
 if(TENSORPEEK_LLDB)
-  file(GLOB llvm_includes /usr/lib/llvm-*/include)
-  find_path(LLDB_INCLUDE_DIR lldb/API/SBDebugger.h HINTS ${llvm_includes})
-  if(NOT LLDB_INCLUDE_DIR)
-    message(FATAL_ERROR "LLDB's headers (liblldb-dev, of any version from 14) were not found: "
-                        "install them, set LLDB_INCLUDE_DIR, or pass -DTENSORPEEK_LLDB=OFF")
-  endif()
-
   add_library(tensorpeek MODULE lldb/loader.cpp)
   target_link_libraries(tensorpeek PRIVATE ${CMAKE_DL_LIBS})
   ship_module(tensorpeek lib/tensorpeek _ZN4lldb16PluginInitializeENS_10SBDebuggerE)
@@ -114,7 +106,6 @@ if(TENSORPEEK_LLDB)
 endif()
 
 if(TENSORPEEK_GDB)
-  find_package(Python3 3.8 REQUIRED COMPONENTS Interpreter Development.Module)
   file(GLOB sources CONFIGURE_DEPENDS gdb/*.cpp)
   add_library(gdb_host OBJECT ${sources})
   target_compile_definitions(gdb_host PRIVATE Py_LIMITED_API=0x03080000)
