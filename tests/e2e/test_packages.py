@@ -11,7 +11,7 @@ import tarfile
 import zipfile
 
 import pytest
-from harness import ROOT, libtorch, old_linux, programs
+from harness import ROOT, emulated, libtorch, old_linux, packages, programs
 from harness.launcher import VERSION, assert_works
 from harness.packages import run
 
@@ -22,6 +22,8 @@ ENTRY_POINTS = {
     "libtensorpeek_host.so": "tensorpeek_.*",
     "core.abi3.so": "PyInit_core",
 }
+FROM_THE_DEBUGGER = "_ZNK?4lldb|_?Py|inflate|deflate|crc32|adler32|compress"
+LARGEST_PAGE = {"x86_64": 4096, "aarch64": 65536}
 APT_PACKAGES = (
     r"libfmt-dev libeigen3-dev libexpected-dev nlohmann-json3-dev zlib1g-dev libstb-dev "
     r"libtomlplusplus-dev liblldb(-\d+)?-dev( python3-dev)?"
@@ -102,12 +104,17 @@ def assert_are_portable_modules(directory, processor):
     modules = {path.name: path for path in directory.rglob("*.so")}
     assert modules.keys() == ENTRY_POINTS.keys()
     for name, path in modules.items():
-        text = run("readelf", "--wide", "--file-header", "--dynamic", "--dyn-syms", path)
+        text = run("readelf", "--wide", "--headers", "--dynamic", "--dyn-syms", path)
         assert re.search(f"Machine: .*{processor.replace('_', '-')}", text, re.I)
         assert not re.search("RPATH|RUNPATH", text)
         assert max(map(int, re.findall(r"@GLIBC_2\.(\d+)", text))) <= 28
         defined = re.findall(r"(?:GLOBAL|WEAK|UNIQUE) +\w+ +\d+ (\S+)", text)
         assert defined and all(re.fullmatch(ENTRY_POINTS[name], symbol) for symbol in defined)
+        # A function that glibc 2.28 lacks would be left without a version, unseen by auditwheel.
+        unversioned = re.findall(r"GLOBAL +\w+ +UND (\w+)$", text, re.M)
+        assert [symbol for symbol in unversioned if not re.match(FROM_THE_DEBUGGER, symbol)] == []
+        alignments = re.findall(r"^ +LOAD .* (0x\w+)$", text, re.M)
+        assert min(int(word, 16) for word in alignments) >= LARGEST_PAGE[processor]
         is_agent = "agent" in name
         assert ("[libstdc++.so.6]" in text) == is_agent
         # These keep their state in libstdc++, so a private copy would not see the program's.
@@ -124,6 +131,19 @@ def test_wheel(processor, tmp_path):
     information = tmp_path / f"tensorpeek-{VERSION}.dist-info"
     assert "License-Expression: Apache-2.0\n" in (information / "METADATA").read_text()
     assert (information / "licenses/NOTICE").exists()
+
+
+@pytest.mark.matrix
+def test_pipx_installs_the_wheel(tmp_path):
+    pipx = packages.pypi("pipx==1.8.0", dependencies=True)
+    environment = {
+        "PIPX_HOME": f"{tmp_path}/pipx",
+        "PIPX_BIN_DIR": f"{tmp_path}/bin",
+        "PIPX_MAN_DIR": f"{tmp_path}/man",
+        "PYTHONPATH": str(pipx),
+    }
+    run(sys.executable, "-m", "pipx", "install", package("wheel"), env=os.environ | environment)
+    assert_works(tmp_path / "bin/tensorpeek", tmp_path)
 
 
 @pytest.mark.matrix
@@ -170,6 +190,20 @@ def test_sdist(tmp_path):
         assert not [name for name in sdist.getnames() if re.match(r"[^/]+/(build|dist)/", name)]
     run(new_pip(tmp_path), "install", "--no-cache-dir", package("sdist"))
     assert_works(tmp_path / "venv/bin/tensorpeek", tmp_path)
+
+
+@pytest.mark.matrix
+def test_the_arm_wheel_in_an_emulated_machine(tmp_path):
+    with zipfile.ZipFile(package("wheel", "aarch64")) as wheel:
+        wheel.extractall(tmp_path)
+    tree = tmp_path / f"tensorpeek-{VERSION}.data/data"
+    with emulated.booted(tmp_path) as environment:
+        run(
+            *(sys.executable, "-m", "pytest", "--full", "--basetemp", tmp_path / "tests"),
+            *("tests/e2e/test_ggml_catch.py", "-k", "each_node_that_makes_a_nan"),
+            cwd=ROOT,
+            env=environment | {"TENSORPEEK_BUILD": str(tree), "CI": "true"},
+        )
 
 
 @pytest.fixture(scope="module")
