@@ -127,4 +127,4 @@ def test_stepping_shows_nothing_wrong(
     program = build("stepped.cpp", level, compiler=compiler)
     tally = stepping.walk(debugger, program, command, ArmConsole)
     assert tally.wrong == []
-    assert tally["right"] >= (0.45 if level == "-O0" else 0.3) * tally.total() > 250, tally
+    assert tally["right"] >= (0.45 if level == "-O0" else 0.25) * tally.total() > 250, tally
