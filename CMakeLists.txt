@@ -17,7 +17,6 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
 
-include(cmake/stb.cmake)
 include(cmake/dependencies.cmake)
 
 set(CMAKE_CXX_STANDARD 20)

@@ -1,7 +1,7 @@
 # The toolchain of scripts/package. What it builds needs only the glibc 2.28 and libstdc++ 8 of RHEL 8.
 #   MANYLINUX_PROCESSOR  x86_64 or aarch64
 #   MANYLINUX_TOOLS      a conda prefix with the compiler, its sysroot, Python and the header libraries
-#   MANYLINUX_LIBRARIES  one with zlib and GCC 8's libstdc++, for that processor
+#   MANYLINUX_LIBRARIES  one with zlib, libpng and GCC 8's libstdc++, for that processor
 set(CMAKE_TRY_COMPILE_PLATFORM_VARIABLES MANYLINUX_PROCESSOR MANYLINUX_TOOLS MANYLINUX_LIBRARIES)
 
 set(CMAKE_SYSTEM_NAME Linux)
@@ -10,6 +10,7 @@ set(CMAKE_CXX_COMPILER ${MANYLINUX_TOOLS}/bin/${MANYLINUX_PROCESSOR}-conda-linux
 set(CMAKE_PREFIX_PATH ${MANYLINUX_LIBRARIES} ${MANYLINUX_TOOLS})
 set(Python3_EXECUTABLE ${MANYLINUX_TOOLS}/bin/python3)
 set(TENSORPEEK_PORTABLE ON CACHE BOOL "")
+set(PNG_LIBRARY ${MANYLINUX_LIBRARIES}/lib/libpng16.a CACHE FILEPATH "")
 
 # No file may name this machine's folders, and conda's own specs would add one to the RPATH.
 set(CMAKE_SKIP_RPATH ON)

@@ -21,8 +21,7 @@ add_layer(styles hot)
 add_layer(pictures hot)
 
 add_layer(files hot)
-target_include_directories(tensorpeek_files SYSTEM PRIVATE ${STB_INCLUDE_DIR})
 # Both debuggers load zlib themselves, so even a portable build can link the shared library.
-target_link_libraries(tensorpeek_files PRIVATE ZLIB::ZLIB nlohmann_json::nlohmann_json)
+target_link_libraries(tensorpeek_files PRIVATE PNG::PNG ZLIB::ZLIB nlohmann_json::nlohmann_json)
 
 add_layer(trace_diff cold)

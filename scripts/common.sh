@@ -76,7 +76,7 @@ need_formulae() {
 
 # Xcode's LLDB comes without headers, so this uses Homebrew's, which is not on the PATH.
 need_macos_build_packages() {
-  need_formulae cmake ninja python lldb eigen fmt nlohmann-json tl-expected tomlplusplus
+  need_formulae cmake ninja python lldb eigen fmt libpng nlohmann-json tl-expected tomlplusplus
   local lldb prefix
   lldb=$(brew --prefix lldb)
   prefix=$(brew --prefix)
@@ -94,7 +94,7 @@ need_build_packages() {
   export LLDB=${LLDB:-lldb${llvm:+-$llvm}}
   need_packages g++ cmake ninja-build binutils python3-dev python3-venv \
     "lldb${llvm:+-$llvm}" "liblldb${llvm:+-$llvm}-dev" libeigen3-dev libexpected-dev libfmt-dev \
-    libstb-dev libtomlplusplus-dev nlohmann-json3-dev zlib1g-dev "$@"
+    libpng-dev libtomlplusplus-dev nlohmann-json3-dev zlib1g-dev "$@"
 }
 
 # need_requirements NAME...: installs each tests/requirements-NAME.txt in $venv.

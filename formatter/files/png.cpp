@@ -1,45 +1,54 @@
 #include "formatter/files/png.h"
 
+#include <png.h>
 #include <zlib.h>
 
-#include <cstdlib>
-#include <cstring>
-
-#include "formatter/files/packing/deflate.h"
-
+namespace tensorpeek {
 namespace {
 
-/// stb's own compressor and checksum are several times slower than zlib's.
-unsigned char* compress_for_stb(unsigned char* bytes, int count, int* size, int /*quality*/) {
-  const auto packed = tensorpeek::deflated(
-      {reinterpret_cast<char*>(bytes), static_cast<size_t>(count)}, tensorpeek::Repeats::runs);
-  void* copy = packed ? std::malloc(packed->size()) : nullptr;
-  if (copy == nullptr) return nullptr;
-  *size = static_cast<int>(packed->size());
-  return static_cast<unsigned char*>(std::memcpy(copy, packed->data(), packed->size()));
+struct PngOutput {
+  OutputFile& file;
+  Result<void> written;
+};
+
+void write_png_bytes(png_structp png, png_bytep bytes, size_t count) {
+  auto& output = *static_cast<PngOutput*>(png_get_io_ptr(png));
+  output.written = output.file.write(std::as_bytes(std::span(bytes, count)));
+  if (!output.written) png_longjmp(png, 1);
+}
+
+/// libpng reports an error by jumping back here, so no variable may have a destructor.
+bool encode_png(png_structp png, png_infop info, int width, int height,
+                std::span<const uint8_t> pixels) {
+  if (setjmp(png_jmpbuf(png)) != 0) return false;
+  const size_t row_size = pixels.size() / height;
+  const size_t channels = row_size / width;
+  const int colours = channels == 3 ? PNG_COLOR_TYPE_RGB : PNG_COLOR_TYPE_RGBA;
+  png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
+  png_set_IHDR(png, info, width, height, 8, channels == 1 ? PNG_COLOR_TYPE_GRAY : colours,
+               PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
+  // Trying all five filters on each row, and looking for repeats other than runs of one byte, would
+  // take most of the time and gain little.
+  png_set_filter(png, 0, PNG_FILTER_UP);
+  png_set_compression_strategy(png, Z_RLE);
+  png_set_compression_buffer_size(png, size_t{1} << 20);
+  png_write_info(png, info);
+  for (int y = 0; y < height; ++y) png_write_row(png, &pixels[y * row_size]);
+  png_write_end(png, info);
+  return true;
 }
 
 }  // namespace
 
-#define STBIW_ZLIB_COMPRESS compress_for_stb
-#define STBIW_CRC32(bytes, count) crc32(0, bytes, count)
-#define STB_IMAGE_WRITE_IMPLEMENTATION
-#define STB_IMAGE_WRITE_STATIC
-#define STBI_WRITE_NO_STDIO
-#define STBIW_ASSERT(condition)
-#pragma GCC diagnostic ignored "-Wunused-function"
-#include <stb_image_write.h>
-
-namespace tensorpeek {
-
 Result<void> write_png(OutputFile& file, int width, int height, std::span<const uint8_t> pixels) {
-  const int channels = static_cast<int>(pixels.size()) / width / height;
-  int size = 0;
-  stbi_write_force_png_filter = 2;  // Trying all five filters on each row takes most of the time.
-  const std::unique_ptr<unsigned char, decltype(&std::free)> png(
-      stbi_write_png_to_mem(pixels.data(), 0, width, height, channels, &size), &std::free);
-  if (!png) return fail("there is not enough memory to encode the picture");
-  return file.write(std::as_bytes(std::span(png.get(), size)));
+  PngOutput output{file, {}};
+  png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, nullptr, nullptr, nullptr);
+  png_infop info = png_create_info_struct(png);
+  png_set_write_fn(png, &output, write_png_bytes, [](png_structp) {});
+  const bool is_whole = info != nullptr && encode_png(png, info, width, height, pixels);
+  png_destroy_write_struct(&png, &info);
+  if (!is_whole && output.written) return fail("there is not enough memory to encode the picture");
+  return output.written;
 }
 
 }  // namespace tensorpeek

@@ -7,7 +7,7 @@
 
 namespace tensorpeek {
 
-/// The size is limited because the encoder holds about four copies of the picture.
+/// The size is limited because the whole picture is held in memory.
 inline constexpr int64_t largest_png_bytes = int64_t{192} << 20;
 
 /// `pixels` are rows of grey, RGB or RGBA.

@@ -47,7 +47,11 @@ def modules():
     "module, exported, libraries",
     [
         ("libtensorpeek.so", "__ZN4lldb16PluginInitializeENS_10SBDebuggerE", ["libSystem.B"]),
-        ("libtensorpeek_host.so", r"_tensorpeek_(start|python_\w+)", ["libSystem.B", "libz.1"]),
+        (
+            "libtensorpeek_host.so",
+            r"_tensorpeek_(start|python_\w+)",
+            ["libSystem.B", "libpng", "libz"],
+        ),
     ],
 )
 def test_a_module_is_a_bundle_that_exports_only_its_entry_points(
@@ -55,9 +59,7 @@ def test_a_module_is_a_bundle_that_exports_only_its_entry_points(
 ):
     path = modules / module
     assert re.search(r"ARM64 .* BUNDLE ", macos.tool("otool", "-hv", path))
-    assert (
-        sorted(re.findall(r"\t/usr/lib/(\S+)\.dylib", macos.tool("otool", "-L", path))) == libraries
-    )
+    assert sorted(re.findall(r"\t\S+/(\S+)\.dylib", macos.tool("otool", "-L", path))) == libraries
     names = re.findall(r"^0x\w+ +(\S+)", macos.tool("objdump", "-m", "--exports-trie", path), re.M)
     assert all(re.fullmatch(exported, name) for name in names)
     on_linux = packages.run("nm", "-Dj", "--defined-only", BUILD / "lib/tensorpeek" / module)
@@ -69,16 +71,6 @@ def test_the_extension_is_for_apple_silicon(modules):
         assert b'TargetPlatform="darwin-arm64"' in vsix.read("extension.vsixmanifest")
         for name in ["libtensorpeek.so", "libtensorpeek_host.so", "tensorpeek_lldb.py"]:
             assert vsix.read(f"extension/lib/tensorpeek/{name}") == (modules / name).read_bytes()
-
-
-def test_the_download_of_stb_is_checked(tmp_path):
-    (tmp_path / "other.h").write_text("another header")
-    for name, reason in [("other.h", "another file"), ("missing.h", "file:// file")]:
-        command = ["cmake", "-DAPPLE=1", f"-DTENSORPEEK_STB_URL={(tmp_path / name).as_uri()}"]
-        command += ["-P", ROOT / "cmake/stb.cmake"]
-        done = subprocess.run(command, cwd=tmp_path, text=True, capture_output=True)
-        message = " ".join(done.stderr.split())
-        assert done.returncode == 1 and reason in message and "set STB_INCLUDE_DIR" in message
 
 
 def test_what_the_modules_leave_undefined_is_in_lldb_or_libcxx(modules):

@@ -25,7 +25,7 @@ ENTRY_POINTS = {
 FROM_THE_DEBUGGER = "_ZNK?4lldb|_?Py|inflate|deflate|crc32|adler32|compress"
 LARGEST_PAGE = {"x86_64": 4096, "aarch64": 65536}
 APT_PACKAGES = (
-    r"libfmt-dev libeigen3-dev libexpected-dev nlohmann-json3-dev zlib1g-dev libstb-dev "
+    r"libfmt-dev libeigen3-dev libexpected-dev nlohmann-json3-dev zlib1g-dev libpng-dev "
     r"libtomlplusplus-dev liblldb(-\d+)?-dev( python3-dev)?"
 )
 # With these options CMake finds no library.

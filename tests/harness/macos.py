@@ -26,17 +26,17 @@ def torch():
     return packages.pypi(wanted, *options) / "torch"
 
 
-def _zlib_stub():
-    """Zig has Apple's zlib.h, and no library. Debian's exports the same functions."""
-    library = packages.run("g++", "-print-file-name=libz.so").strip()
+def _stub(name):
+    """Stands in for a library of macOS, with the functions that Debian's exports."""
+    library = packages.run("g++", f"-print-file-name={name}.so").strip()
     names = packages.run(
         "nm", "-Dj", "--defined-only", "--without-symbol-versions", library
     ).split()
-    path = CROSS_BUILD / "libz.tbd"
+    path = CROSS_BUILD / f"{name}.tbd"
     if not path.exists():
         CROSS_BUILD.mkdir(exist_ok=True)
         path.write_text(
-            "--- !tapi-tbd\ntbd-version: 4\ntargets: [arm64-macos]\ninstall-name: /usr/lib/libz.1.dylib\n"
+            f"--- !tapi-tbd\ntbd-version: 4\ntargets: [arm64-macos]\ninstall-name: /usr/lib/{name}.dylib\n"
             f"exports:\n  - targets: [arm64-macos]\n    symbols: [_{', _'.join(names)}]\n...\n"
         )
     return path
@@ -59,10 +59,11 @@ def _configure():
         "CMAKE_PREFIX_PATH": libraries,
         "LLDB_INCLUDE_DIR": packages.unpacked_debs("liblldb-22-dev") / "usr/lib/llvm-22/include",
         "ZLIB_INCLUDE_DIR": zig().parent / "lib/libc/include/any-darwin-any",
-        "ZLIB_LIBRARY": _zlib_stub(),
+        "ZLIB_LIBRARY": _stub("libz"),
+        "PNG_PNG_INCLUDE_DIR": "/usr/include/libpng16",
+        "PNG_LIBRARY": _stub("libpng"),
         "TENSORPEEK_HOT_LEVEL": 0,
         "TENSORPEEK_PORTABLE": "ON",
-        "TENSORPEEK_STB_URL": "file:///usr/include/stb/stb_image_write.h",
     }
     _run(
         *("cmake", "-S", ROOT, "-B", CROSS_BUILD, "-G", "Ninja"),
