@@ -8,15 +8,21 @@ from harness import ROOT, emulated, emulated_root, packages
 
 pytestmark = [pytest.mark.matrix, pytest.mark.x86]
 
-# Each run of a program that has libtorch takes about a minute, so few of those are chosen.
+# Words for pytest's -k, or none for the whole module. A program that has all of libtorch takes long
+# to start, so few tests of those are chosen.
 CHOSEN = {
     "print": ["not remote"],
     "stats_and_find": [],
     "expressions": [],
+    "arrays": ["not libc++"],
+    "names": [],
+    "lifetimes": [],
+    "freed": [],
+    "libtorch": ["values_shapes_and_strides", "every_way_to_hold"],
     "detour": [],
     "ggml_catch": ["each_node_that_makes_a_nan", "a_last_view_is_in_the_trace"],
     "catch": ["the_stop_in_cpp", "an_exception_that_nothing_catches", "a_trace_is_whole"],
-    "cuda": ["a_copy_leaves_no_trace", "late-torch", "refers_to_nothing_outside"],
+    "cuda": ["not thrust"],
 }
 KERNELS = [
     "sum_floats<float>", "sum_floats<double>", "sum_integers<long>", "sum_precisely<",

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from harness import libtorch
+from harness import PROCESSOR, libtorch
 from harness.console import Console
 
 LINE = "float32[2, 3] [[0.5, -1.25, 3], [4.1, nan, 6]]"
@@ -82,7 +82,9 @@ def test_one_line_in_backtraces_and_returned_values(console):
     assert_one_line(console("bt"))
     returned = console("finish")
     assert " cpu\n" not in returned
-    assert console.is_lldb or "float32[2, 3] [[1, -2.5, 6], [8.2, nan, 12]]" in returned
+    # On Arm, no register says where an object has been returned.
+    if not console.is_lldb and PROCESSOR == "x86_64":
+        assert "float32[2, 3] [[1, -2.5, 6], [8.2, nan, 12]]" in returned
 
 
 def test_a_variable_from_the_last_turn_of_a_loop_is_not_shown(console):

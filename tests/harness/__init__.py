@@ -10,3 +10,4 @@ CACHE = Path(os.environ.get("TENSORPEEK_CACHE", Path.home() / ".cache" / "tensor
 # This is set while the debuggers are in an emulated machine. It runs a command there.
 EMULATOR = os.environ.get("TENSORPEEK_EMULATOR")
 PROCESSOR = "aarch64" if EMULATOR else platform.machine()  # that of the debuggers
+SLOWDOWN = 10 if EMULATOR else 1  # Time limits are multiplied by this.

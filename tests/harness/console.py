@@ -9,9 +9,8 @@ import socket
 import subprocess
 import time
 
-from . import EMULATOR
+from . import SLOWDOWN
 
-_SLOWDOWN = 10 if EMULATOR else 1
 _END = "end_of_reply"
 # LLDB may say that the program has ended after it has answered the next command.
 _END_LINE = re.compile(rf"""['"]{_END}['"].*\n(Process \d+ (exited |detached).*\n)?$""".encode())
@@ -52,7 +51,7 @@ class Console:
     def close(self):
         self.process.stdin.close()
         try:
-            self.process.wait(10 * _SLOWDOWN)
+            self.process.wait(10 * SLOWDOWN)
         except subprocess.TimeoutExpired:
             os.killpg(self.process.pid, signal.SIGKILL)
         self.process.stdout.close()
@@ -71,13 +70,13 @@ class Console:
         """Drops the output of a running command, up to the end of the line with these words."""
         output = b""
         while not (words in output and output.endswith(b"\n")):
-            assert select.select([self.process.stdout], [], [], timeout)[0], output
+            assert select.select([self.process.stdout], [], [], timeout * SLOWDOWN)[0], output
             byte = os.read(self.process.stdout.fileno(), 1)
             assert byte, output
             output += byte
 
     def reply(self, timeout):
-        reply, deadline = bytearray(), time.monotonic() + timeout * _SLOWDOWN
+        reply, deadline = bytearray(), time.monotonic() + timeout * SLOWDOWN
         while not _END_LINE.search(reply[-300:]):
             ready = select.select(
                 [self.process.stdout], [], [], max(deadline - time.monotonic(), 0)
@@ -159,7 +158,7 @@ class Console:
     def kill(self):
         """LLDB learns that the process has ended on another thread, which this waits for."""
         self("kill")
-        deadline = time.monotonic() + 10 * _SLOWDOWN
+        deadline = time.monotonic() + 10 * SLOWDOWN
         while self.is_lldb and time.monotonic() < deadline:
             if not re.search(r"Process \d+ stopped", self("process status")):
                 break

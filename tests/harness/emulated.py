@@ -123,6 +123,7 @@ def _environment(root, scratch, socket_path):
     # Newer distributions build everything with branch protection.
     flags = [f"--sysroot={root}", "-mbranch-protection=standard"]
     clang = [programs.CLANG, f"--target={triple}", "--gcc-toolchain=/usr"]
+    _script("lldb-dap", *inside, f"/usr/lib/llvm-{llvm}/bin/lldb-dap")  # It is sought beside LLDB.
     return os.environ | {
         "TMPDIR": str(scratch),
         "TENSORPEEK_BUILD": str(ARM_BUILD),

@@ -15,7 +15,7 @@ TRIPLE = "aarch64-linux-gnu"
 _PACKAGES = """
     linux-image-arm64 busybox-static dash gdb lldb-{llvm} liblldb-{llvm}-dev python3-dev
     libeigen3-dev libexpected-dev libfmt-dev libpng-dev libtomlplusplus-dev nlohmann-json3-dev
-    zlib1g-dev libgmock-dev librapidcheck-dev libdlpack-dev libopencv-core-dev libtorch-dev
+    zlib1g-dev libgmock-dev librapidcheck-dev libdlpack-dev libopencv-core-dev libtorch-dev libasan8
 """
 
 

@@ -10,6 +10,8 @@ import signal
 import subprocess
 from dataclasses import dataclass
 
+from . import SLOWDOWN
+
 
 @dataclass
 class Row:
@@ -31,7 +33,7 @@ class _Client:
 
     def _read_until(self, found):
         while not (result := found(self._unread)):
-            ready = select.select([self.process.stdout], [], [], 60)[0]
+            ready = select.select([self.process.stdout], [], [], 60 * SLOWDOWN)[0]
             chunk = os.read(self.process.stdout.fileno(), 1 << 20) if ready else b""
             assert chunk, "the debugger hung or died"
             self._unread += chunk

@@ -11,7 +11,7 @@ Pair make(float first) {
   return {first, 2};  // break: callee
 }
 
-[[gnu::noinline]] void use(float value) { asm volatile("" : : "x"(value)); }
+[[gnu::noinline]] void use(float value) { asm volatile("" : : "r"(value)); }
 
 [[gnu::noinline]] void pause_here() {
   asm volatile("nop");  // break: pieces

@@ -68,7 +68,7 @@ int knee = 1;
 }
 
 #ifdef __aarch64__
-#define __float128 long double  // That has this format on Arm.
+using __float128 = long double;  // That has this format on Arm.
 #endif
 
 // These are static so that their padding is zeros.
