@@ -56,11 +56,11 @@ def test_pip_names_all_that_is_missing(tmp_path):
 def test_cmake_names_only_what_is_missing_and_goes_on_once_it_is_there(tmp_path):
     configure = ["cmake", "-S", ROOT, "-B", tmp_path]
     hide = "-DCMAKE_DISABLE_FIND_PACKAGE_{}={}".format
-    said = failure_of(*configure, hide("fmt", "ON"), hide("ZLIB", "ON"))
+    said = failure_of(*configure, hide("fmt", "ON"), hide("Eigen3", "ON"))
     assert said.count("CMake Error") == 1
-    assert "not found:\n\n    fmt\n    zlib\n\n" in said
-    assert "sudo apt install libfmt-dev zlib1g-dev\n" in said
-    run(*configure, hide("fmt", "OFF"), hide("ZLIB", "OFF"))
+    assert "not found:\n\n    fmt\n    Eigen\n\n" in said
+    assert "sudo apt install libfmt-dev libeigen3-dev\n" in said
+    run(*configure, hide("fmt", "OFF"), hide("Eigen3", "OFF"))
 
 
 @pytest.mark.parametrize(
@@ -250,6 +250,14 @@ def test_commands_on_old_linux(session, program):
     )  # fmt: skip
     assert "float32[2, 3] cpu\n[[0., 1., 2.],\n [3., 4., 5.]]" in said
     assert "mismatched: 0 of 6" in said and "[ 1., 54.]" in said and "[14., 50.]" in said
+
+
+@pytest.mark.matrix
+def test_a_picture_on_old_linux(session, in_old_linux, program):
+    """The root has no libpng, so the wheel must bring its own."""
+    in_old_linux("rm", "-f", "x.png")
+    session(f"b {program.location('thread')}", "run", "tensor save x x.png")
+    assert in_old_linux("od", "-An", "-j1", "-N3", "-c", "x.png").split() == list("PNG")
 
 
 @pytest.mark.matrix
