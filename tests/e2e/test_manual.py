@@ -21,10 +21,6 @@ from harness.arena import QuietConsole
 # Each scene gives the console that some examples start in. It may fill the current directory.
 
 
-def demo_without_plugin(debugger):
-    return QuietConsole(debugger, libtorch.build("demo.cpp"), plugin=False).run_to("main")
-
-
 def demo(debugger):
     np.save("reference.npy", [[0.5, -1.5, np.inf], [4.1, np.nan, 6]])
     return QuietConsole(debugger, libtorch.build("demo.cpp")).run_to("main")
@@ -86,7 +82,7 @@ def cuda(debugger):
 
 # One for each example of a page. Where a scene repeats, its console goes on.
 SCENES = {
-    "README.md": [demo_without_plugin, demo],
+    "README.md": [demo],
     "arrays.md": [arrays] * 2,
     "checking-a-port.md": [port] * 4,
     "commands.md": [demo] * 3,
