@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 import test_libtorch
 import test_python_names
-from harness import arm, debuggers, element_oracle, packages, programs
+from harness import arm, debuggers, element_oracle, packages, programs, stand_in
 from harness.arm import GCC, ArmConsole
 from harness.debuggers import Debugger
 from harness.programs import CLANG, Program
@@ -117,6 +117,14 @@ def test_write_and_break(debugger: Debugger, types: Program) -> None:
         assert "Breakpoint" in console.tensor(f"break {types.location('loop')} tagged > 8")
         console("continue")
         assert console.p("turn") == "2"
+
+
+def test_no_code_for_another_processor_is_run(debugger: Debugger, types: Program) -> None:
+    with ArmConsole(debugger, types) as console:
+        console.run_to("main", LD_PRELOAD=stand_in.driver(compiler=GCC).path)
+        text = console.tensor("print brains --shape 2 --dtype bf16 --device cuda")
+        assert text.endswith("run the debugger on the program's machine>")
+        console.continue_to("loop")
 
 
 def test_watch(types: Program) -> None:

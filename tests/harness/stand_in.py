@@ -13,10 +13,13 @@ def program():
     return libtorch.build("cuda_stand_in.cpp", *flags, then=["-lopencv_core"])
 
 
-def arguments(scene, *driver_flags):
+def driver(*flags, **options):
     soname = "-Wl,-soname,libcuda.so.1"
-    driver = programs.build(
-        "fake_cuda.cpp", *_LIBRARY, soname, *driver_flags, output="libcuda.so.1"
+    return programs.build(
+        "fake_cuda.cpp", *_LIBRARY, soname, *flags, output="libcuda.so.1", **options
     )
+
+
+def arguments(scene, *driver_flags):
     streams = libtorch.build("fake_c10_cuda.cpp", *_LIBRARY, output="libc10_cuda.so")
-    return [scene, str(driver.path), str(streams.path)]
+    return [scene, str(driver(*driver_flags).path), str(streams.path)]

@@ -5,6 +5,16 @@
 
 namespace tensorpeek {
 
+/// Code that the plugin copies into a program was compiled for this processor.
+inline constexpr Processor plugin_processor =
+#ifdef __x86_64__
+    Processor::x86_64;
+#elif defined(__aarch64__)
+    Processor::arm64;
+#else
+    Processor::other;
+#endif
+
 /// Returns the debugger's answer, which is cached.
 Processor processor_of(const Program& program);
 

@@ -7,6 +7,7 @@
 #include <bit>
 
 #include "formatter/base/text.h"
+#include "plugin/target/machine/processor.h"
 #include "plugin/target/memory/host_memory.h"
 #include "plugin/target/os/linux/cuda_agent.h"
 
@@ -130,6 +131,11 @@ Result<void> write(const Program& program, Address address, std::span<const std:
 }
 
 Result<void> install(const Program& program, Installation& installation) {
+  if (processor_of(program) != plugin_processor) {
+    return fail(
+        "a copy from the GPU runs code for the debugger's processor, and the program is for "
+        "another: run the debugger on the program's machine");
+  }
   const auto begin = reinterpret_cast<Address>(&tensorpeek_cuda_agent);
   const std::span code(std::bit_cast<const std::byte*>(begin),
                        reinterpret_cast<Address>(cuda_agent_end) - begin);
