@@ -58,6 +58,17 @@ size_t count_registers_in_use(const Program& program, Frame& frame, Address next
   return count;
 }
 
+/// If the function jumps to an instruction that has run since its start, or to the next one, this
+/// may be a later turn of a loop.
+bool may_have_looped(const Program& program, Frame& frame, Address start) {
+  const Address pc = frame.point().pc;
+  if (pc == start) return false;
+  const auto code = decode(program, frame.disassemble_function());
+  return code.empty() || std::ranges::any_of(code, [&](const Instruction& one) {
+           return start < one.target && one.target <= pc;
+         });
+}
+
 /// GDB's `break` stops after the instructions that set up a frame pointer.
 std::optional<FunctionEntryState> x86_state(const Program& program, Frame& frame,
                                             const std::string& function) {
@@ -68,14 +79,15 @@ std::optional<FunctionEntryState> x86_state(const Program& program, Frame& frame
     has_pushed = program.read<uint32_t>(start - 4) == push_and_set_rbp;
     if (has_pushed) start -= 4;
     if (program.read<uint32_t>(start - 4) == endbr64) start -= 4;
-    if (!starts_at(program, function, start)) return std::nullopt;
+    if (!starts_at(program, function, start) || may_have_looped(program, frame, start))
+      return std::nullopt;
   }
   FunctionEntryState state{{},
                            frame.stack_pointer() + (has_pushed ? 16 : 8),
                            count_registers_in_use(program, frame, frame.point().pc),
                            false};
   for (const char* name : {"rdi", "rsi", "rdx", "rcx", "r8", "r9"})
-    state.registers.push_back(register_value(program, name));
+    state.registers.emplace_back(register_value(program, name));
   return state;
 }
 
@@ -110,6 +122,7 @@ std::optional<FunctionEntryState> arm_state(const Program& program, Frame& frame
   if (marks[arm::sp] == 0) return std::nullopt;
 
   const Address start = pc - (prologue->size() * arm::instruction_bytes);
+  if (may_have_looped(program, frame, start)) return std::nullopt;
   FunctionEntryState state{{},
                            frame.stack_pointer() + (mark_of(arm::sp) - marks[arm::sp]),
                            count_registers_in_use(program, frame, start),
@@ -117,8 +130,8 @@ std::optional<FunctionEntryState> arm_state(const Program& program, Frame& frame
   for (const Register argument : convention.arguments) {
     Register holder = 0;
     while (holder < arm::fp && marks[holder] != mark_of(argument)) ++holder;
-    state.registers.push_back(
-        holder == arm::fp ? 0 : register_value(program, fmt::format("x{}", holder)));
+    auto& value = state.registers.emplace_back();
+    if (holder < arm::fp) value = register_value(program, fmt::format("x{}", holder));
   }
   return state;
 }

@@ -7,7 +7,8 @@
 namespace tensorpeek {
 
 struct FunctionEntryState {
-  std::vector<uint64_t> registers;  // in the order in which arguments take them; 0 if overwritten
+  /// These are in the order in which arguments take them. One that is overwritten has no value.
+  std::vector<std::optional<uint64_t>> registers;
   Address stack_arguments;
   /// The first instructions prove that at least this many of the registers hold arguments.
   size_t registers_in_use;

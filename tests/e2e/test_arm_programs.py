@@ -177,7 +177,7 @@ def test_all_tensors(console: ArmConsole, oracle: Path) -> None:
 
 
 def test_arguments_without_debug_information(console: ArmConsole) -> None:
-    """This moves the program on, and so comes last. Each debugger's `b` skips what it sees fit."""
+    """This and the next move the program on, and so come last. Each debugger's `b` skips what it sees fit."""
     one, two, three = [0], [0, 1], [0, 1, 2]
     calls = {
         "crowded": {"arg2": one, "arg7": two, "arg8[0]": three, "arg8[1]": one, "arg9": three},
@@ -191,6 +191,26 @@ def test_arguments_without_debug_information(console: ArmConsole) -> None:
         names = [row["name"] for row in test_python_names.rows(console, "list")]
         assert {name: values(console, name) for name in names} == expected
     assert " int64[77] " in console.tensor("list --all")  # in the heap of another thread
+
+
+def test_arguments_whose_registers_change(console: ArmConsole) -> None:
+    calls = {
+        "_ZN7stepped6unwrapERKN2at6TensorE": {"arg0": [0]},
+        "_ZN7stepped13unwrap_secondERKN2at6TensorES3_": {"arg0": [0], "arg1": [0, 1]},
+        "_ZN7stepped4loopEN3c108ArrayRefIN2at6TensorEEE": {"arg0[0]": [0], "arg0[1]": [0, 1]},
+    }
+    for symbol, expected in calls.items():
+        console.either("breakpoint delete -f", "delete")
+        console.break_on_entry(symbol)
+        assert "reakpoint" in console("continue")
+        steps = 0
+        while "stepped::" in console.either("frame info", "frame"):
+            for name, truth in expected.items():
+                shown = values(console, name)
+                assert shown == truth or isinstance(shown, str), (symbol, steps)
+            console("nexti")
+            steps += 1
+        assert steps > 3
 
 
 def test_libtorch_in_a_core_file(debugger: Debugger, zoo: Program, tmp_path: Path) -> None:

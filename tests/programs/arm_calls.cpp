@@ -27,6 +27,29 @@ struct Block {
   Tensor weight;
 };
 
+// Their names could be those of methods, so the register after the last argument is looked at too.
+namespace stepped {
+
+[[gnu::noipa]] int64_t unwrap(const Tensor& tensor) { return tensor.numel(); }
+
+[[gnu::noipa]] int64_t unwrap_second(const Tensor& first, const Tensor& second) {
+  return first.numel() + rank_of(second);
+}
+
+// No branch comes before the loop, which advances the argument's register.
+[[gnu::noipa]] void loop(at::ArrayRef<Tensor> several) {
+  const Tensor* next = several.data();
+  const Tensor* last = &several.data()[1];
+  do {
+    asm volatile("" : "+r"(next));
+  } while (next++ != last);
+}
+
+}  // namespace stepped
+
+[[gnu::noipa]] void leave_in_registers(const Tensor& /*x0*/, const Tensor& /*x1*/,
+                                       const Tensor& /*x2*/) {}
+
 void make_calls() {
   Tensor of_thread;
   std::thread([&] { of_thread = at::arange(77); }).join();
@@ -36,6 +59,12 @@ void make_calls() {
   crowded(0, 0.5, one, 0, 0, 0, 0, two, {three, one}, three);
   Block{three}.forward(two, one);
   at::cat({two, three});
+  leave_in_registers(three, three, three);
+  stepped::unwrap(one);
+  leave_in_registers(three, three, three);
+  stepped::unwrap_second(one, two);
+  const Tensor all[] = {one, two, three, three};
+  stepped::loop({all, 2});
 }
 
 const int registered = std::atexit(make_calls);

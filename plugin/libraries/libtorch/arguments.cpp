@@ -164,8 +164,11 @@ Result<std::vector<TensorArgument>> match_arguments(const Program& program,
     if (!count || (*count == 0 && ++reals > real_registers)) return found;
     std::array<uint64_t, 2> words{};
     if (*count <= registers.size()) {
-      std::ranges::copy(registers.first(*count), words.begin());
+      const auto taken = registers.first(*count);
       registers = registers.subspan(*count);
+      // A register that has been overwritten may have held anything, so it rules nothing out.
+      if (std::ranges::count(taken, false, &std::optional<uint64_t>::has_value) > 0) continue;
+      std::ranges::transform(taken, words.begin(), [](const auto& word) { return *word; });
     } else {
       words = TRY(program.read<std::array<uint64_t, 2>>(stack));
       stack += 8 * *count;
