@@ -171,12 +171,19 @@ class GdbFrame : public Frame {
     const auto read = [&] {
       const Py& symbol = variables()[declaration];
       Value value = to_value(symbol.call("value", frame_));
-      if (may_lack_last_piece(value) && frame_.compare(Py_EQ, gdb().call("selected_frame")) &&
+      if (may_lack_last_piece(value) && is_selected() &&
           lacks_last_piece(name_in(symbol, "name"), *value.type, current_address()))
         value.origin = Value::Origin::optimized_out;
       return std::optional(value);
     };
     return attempt(read, PyExc_UnicodeDecodeError).value_or(std::nullopt);
+  }
+
+  Place place_of(size_t declaration) override {
+    if (declaration >= variables().size() || !is_selected()) return {};
+    const Py& symbol = variables()[declaration];
+    return {location_of(name_in(symbol, "name"), current_address()),
+            !name_in(symbol.attr("symtab"), "producer").starts_with("GNU ")};
   }
 
   std::vector<InlineLevel> levels_at(Address address) override {
@@ -212,6 +219,7 @@ class GdbFrame : public Frame {
   }
 
  private:
+  bool is_selected() const { return frame_.compare(Py_EQ, gdb().call("selected_frame")); }
   Address current_address() const { return point_.pc - (point_.is_caller ? 1 : 0); }
 
   /// Returns the blocks from the pc out to that of the frame's function.

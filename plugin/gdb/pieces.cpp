@@ -31,6 +31,10 @@ std::string_view location_at(std::string_view description, Address pc) {
 
 }  // namespace
 
+std::string location_of(const std::string& variable, Address pc) {
+  return std::string(location_at(output_of("info address " + variable), pc));
+}
+
 bool may_lack_last_piece(const Value& value) {
   const Type::Kind kind = value.type->kind();
   if (!value.held || (kind != Type::Kind::record && kind != Type::Kind::array)) return false;
@@ -39,8 +43,8 @@ bool may_lack_last_piece(const Value& value) {
 }
 
 bool lacks_last_piece(const std::string& variable, const Type& type, Address pc) {
-  const std::string description = output_of("info address " + variable);
-  std::string_view location = location_at(description, pc);
+  const std::string description = location_of(variable, pc);
+  std::string_view location = description;
   int64_t described = 0;
   for (size_t end = 0; (end = location.find("-byte piece")) != npos;) {
     const size_t start = location.find_last_not_of(decimal_digits, end - 1) + 1;

@@ -6,6 +6,9 @@
 
 namespace tensorpeek {
 
+/// Returns what GDB says of the location of a variable of the selected frame.
+std::string location_of(const std::string& variable, Address pc);
+
 /// Returns true if the value is held in pieces, and ends in zeros that may be GDB's.
 bool may_lack_last_piece(const Value& value);
 

@@ -70,6 +70,10 @@ class LldbFrame : public Frame {
     return to_value(variables()[declaration]);
   }
 
+  Place place_of(size_t declaration) override {
+    return declaration < variables().size() ? place_of_variable(variables()[declaration]) : Place{};
+  }
+
   std::vector<InlineLevel> levels_at(Address address) override {
     lldb::SBAddress resolved = target_.ResolveLoadAddress(address);
     lldb::SBFunction function = resolved.GetFunction();

@@ -1,9 +1,11 @@
 #include "plugin/lldb/variables.h"
 
 #include <lldb/API/SBAddress.h>
+#include <lldb/API/SBData.h>
 #include <lldb/API/SBDeclaration.h>
 #include <lldb/API/SBFunction.h>
 #include <lldb/API/SBModule.h>
+#include <lldb/API/SBSection.h>
 #include <lldb/API/SBSymbol.h>
 #include <lldb/API/SBTarget.h>
 #include <lldb/API/SBThread.h>
@@ -116,6 +118,15 @@ lldb::SBValue relocated_variable(lldb::SBValue& variable) {
       variable.GetName(), address_from(true_frame_end(frame)), variable.GetType()));
 }
 
+/// LLDB does not say which compiler made a function. An ELF file lists all that had a part in it.
+bool may_have_clang_code(lldb::SBModule module) {
+  lldb::SBData data = module.FindSection(".comment").GetSectionData();
+  std::string compilers(data.GetByteSize(), '\0');
+  lldb::SBError error;
+  if (!compilers.empty()) data.ReadRawData(error, 0, compilers.data(), compilers.size());
+  return compilers.find("GCC") == npos || compilers.find("clang") != npos;
+}
+
 }  // namespace
 
 lldb::SBValue root_variable(lldb::SBValue& value, std::string_view path) {
@@ -136,6 +147,12 @@ Declaration declaration_of(lldb::SBValue& variable) {
     declaration.kind = Declaration::Kind::argument;
   if (!is_of_frame(variable)) declaration.kind = Declaration::Kind::static_local;
   return declaration;
+}
+
+Place place_of_variable(lldb::SBValue& variable) {
+  Place place{.may_be_from_clang = may_have_clang_code(variable.GetFrame().GetModule())};
+  for (const std::string_view one : location_of(variable)) place.operations.append(one) += '\n';
+  return place;
 }
 
 bool is_misplaced(lldb::SBValue& variable) {

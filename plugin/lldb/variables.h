@@ -13,6 +13,7 @@ namespace tensorpeek {
 lldb::SBValue root_variable(lldb::SBValue& value, std::string_view path);
 
 Declaration declaration_of(lldb::SBValue& variable);
+Place place_of_variable(lldb::SBValue& variable);
 
 /// Where g++ has moved a function's cold code away, LLDB may unwind it by the rules for that part.
 /// It then looks for the variables at the wrong addresses.

@@ -21,6 +21,12 @@ struct Declaration {
   int line;
 };
 
+/// Where the debug information says that a variable is, at a frame's pc.
+struct Place {
+  std::string operations;  // in the debugger's words, such as `DW_OP_fbreg -24`; empty if unknown
+  bool may_be_from_clang = false;
+};
+
 /// One function of the chain that is inlined at an address.
 struct InlineLevel {
   std::string function;
@@ -71,6 +77,7 @@ class Frame {
   /// Returns the variables in scope, with those of outer scopes first.
   virtual std::vector<Declaration> declarations() = 0;
   virtual std::optional<Value> value_of(size_t declaration) = 0;
+  virtual Place place_of(size_t declaration) = 0;
 
   /// Returns the outermost function first, and nothing where there is no debug information.
   virtual std::vector<InlineLevel> levels_at(Address address) = 0;

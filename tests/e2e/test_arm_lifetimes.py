@@ -107,6 +107,13 @@ def test_a_variable_that_lacks_its_last_piece(debugger: Debugger) -> None:
         assert "<optimized out>" in shown
 
 
+@pytest.mark.parametrize("level", ["-O0", "-O2"])
+@pytest.mark.parametrize("compiler", [GCC, CLANG])
+def test_arguments_on_the_stack(debugger: Debugger, compiler: str, level: str) -> None:
+    with ArmConsole(debugger, build("stack_arguments.cpp", level, compiler=compiler)) as console:
+        test_construction.check_stack_arguments(console)
+
+
 def stepping_case(compiler: str, level: str, command: str) -> object:
     is_usual = command == "next" and level in ("-O0", "-O2")
     return pytest.param(compiler, level, command, marks=[] if is_usual else pytest.mark.matrix)

@@ -165,6 +165,33 @@ def test_arguments_at_the_first_instruction(console):
     assert text.endswith("float64[2] cpu\n[90.,  4.]")
 
 
+def check_stack_arguments(console):
+    """Looks at each instruction, and from each call."""
+    shown, wrong = set(), []
+    console.run_to("main")("stepi")
+    while re.search(r"\bmain( ?\(| at )", frames := console("bt")):
+        for number, function in re.findall(r"#(\d+).*?[ `](crowded|leaf|aligned) ?\(", frames):
+            console.either(f"frame select {number}", f"frame {number}")
+            for name in ["referred1", "copied2", "local3"]:
+                expected = "float64[4] cpu\n[{0}., {0}., {0}., {0}.]".format(name[-1])
+                text = console.tensor(f"print {name}")
+                if text == expected:
+                    shown.add((function, name))
+                elif "\n[" in text:
+                    wrong.append(f"{name} = {text} in {frames}")
+        console.either("frame select 0\nstepi", "frame 0\nstepi")
+    assert wrong == []
+    assert len(shown) >= 6  # of 9, as an optimiser drops some
+
+
+@pytest.mark.parametrize("compiler, level", [(CLANG, "-O0"), (CLANG, "-O2"), (GCC, "-O2")])
+def test_arguments_on_the_stack(debugger, compiler, level):
+    with Console(
+        debugger, programs.build("stack_arguments.cpp", level, compiler=compiler)
+    ) as console:
+        check_stack_arguments(console)
+
+
 def test_a_coroutine(console):
     run_until(console, 71, "stop")("up")
     assert "float64" not in console.p("kept")

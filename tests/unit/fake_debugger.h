@@ -43,6 +43,7 @@ class FakeFrame : public Frame {
   std::optional<Value> value_of(size_t declaration) override {
     return std::next(variables_.begin(), static_cast<int>(declaration))->second;
   }
+  Place place_of(size_t /*declaration*/) override { return {}; }
   std::vector<InlineLevel> levels_at(Address /*address*/) override { return {}; }
   std::vector<AssemblyLine> disassemble_from(Address /*address*/) override { return {}; }
   std::vector<AssemblyLine> disassemble_function() override { return {}; }

@@ -28,6 +28,7 @@ class Tracer {
     const auto results =
         registers.results_of(instruction, [&](Address address) { return word_at(address); });
     registers.apply(instruction, results, convention_);
+    if (may_align(instruction) && frame_.contains(results[0])) access.aligned = results[0];
 
     for (size_t i = 0; instruction.stores() && i < (instruction.second ? 2U : 1U); ++i) {
       if (results[i] != 0) access.passed.push_back(results[i]);
@@ -58,6 +59,13 @@ class Tracer {
 };
 
 }  // namespace
+
+bool may_align(const Instruction& instruction) {
+  using Operation = Instruction::Operation;
+  if (instruction.operation == Operation::shift_left) return instruction.mask >= 5;
+  return instruction.operation == Operation::replace_bits && (instruction.mask & 31) == 31 &&
+         instruction.mask >> 32 == 0 && instruction.source.number == 0;
+}
 
 std::vector<Access> trace_accesses(const Program& program, const Code& code,
                                    const ControlFlow& flow, const AddressRange& stack,

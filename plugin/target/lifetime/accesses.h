@@ -14,7 +14,8 @@ inline constexpr Address red_zone = 128;
 /// Holds the addresses that one instruction uses. An unknown address is 0.
 struct Access {
   Address loaded = 0;
-  Address stored = 0;  // for an indexed store, the start of the array
+  Address stored = 0;   // for an indexed store, the start of the array
+  Address aligned = 0;  // the result, if it rounds an address in the frame down
   /// These are the addresses that escape: the arguments of a call, or a pointer that is stored.
   std::vector<Address> passed;
 };
@@ -26,6 +27,9 @@ struct HiddenArgument {
 
   auto operator<=>(const HiddenArgument&) const = default;
 };
+
+/// Whether the instruction clears enough low bits to align an address to 32 bytes or more.
+bool may_align(const Instruction& instruction);
 
 /// Returns one Access for each of `code.instructions()`.
 std::vector<Access> trace_accesses(const Program& program, const Code& code,

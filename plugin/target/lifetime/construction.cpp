@@ -90,6 +90,16 @@ bool Construction::is_destroyed(const ObjectBytes& bytes, const InstructionMask&
   });
 }
 
+bool Construction::builds_frame(size_t index) const {
+  const Instruction& one = instruction(index);
+  const Register stack = code_.convention().stack_pointer;
+  if (one.releases_frame) return false;
+  return one.operation == Instruction::Operation::push || one.destination.is_register(stack) ||
+         (one.stores() && one.destination.base == stack && one.base_step != 0) ||
+         (one.destination.is_register(code_.convention().frame_pointer) &&
+          one.source.base == stack && !one.loads());
+}
+
 /// Returns true once the epilogue has begun to pop the frame. Clang locates variables relative to a
 /// register that the epilogue changes, so their addresses are then wrong.
 bool Construction::has_popped_frame() const {
@@ -158,6 +168,36 @@ Life Construction::of_local(const Local& local, bool may_be_leaving) const {
   return can_bypass(constructing) || is_unwinding() ? Life::possibly_skipped : Life::alive;
 }
 
+Life Construction::of_stored_argument(const AddressRange& bytes) const {
+  const Local local{.bytes = {bytes, bytes}};
+  InstructionMask writing(accesses_.size());
+  const Indices writes = writes_to(local.bytes, 0);
+  for (const size_t index : writes) writing[index] = true;
+  const bool is_unwritten = !writes.empty() && !is_behind(writing);
+  return is_unwritten || has_delayed_store(local) ? Life::not_constructed : Life::alive;
+}
+
+// An optimiser may put the prologue after an early return, so that some paths have no frame.
+Life Construction::of_frame() const {
+  const auto entry = flow_.index_of(code_.entry());
+  if (code_.point().is_caller || !entry) return Life::alive;
+  if (has_popped_frame()) return Life::destroyed;
+
+  size_t last = 0;
+  const auto visit = [&](size_t index) {
+    return builds_frame(last = index) ? Step::found : Step::proceed;
+  };
+  if (visit(*entry) != Step::found && !flow_.finds_after(*entry, visit)) return Life::alive;
+  for (size_t i = last; i < accesses_.size() && instruction(i).flow == Instruction::Flow::next;
+       ++i) {
+    if (instruction(i).releases_frame) break;
+    if (builds_frame(i)) last = i;
+  }
+  InstructionMask finishing(accesses_.size());
+  finishing[last] = true;
+  return current_ == *entry || can_bypass(finishing) ? Life::not_constructed : Life::alive;
+}
+
 Life Construction::of_member(const ObjectBytes& member, const AddressRange& object) const {
   Indices constructors;
   if (role_of(code_.function().function) == FunctionRole::constructor) {
@@ -194,6 +234,14 @@ Address Construction::guard_of(const Local& variable) const {
       guard = loaded;
   }
   return guard;
+}
+
+std::vector<Address> Construction::aligned_bases() const {
+  std::vector<Address> bases;
+  for (const Access& access : accesses_) {
+    if (access.aligned != 0) bases.push_back(access.aligned);
+  }
+  return bases;
 }
 
 bool Construction::has_code(const Local& variable) const {

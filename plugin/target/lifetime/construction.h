@@ -34,6 +34,10 @@ class Construction {
                const std::vector<Access>& accesses, bool is_optimized);
 
   Life of_local(const Local& local, bool may_be_leaving) const;
+  /// Checks an argument that the function has to store in its own frame.
+  Life of_stored_argument(const AddressRange& bytes) const;
+  /// Checks the frame itself, which the prologue makes and the epilogue pops.
+  Life of_frame() const;
   /// The frame must be in a constructor or a destructor, whose `this` points to `object`.
   Life of_member(const ObjectBytes& member, const AddressRange& object) const;
 
@@ -41,6 +45,8 @@ class Construction {
   Address guard_of(const Local& variable) const;
   /// Returns false if no code constructs the variable, as for a static with a constant initialiser.
   bool has_code(const Local& variable) const;
+  /// Returns the addresses in the frame that the function rounds down to place aligned variables.
+  std::vector<Address> aligned_bases() const;
 
  private:
   using Indices = std::vector<size_t>;
@@ -72,6 +78,7 @@ class Construction {
   bool has_delayed_store(const Local& local) const;
   bool is_destroyed(const ObjectBytes& bytes, const InstructionMask& constructing,
                     bool may_be_leaving) const;
+  bool builds_frame(size_t index) const;
   bool has_popped_frame() const;
   bool awaits_destructor(const ObjectBytes& bytes, const InstructionMask& constructing) const;
   bool is_unwinding() const;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "plugin/target/lifetime/lookahead.h"
+#include "plugin/target/lifetime/place.h"
 #include "plugin/target/lifetime/unoptimized.h"
 #include "plugin/target/machine/processor.h"
 #include "plugin/target/object.h"
@@ -32,6 +33,13 @@ std::optional<Construction> construction_in(const Program& program, Frame& frame
   auto& accesses = program.until_resume().get<Traces>()[{&flow, stack.begin, stack.end, hidden}];
   if (accesses.empty()) accesses = trace_accesses(program, code, flow, stack, hidden);
   return Construction(program, code, flow, accesses, is_optimized);
+}
+
+std::vector<Address> aligned_bases_of(const Program& program, Frame& frame, const Code& code,
+                                      bool is_optimized) {
+  if (std::ranges::none_of(code.instructions(), may_align)) return {};
+  const auto construction = construction_in(program, frame, code, {}, is_optimized);
+  return construction ? construction->aligned_bases() : std::vector<Address>();
 }
 
 bool is_class(const Type& type) {
@@ -120,6 +128,9 @@ void Scope::analyze() {
       is_traceable ? look_ahead(code) : Lookahead{code.current_line(), false};
   analysis.is_in_prologue =
       is_traceable && !build.is_optimized && is_in_prologue(program_, code, analysis.is_optimized);
+  analysis.has_aligned_variables =
+      processor_of(program_) == Processor::arm64 &&
+      !aligned_bases_of(program_, frame_, code, analysis.is_optimized).empty();
   // GCC attributes some code in the middle of a function, such as that of a braced list, to the
   // line of the closing brace.
   const bool is_line_sure = !analysis.is_optimized && !lookahead.may_be_leaving &&
@@ -127,13 +138,15 @@ void Scope::analyze() {
   for (Variable& variable : analysis.variables) {
     const Declaration& declaration = variable.declaration;
     if (declaration.kind == Declaration::Kind::argument) {
-      variable.needs_check = analysis.is_in_prologue || analysis.is_optimized;
+      variable.needs_check = analysis.is_in_prologue || !is_line_sure ||
+                             code.current_line() == code.location_of(code.entry()).line;
     } else if (declaration.line == 0) {
       // A variable has no line if it is compiler-generated, or is a structured binding in Clang.
       variable.needs_check =
           is_traceable && !declaration.name.empty() && !declaration.name.starts_with("__");
     } else {
-      variable.needs_check = !is_line_sure || lookahead.earliest_line <= last_line_of(variable);
+      variable.needs_check = !is_line_sure || analysis.has_aligned_variables ||
+                             lookahead.earliest_line <= last_line_of(variable);
     }
   }
   analysis_ = std::move(analysis);
@@ -163,13 +176,15 @@ Life Scope::life_of(size_t index, AddressRange part) {
   // The variable has lost a piece. A copy of its bytes, as a printer is given, does not show that.
   if (value.held && value.origin == Value::Origin::optimized_out) return Life::optimized_out;
   if (variable.declaration.kind == Declaration::Kind::argument) {
-    variable.needs_check = analysis_.is_in_prologue && storage_of_variable(value).size() > 0;
-    return variable.needs_check ? Life::not_constructed : Life::alive;
+    const Life life = life_of_argument(index, value);
+    variable.needs_check = life != Life::alive;
+    return life;
   }
   const bool is_thread_local = variable.statement && variable.statement->is_thread_local;
   if (variable.declaration.kind == Declaration::Kind::static_local || is_thread_local)
     return life_of_static(variable, value);
 
+  if (has_lost_its_register(index, value)) return Life::optimized_out;
   const AddressRange whole = storage_of_variable(value);
   if (part.size() == 0) part = whole;
   const std::tuple key(std::optional<size_t>(index), part.begin - whole.begin, part.size());
@@ -179,6 +194,31 @@ Life Scope::life_of(size_t index, AddressRange part) {
   if (is_described_as_zeros(value)) return Life::optimized_out;
   if (part.size() == whole.size()) variable.needs_check = false;
   return Life::alive;
+}
+
+Life Scope::life_of_argument(size_t index, const Value& value) {
+  const AddressRange storage = storage_of_variable(value);
+  if (analysis_.is_in_prologue && storage.size() > 0) return Life::not_constructed;
+  if (!analysis_.is_traceable) return Life::alive;
+  const Code code(program_, frame_, analysis_.variables[index].declaration.file);
+  const bool is_in_own_frame =
+      code.point().inline_depth == 0 && storage.size() > 0 && storage.begin < frame_.stack().end;
+  if (code.point().is_caller && !(is_in_own_frame && analysis_.is_optimized)) return Life::alive;
+  const auto construction = construction_in(program_, frame_, code, {}, analysis_.is_optimized);
+  if (!construction) return Life::alive;
+  if (const Life frame = construction->of_frame();
+      frame != Life::alive && needs_whole_frame(frame_.place_of(index), processor_of(program_)))
+    return frame;
+  return is_in_own_frame ? construction->of_stored_argument(storage) : Life::alive;
+}
+
+bool Scope::has_lost_its_register(size_t index, const Value& value) {
+  if (!analysis_.has_aligned_variables || value.held) return false;
+  const auto offset = offset_from_spare_register(frame_.place_of(index));
+  if (!offset) return false;
+  const Code code(program_, frame_, analysis_.variables[index].declaration.file);
+  const auto bases = aligned_bases_of(program_, frame_, code, analysis_.is_optimized);
+  return std::ranges::count(bases, value.address - *offset) == 0;
 }
 
 Life Scope::life_of_local(const Variable& variable, const Value& value, const AddressRange& part) {

@@ -41,6 +41,7 @@ class Scope {
  private:
   struct Analysis {
     bool is_known = false, is_optimized = false, is_traceable = false, is_in_prologue = false;
+    bool has_aligned_variables = false;
     FunctionRole role = FunctionRole::ordinary;
     std::vector<Variable> variables;
     /// With link-time optimisation there may be several, some of them optimised out.
@@ -51,6 +52,8 @@ class Scope {
   struct AnalysisByPoint : std::map<Frame::Point, Analysis> {};
 
   void analyze();
+  Life life_of_argument(size_t index, const Value& value);
+  bool has_lost_its_register(size_t index, const Value& value);
   Life life_of_local(const Variable& variable, const Value& value, const AddressRange& part);
   Life life_of_static(const Variable& variable, const Value& value);
 

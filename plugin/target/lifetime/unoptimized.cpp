@@ -6,6 +6,7 @@
 
 #include "plugin/target/machine/arm.h"
 #include "plugin/target/machine/processor.h"
+#include "plugin/target/machine/registers.h"
 #include "plugin/target/machine/x86.h"
 
 namespace tensorpeek {
@@ -79,15 +80,23 @@ bool is_in_x86_prologue(const Code& code) {
   return false;
 }
 
-/// Clang may store an argument in a temporary slot first. GCC assembles a small struct in other
-/// registers, and keeps the address of a large one in a register that calls preserve.
+/// Clang may store an argument in a temporary slot first, and copies those on the stack. GCC
+/// assembles a small struct in other registers, and keeps the address of a large one in a register
+/// that calls preserve.
 bool is_in_arm_prologue(const Code& code, bool is_optimized) {
   RegisterSet holders;
   for (const Register argument : code.convention().arguments)
     holders.set(argument).set(arm::v0 + argument);
+  constexpr Address frame_end = Address{1} << 40;  // any will do
+  Registers registers;
+  registers[arm::sp] = frame_end;
   for (const Instruction* one : opening_instructions(code, code.at(code.entry()))) {
     const auto& [source, destination] = std::tie(one->source, one->destination);
+    const bool is_from_stack =
+        one->loads() && is_frame_slot(source) && registers.address_of(source) >= frame_end;
+    registers.execute(*one, code.convention());
     const bool has_argument =
+        (is_from_stack && !is_optimized) ||
         (source.kind == Operand::Kind::in_register && holders[*source.base]) ||
         (one->stores() && one->second && holders[*one->second]);
     bool saves = is_frame_slot(destination);

@@ -69,6 +69,16 @@ void decode_logical_immediate(Instruction& out, Word word) {
   }
 }
 
+/// Two forms of ubfm are lsr and lsl.
+void decode_shift(Instruction& out, Word word) {
+  const uint32_t rotation = word.field(16, 6);
+  const uint32_t top_bit = word.field(10, 6);
+  if (top_bit != 63 && top_bit + 1 != rotation) return;
+  out.operation = top_bit == 63 ? Operation::shift_right : Operation::shift_left;
+  out.input = word.rn();
+  out.mask = top_bit == 63 ? rotation : 64 - rotation;
+}
+
 void decode_immediate(Instruction& out, Word word) {
   out.destination = general(word.rd(), word.width());
   out.source = general(word.rn(), word.width());
@@ -85,6 +95,8 @@ void decode_immediate(Instruction& out, Word word) {
     out.destination = general_or_sp(word.rd(), 8);
   } else if (word.matches(0x1f800000, 0x12000000)) {
     decode_logical_immediate(out, word);
+  } else if (word.matches(0xffc00000, 0xd3400000) && word.rn() != sp) {
+    decode_shift(out, word);
   } else if (word.matches(0x1f800000, 0x12800000)) {  // movn, movz, movk
     const uint32_t shift = 16 * word.field(21, 2);
     const uint64_t number = uint64_t{word.field(5, 16)} << shift;

@@ -26,7 +26,7 @@ struct Operand {
 
 struct Instruction {
   enum class Flow : uint8_t { next, call, branch, jump, leaves_function };
-  /// `replace_bits` sets the bits of `mask` to those of the source.
+  /// `replace_bits` sets the bits of `mask` to those of the source. A shift is by `mask` bits.
   enum class Operation : uint8_t {
     other,
     move,
@@ -34,6 +34,8 @@ struct Instruction {
     add,
     subtract,
     replace_bits,
+    shift_left,
+    shift_right,
     push,
     pop
   };

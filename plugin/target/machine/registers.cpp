@@ -22,6 +22,8 @@ Address Registers::result_of(const Instruction& instruction, const WordReader& w
   if (destination.kind == Operand::Kind::in_register && destination.bytes < 8) return 0;
   if (instruction.operation == Operation::move) return value_of(source, word_at);
   const Address before = instruction.input ? values_[*instruction.input] : 0;
+  if (instruction.operation == Operation::shift_left) return before << instruction.mask;
+  if (instruction.operation == Operation::shift_right) return before >> instruction.mask;
   const Address amount = before == 0 ? 0 : value_of(source, word_at);
   if (before == 0 || (amount == 0 && source.kind != Operand::Kind::constant)) return 0;
   if (instruction.operation == Operation::add) return before + amount;

@@ -107,6 +107,12 @@ int stored_bytes_of(std::string_view mnemonic, const Operand& source) {
   return suffix == std::string_view::npos ? 1 : 1 << suffix;
 }
 
+bool releases_frame(const Instruction& one) {
+  const bool is_from_rbp = one.source.base == rbp && !one.loads();
+  return one.operation == Operation::pop ||
+         (one.destination.is_register(rsp) && (one.operation == Operation::add || is_from_rbp));
+}
+
 std::string_view take_word(std::string_view& text) {
   const std::string_view word = text.substr(0, text.find_first_of(" \t"));
   text = trim(text.substr(word.size()));
@@ -129,6 +135,7 @@ Instruction parse(const AssemblyLine& line) {
     return instruction;
   }
   instruction.is_padding = starts_with_any(mnemonic, {"nop", "int3"}) || text == "%ax,%ax";
+  instruction.releases_frame = mnemonic.starts_with("leave");
   if (text.empty() || instruction.is_padding) return instruction;
   const auto operands = split_unnested(text, ",");
   instruction.operation = operation_of(mnemonic);
@@ -146,8 +153,7 @@ Instruction parse(const AssemblyLine& line) {
   if (instruction.operation == Operation::replace_bits && instruction.input)
 
     instruction.mask = ~std::exchange(instruction.source.number, 0);
-  instruction.releases_frame = instruction.operation == Operation::pop ||
-                               (instruction.operation == Operation::add && last.is_register(rsp));
+  instruction.releases_frame = releases_frame(instruction);
   return instruction;
 }
 
