@@ -1,7 +1,8 @@
 configure_file(tensorpeek ${PROJECT_BINARY_DIR}/bin/tensorpeek @ONLY)
 if(SKBUILD)
-  # pip makes a wheel's scripts run with the environment's own Python.
-  install(PROGRAMS ${PROJECT_BINARY_DIR}/bin/tensorpeek DESTINATION ${SKBUILD_SCRIPTS_DIR})
+  # The command that pip writes for a module runs the environment's own Python, at any path.
+  install(FILES ${PROJECT_BINARY_DIR}/bin/tensorpeek DESTINATION ${SKBUILD_PLATLIB_DIR}
+    RENAME tensorpeek_launcher.py)
 else()
   install(PROGRAMS ${PROJECT_BINARY_DIR}/bin/tensorpeek DESTINATION bin)
   install(FILES ../LICENSE ../NOTICE DESTINATION share/doc/tensorpeek)

@@ -97,6 +97,14 @@ need_build_packages() {
     libpng-dev libtomlplusplus-dev nlohmann-json3-dev zlib1g-dev "$@"
 }
 
+make_venv() {
+  if ! python3 -c 'import sys; sys.exit(sys.version_info < (3, 11))'; then
+    echo "Expected Python 3.11 or later, and found $(python3 -V): put a newer python3 first on the PATH" >&2
+    return 1
+  fi
+  python3 -m venv "$venv"
+}
+
 # need_requirements NAME...: installs each tests/requirements-NAME.txt in $venv.
 need_requirements() {
   local name file
@@ -104,7 +112,7 @@ need_requirements() {
     file=$root/tests/requirements-$name.txt
     cmp -s "$file" "$venv/${file##*/}" && continue
     echo "Installing from PyPI into $venv: $(xargs <"$file")" >&2
-    [[ -x $venv/bin/pip ]] || python3 -m venv "$venv"
+    [[ -x $venv/bin/pip ]] || make_venv
     "$venv/bin/pip" install -q --no-compile -r "$file"
     cp "$file" "$venv/"
   done

@@ -18,7 +18,8 @@ jobs:
       - run: scripts/package
       - name: Let bubblewrap make the root of an old Linux
         run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
-      - run: scripts/test --all tests/e2e/test_packages.py
+      # The emulated machine is made from Debian's packages, which Ubuntu lacks.
+      - run: scripts/test --all tests/e2e/test_packages.py -k 'not emulated'
       - uses: actions/upload-artifact@v4
         with:
           name: dist

@@ -32,6 +32,8 @@ if(TARGET tensorpeek_host AND (TARGET tensorpeek_gdb OR APPLE))
     COMMAND ${CMAKE_COMMAND} -E copy ${files} extension
     COMMAND ${CMAKE_COMMAND} -E copy_directory ${PROJECT_BINARY_DIR}/lib extension/lib
     COMMAND ${CMAKE_COMMAND} -E copy_directory ${PROJECT_BINARY_DIR}/share extension/share
+    COMMAND ${CMAKE_COMMAND} -E rm -rf extension/lib/tensorpeek/__pycache__
+            extension/lib/tensorpeek/tensorpeek_host/__pycache__
     COMMAND ${CMAKE_COMMAND} -E tar cf ${PROJECT_BINARY_DIR}/tensorpeek.vsix --format=zip
             extension extension.vsixmanifest [Content_Types].xml
     WORKING_DIRECTORY ${staging} COMMENT "Packing tensorpeek.vsix" VERBATIM)

@@ -149,6 +149,13 @@ def test_doctor_in_a_container(tmp_path):
     assert re.search("attaching to a running program: not allowed: .*SYS_PTRACE", said)
 
 
+def test_doctor_tells_of_another_copy(tmp_path):
+    (tmp_path / ".gdbinit").write_text(
+        "# tensorpeek: begin\nsource /elsewhere\n# tensorpeek: end\n"
+    )
+    assert ".gdbinit: loads another copy" in launch(LAUNCHER, "doctor", home=tmp_path).stdout
+
+
 def test_version(tmp_path):
     done = launch(LAUNCHER, "--version", home=tmp_path)
     assert (done.returncode, done.stdout) == (0, f"tensorpeek {VERSION}\n")

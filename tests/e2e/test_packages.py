@@ -134,6 +134,12 @@ def test_wheel(processor, tmp_path):
 
 
 @pytest.mark.matrix
+def test_the_wheel_at_a_path_with_a_space(tmp_path):
+    run(new_pip(tmp_path / "my tools"), "install", package("wheel"))
+    assert_works(tmp_path / "my tools/venv/bin/tensorpeek", tmp_path)
+
+
+@pytest.mark.matrix
 def test_pipx_installs_the_wheel(tmp_path):
     pipx = packages.pypi("pipx==1.8.0", dependencies=True)
     environment = {
@@ -179,6 +185,7 @@ def test_vsix(processor, tmp_path):
     with zipfile.ZipFile(package("vsix", processor)) as vsix:
         vsix.extractall(tmp_path)
     assert_are_portable_modules(tmp_path, processor)
+    assert not list(tmp_path.rglob("*.pyc"))
     manifest = (tmp_path / "extension.vsixmanifest").read_text()
     assert f'TargetPlatform="linux-{PROCESSORS[processor][1]}"' in manifest
     assert json.loads((tmp_path / "extension/package.json").read_text())["version"] == VERSION

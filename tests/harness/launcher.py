@@ -14,7 +14,8 @@ VERSION = re.search(r"project\(tensorpeek VERSION (\S+)", (ROOT / "CMakeLists.tx
 
 def launch(launcher, *arguments, home, path=os.defpath):
     environment = {"HOME": str(home), "PATH": str(path)}
-    command = [sys.executable, launcher, *arguments]
+    python = [] if path == os.defpath else [sys.executable]  # Another PATH has no Python.
+    command = [*python, launcher, *arguments]
     return subprocess.run(
         command, env=environment, text=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
     )

@@ -101,7 +101,8 @@ class Scene {
       .then((made) => {
         this.isAsking = false;
         if (this.isStale) return;
-        if (kept.size >= most) kept.delete(kept.keys().next().value);
+        const [oldest] = kept.keys();
+        if (kept.size >= most) kept.delete(oldest);
         kept.set(flags, made);
         this.onArrival();
       });
