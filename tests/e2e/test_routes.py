@@ -2,6 +2,7 @@
 
 import dataclasses
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -67,6 +68,28 @@ def test_a_core_with_a_file_name_that_is_not_utf8_and_a_tensor_with_no_axes(any_
     with Console(any_debugger, moved) as console:
         console.open_core(cores.dump(moved, tmp_path, "abort")).select_frame("main")
         assert console.p("scalar") == "float32[] cpu\n0."  # zeros are checked against the map
+
+
+@pytest.mark.only("gdb")
+def test_each_core_of_one_process_has_its_own_values(any_debugger, tmp_path):
+    def value():
+        text = console.tensor("stats pages --shape 1024")
+        return int(re.search(r"max: (\d+)", text)[1])
+
+    with Console(any_debugger, programs.build("buffers.cpp")) as console:
+        console.run_to("main")
+        for number in [2, 3, 4]:
+            console(f"set var pages[1000] = {number}")
+            console(f"gcore {tmp_path}/core{number}")
+        console("kill")
+        for number in [2, 3]:
+            console.open_core(tmp_path / f"core{number}")
+            assert value() == number
+
+        # Whether GDB notices a new file at its core's path depends on its version.
+        console.open_core(tmp_path / "core2")
+        (tmp_path / "core4").replace(tmp_path / "core2")
+        assert value() == int(console.p("pages[1000]"))
 
 
 def test_a_write_shows_after_long_reads_that_overlap(debugger):

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "plugin/target/machine/processor.h"
+#include "plugin/target/memory/core_contents.h"
 
 namespace tensorpeek {
 namespace {
@@ -79,7 +80,7 @@ std::vector<Hole> HostMemory::read(std::span<const ReadRequest> requests) const 
     }
     if (process_) return process_->read(rest);
     const auto is_read = [&](const ReadRequest& request) {
-      return read_through_debugger(program_, request);
+      return read_from_core_file(program_, request) || read_through_debugger(program_, request);
     };
     return std::ranges::find_if_not(rest, is_read) - rest.begin();
   });
