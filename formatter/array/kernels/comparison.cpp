@@ -112,6 +112,10 @@ template <bool Checked, class A, class B>
 PairSums sum_pairs(std::span<const A> actuals, std::span<const B> expecteds, Tolerance tolerance) {
   return vectorised([=] {
     const Tolerance local = tolerance;
+    // GCC does not vectorise this loop for floats if it goes through the spans.
+    const A* actual = actuals.data();
+    const B* expected = expecteds.data();
+    const int count = static_cast<int>(actuals.size());
     double dd = 0;
     double aa = 0;
     double bb = 0;
@@ -119,12 +123,14 @@ PairSums sum_pairs(std::span<const A> actuals, std::span<const B> expecteds, Tol
     double largest = 0;
     double excess = 0;
 #pragma omp simd reduction(+ : dd, aa, bb, ab) reduction(max : largest, excess)
-    for (size_t i = 0; i < actuals.size(); ++i) {
-      const bool counts =
-          (!Checked) | ((std::abs(actuals[i]) < std::numeric_limits<A>::infinity()) &
-                        (std::abs(expecteds[i]) < std::numeric_limits<B>::infinity()));
-      const double a = counts ? actuals[i] : 0;
-      const double b = counts ? expecteds[i] : 0;
+    for (int i = 0; i < count; ++i) {
+      double a = actual[i];
+      double b = expected[i];
+      if constexpr (Checked) {
+        const bool counts = (std::abs(a) < infinity) & (std::abs(b) < infinity);
+        a = counts ? a : 0;
+        b = counts ? b : 0;
+      }
       const double distance = std::abs(a - b);
       const double over = distance - local.allowed(std::abs(b));
       dd += distance * distance;
