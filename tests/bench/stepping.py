@@ -1,9 +1,10 @@
 """Stepping in an IDE, with 50 large tensors in the pane."""
 
+import functools
 import tempfile
 from pathlib import Path
 
-from harness import debuggers
+from harness import debuggers, libtorch
 from harness.vscode import stopped_in_vscode
 
 from . import median_of
@@ -17,7 +18,7 @@ def step_in_vscode(name, plugin):
         stopped_in_vscode(
             Path(directory),
             debuggers.find(name),
-            "bench_torch.cpp",
+            functools.partial(libtorch.build, "bench_torch.cpp"),
             "break: crowd",
             ["crowd"],
             plugin,
