@@ -167,7 +167,7 @@ Result<std::vector<TensorArgument>> match_arguments(const Program& program,
       const auto taken = registers.first(*count);
       registers = registers.subspan(*count);
       // A register that has been overwritten may have held anything, so it rules nothing out.
-      if (std::ranges::count(taken, false, &std::optional<uint64_t>::has_value) > 0) continue;
+      if (std::ranges::any_of(taken, [](const auto& word) { return !word; })) continue;
       std::ranges::transform(taken, words.begin(), [](const auto& word) { return *word; });
     } else {
       words = TRY(program.read<std::array<uint64_t, 2>>(stack));
@@ -207,7 +207,8 @@ Result<std::vector<TensorArgument>> tensor_arguments(const Program& program) {
       matches.push_back(*std::move(match));
   }
   if (matches.size() == 1) return matches[0];
-  if (!matches.empty() && std::ranges::all_of(matches, &std::vector<TensorArgument>::empty))
+  if (!matches.empty() &&
+      std::ranges::all_of(matches, [](const auto& match) { return match.empty(); }))
     return none;
   return fail(
       "the registers fit the function's parameters in {}: try 'tensor print {} --as at::Tensor' "
