@@ -97,8 +97,9 @@ def test_a_damaged_block_is_left_alone(tmp_path):
 
 def test_enable_on_a_full_disk(tmp_path):
     (tmp_path / ".lldbinit").write_text("mine\n")
+    # Without -B, the limit would cut short the bytecode that Python caches, and break later runs.
     done = subprocess.run(
-        [sys.executable, LAUNCHER, "enable"], env={"HOME": str(tmp_path)}, capture_output=True, text=True,
+        [sys.executable, "-B", LAUNCHER, "enable"], env={"HOME": str(tmp_path)}, capture_output=True, text=True,
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (20, 20)),
     )  # fmt: skip
     assert (done.returncode, done.stderr) == (
