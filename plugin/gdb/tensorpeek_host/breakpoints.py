@@ -36,8 +36,11 @@ def _is_ignored(test: str) -> bool:
 def _safe_for_calls(test: str) -> Iterator[None]:
     """Before GDB 15, a call in a condition fails unless the other threads are held, and then leaves
     them stopped. GDB starts them again when it has stepped over the breakpoint in place.
+
+    cuda-gdb needs none of this. It refuses to hold threads, and a command that fails in a condition
+    brings the prompt back while the program runs.
     """
-    if core.gdb_version() >= 15:
+    if core.gdb_version() >= 15 or hasattr(gdb, "cuda"):
         yield
         return
     resumes = core.resumes()
