@@ -80,6 +80,11 @@ def test_rows_then_elements(pane):
     assert rows(pane, pane.watch("pointer"))["[1]"] == "[4.1, nan, 6]"
 
 
+def test_an_index_of_a_pointer_gives_a_tensor_and_not_a_row(pane):
+    assert pane.watch("pointer[0]").value == X
+    assert pane.watch("batch._M_impl._M_start[1]").value == "float32[2] [1, 2] requires_grad"
+
+
 @pytest.mark.full  # Debian 12's libtorch has no float8.
 def test_float8_elements(pane):
     assert rows(pane, pane.watch("eight")) == {"[0]": "52", "[1]": "-0.5"}

@@ -11,20 +11,13 @@
 
 #include <lldb/API/SBCommandInterpreter.h>
 #include <lldb/API/SBCommandReturnObject.h>
-#include <charconv>
 #include "formatter/base/text.h"
+#include "plugin/lldb/api.h"
 #include "plugin/lldb/state.h"
 #include "plugin/operators/mailbox.h"
 
 namespace tensorpeek {
 namespace {
-
-int number_after(std::string_view text, std::string_view label) {
-  int number = 0;
-  if (const size_t at = text.find(label); at != npos)
-    std::from_chars(text.data() + at + label.size(), text.data() + text.size(), number);
-  return number;
-}
 
 /// From version 21, LLDB forgets the frame that a callback has selected. A stop hook runs later, so
 /// there is one for as long as the stop lasts.
@@ -33,7 +26,7 @@ struct FrameHook {
   int number = 0;
 
   void add(const lldb::SBTarget& stopped, uint32_t frame) {
-    if (number_after(lldb::SBDebugger::GetVersionString(), "lldb version ") < 21) return;
+    if (lldb_version() < 21) return;
     lldb::SBCommandReturnObject result;
     const std::string command =
         fmt::format("target stop-hook add --name {} -o 'frame select {}'", stop_symbol, frame);
