@@ -104,6 +104,14 @@ std::optional<AddressRange> bounds_of(const Term& pointer) {
   return AddressRange{object.value().address, object.value().address + object.type().size()};
 }
 
+/// LLDB 20 gives some of g++'s classes no size, and then steps over them by a wrong distance.
+Result<void> check_has_stride(const Type& pointer) {
+  const TypePtr target = pointer.target();
+  if (!target || target->kind() != Type::Kind::record || target->size() > 0) return {};
+  return fail("cannot move a pointer: the debugger does not know the size of {}",
+              printable(target->name()));
+}
+
 /// OpenCV takes a number for a Scalar, and so adds it to the first channel alone.
 bool shifts_image(const Descriptor& image, const Descriptor& number) {
   return image.dialect != nullptr && image.dialect->name == "OpenCV" && image.layout.rank() > 2 &&
@@ -181,8 +189,10 @@ Result<Term> Evaluator::operation(const Node& node) {
     operands.push_back(*std::move(operand));
   }
 
-  if (const Term* pointer = moved_pointer(node, operands))
+  if (const Term* pointer = moved_pointer(node, operands)) {
+    TRY(check_has_stride(pointer->object->type()));
     return Term{.object = TRY(native(node)), .bounds = bounds_of(*pointer)};
+  }
 
   const auto is_number = [](const Term& one) {
     return one.is_undecided() || (one.object && dtype_of(one.object->type()) != nullptr);

@@ -67,12 +67,30 @@ def test_an_object_that_is_written_again(start, level):
 
 
 def test_a_pointer_to_a_variable_of_a_function_that_has_returned(start):
-    assert (
-        start("main").p("*pointer").endswith("it was a variable of a function that has returned>")
-    )
+    console, reason = start("main"), "it was a variable of a function that has returned"
+    assert console.tensor("print *pointer").endswith(reason)
+    if has_size(console):
+        assert console.p("*pointer").endswith(f"{reason}>")
+    else:
+        assert console.p("*pointer") == "<optimized out>"
+
+
+def has_size(console):
+    """LLDB 20 gives no size to the Vector2d of this program, if g++ has compiled it."""
+    return console.p("sizeof(*pointer)") == "16"
+
+
+def test_a_pointer_moves_by_the_size_of_its_target_or_not_at_all(start):
+    console = start("main")
+    reply = console.tensor("info *(pointer + 100)")
+    if has_size(console):
+        assert f"address: {int(console.p('(long)pointer')) + 1600:#x}" in reply
+    else:
+        assert "the debugger does not know the size of Eigen::Matrix" in reply
 
 
 @pytest.mark.only("gdb")
+@pytest.mark.except_for("cuda-gdb")  # which finds no type for such a name
 def test_a_static_of_another_function(start):
     console = start("main")
     assert console.p("'kept()::value'") == "<not constructed yet>"
