@@ -29,15 +29,20 @@ bool is_anonymous(const Field& field) {
   return field.type->is_union() || name.ends_with('}') || name.ends_with(')');
 }
 
+Address place_of(const Object& object) {
+  return object.value().held ? object.value().slot : object.value().address;
+}
+
 }  // namespace
 
 // An inherited member may be hidden by a static member or a bit field, or be in two bases.
-std::optional<Field> ordinary_field(const Type& type, std::string_view name) {
+std::optional<Field> ordinary_field(const Program& program, const Type& type,
+                                    std::string_view name) {
   const auto own = std::ranges::find(type.fields(), name, &Field::name);
   if (own != type.fields().end()) return *own;
   std::vector<Field> bases;
   const auto in_last_base = [&] {
-    auto found = ordinary_field(*bases.back().type, name);
+    auto found = ordinary_field(program, *bases.back().type, name);
     if (found) found->offset += bases.back().offset;
     return found;
   };
@@ -46,7 +51,9 @@ std::optional<Field> ordinary_field(const Type& type, std::string_view name) {
     bases.push_back(field);
     if (is_anonymous(field)) return in_last_base();
   }
-  return bases.size() == 1 && !type.declares(name) ? in_last_base() : std::nullopt;
+  if (bases.size() != 1 || type.declares(name) || program.symbols().has_unlisted_static(type, name))
+    return std::nullopt;
+  return in_last_base();
 }
 
 std::optional<std::string> cast_of_address(const Object& object) {
@@ -65,14 +72,13 @@ std::optional<std::string> cast_of_address(const Object& object) {
 Result<Object> member_of(const Object& object, std::string_view name, std::string_view path,
                          bool is_plain) {
   const TypePtr type = object.program().intern(object.value().type);
-  if (const auto field = ordinary_field(*type, name)) {
+  if (const auto field = ordinary_field(object.program(), *type, name)) {
     const Object found = object.part(field->offset, field->type);
     return found.type().kind() == Type::Kind::reference ? TRY(found.alive()).dereference() : found;
   }
-  auto own = object.part(0, type).member(name);
-  if (type->family().starts_with("std::")) return own;
+  auto hidden = object.part(0, type).member(name);
+  if (type->family().starts_with("std::")) return hidden;
   TRY(object.alive());
-  if (own) own = fail("{} has more than one member {}", printable(type->family()), name);
 
   if (const auto cast = cast_of_address(object)) {
     auto found = ask_debugger(object.program(), fmt::format("{}.{}", *cast, name));
@@ -83,9 +89,12 @@ Result<Object> member_of(const Object& object, std::string_view name, std::strin
   // Not every type has a name that the debugger can parse, but it may take a path with no operator.
   const std::string_view before = path.substr(0, path.find_last_of(".-"));
   if (is_plain && before.find_first_of("[(*-") == npos) {
-    if (auto found = ask_debugger(object.program(), path)) return found;
+    // LLDB follows a path to a base's member even if a static member hides it.
+    auto found = ask_debugger(object.program(), path);
+    if (found && (!hidden || place_of(*found) != place_of(*hidden))) return found;
   }
-  return own;
+  if (!hidden) return hidden;
+  return fail("{} has more than one member {}", printable(type->family()), name);
 }
 
 Result<Object> ask_debugger(const Program& program, std::string_view expression) {

@@ -19,7 +19,8 @@ Result<Object> member_of(const Object& object, std::string_view name, std::strin
                          bool is_plain);
 
 /// Returns the member that C++ would find, if it is at a fixed offset.
-std::optional<Field> ordinary_field(const Type& type, std::string_view name);
+std::optional<Field> ordinary_field(const Program& program, const Type& type,
+                                    std::string_view name);
 
 /// What `*` gives for a pointer, a smart pointer, an optional or an iterator.
 Result<Object> look_inside(const Object& object);

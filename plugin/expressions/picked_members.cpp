@@ -38,7 +38,7 @@ bool is_component(const Node& node) {
 /// Looks for the member in the part, and then in its elements.
 std::optional<Part> member_in(const Program& program, const Part& part, std::string_view name) {
   const Type& type = *part.type;
-  if (const auto field = ordinary_field(type, name)) {
+  if (const auto field = ordinary_field(program, type, name)) {
     // Only some elements have the variant of a Rust enumeration, which spans all of its type.
     if (field->type->size() == type.size() && type.has_unlisted_members()) return std::nullopt;
     return Part{field->type, nested_layout(part.layout, {.offset = field->offset})};

@@ -34,6 +34,7 @@ class LldbSymbols : public Symbols {
 
   TypePtr find_type(const std::string& name) override;
   bool may_confuse(const Type& type) override;
+  bool has_unlisted_static(const Type& type, std::string_view name) override;
   std::vector<Address> find_symbol(const std::string& name, const std::string& library) override;
   Symbol symbol_at(Address address) override;
   std::vector<SourceLine> source_lines_at(Address address) override;

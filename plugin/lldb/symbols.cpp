@@ -6,6 +6,7 @@
 #include <set>
 
 #include "formatter/base/text.h"
+#include "plugin/lldb/api.h"
 #include "plugin/lldb/lldb_debugger.h"
 #include "plugin/lldb/values.h"
 
@@ -33,6 +34,19 @@ bool LldbSymbols::may_confuse(const Type& type) {
         definitions.insert(namesake->definition());
     }
     if (definitions.size() > 1) return true;
+  }
+  return false;
+}
+
+// Before version 18, LLDB leaves DWARF 5's static members out of their class. It finds them as
+// global variables, but those of a template only by their last name.
+bool LldbSymbols::has_unlisted_static(const Type& type, std::string_view name) {
+  if (lldb_version() >= 18) return false;
+  const std::string qualified = fmt::format("{}::{}", type.name(), name);
+  const lldb::SBValueList namesakes =
+      target_.FindGlobalVariables(std::string(name).c_str(), UINT32_MAX);
+  for (uint32_t i = 0; i < namesakes.GetSize(); ++i) {
+    if (text_of(namesakes.GetValueAtIndex(i).GetName()) == qualified) return true;
   }
   return false;
 }

@@ -114,6 +114,10 @@ class Symbols {
   virtual TypePtr find_type(const std::string& name) = 0;
   /// Whether the debugger may have given this template the arguments of another of the same name.
   virtual bool may_confuse(const Type& /*type*/) { return false; }
+  /// Whether the class has this static member, though `Type::declares` does not know of it.
+  virtual bool has_unlisted_static(const Type& /*type*/, std::string_view /*name*/) {
+    return false;
+  }
   /// Returns the addresses of a linker symbol in the files that `is_library` accepts.
   virtual std::vector<Address> find_symbol(const std::string& name, const std::string& library) = 0;
   /// The function or static variable that holds the address. What is not known is left empty.

@@ -68,6 +68,13 @@ def test_a_member_is_the_one_that_the_language_finds(console):
     assert error(console, "both.w") == "Both has more than one member w"
 
 
+def test_a_member_that_a_static_of_a_template_hides(console):
+    if console.is_lldb:  # which cannot parse the name of that class
+        assert error(console, "templated.w") == "inner::Hiding has more than one member w"
+    else:
+        assert console.tensor("print templated.w") == "float32[2] cpu\n[50., 61.]"
+
+
 def test_a_derived_class_with_indices_of_its_own(console):
     assert error(console, "one_based").startswith(
         "OneBased may index its elements in another way than its base Eigen::Matrix"

@@ -17,6 +17,12 @@ struct Hiding : Base {
   static float w[2];
 };
 float Hiding::w[2] = {70, 80};
+namespace inner {
+template <class T>
+struct Hiding : Base {
+  static inline T w[2] = {50, 60};
+};
+}  // namespace inner
 struct Anonymous : Base {
   union {
     std::array<float, 2> w = {7, 8};
@@ -71,6 +77,8 @@ int main() {
   Anonymous anonymous;
   Two two{{1, 2}, {3, 4, 5}};
   Hiding hiding;
+  inner::Hiding<float> templated;
+  inner::Hiding<float>::w[1] += 1;
   Both both;
   Inheriting inheriting;
   OneBased one_based{{1, 2}};
