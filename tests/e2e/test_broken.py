@@ -144,7 +144,9 @@ def test_optimized_code(debugger, compiler):
             shown = console(f"p {operand.removesuffix('[0]')}")
             if "] cpu" in shown:
                 assert shown.endswith(text), (operand, shown)
-        assert len(described) > len(broken.operands()) / 2, described
+        # Clang's debug information lacks more than half of these variables, in whole or in part.
+        share = 1 / 2 if compiler == programs.GCC else 1 / 3
+        assert len(described) > len(broken.operands()) * share, described
         assert console.p("sound_matrix") == SOUND
 
 

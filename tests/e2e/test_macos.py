@@ -149,8 +149,10 @@ def test_the_real_libtorch_in_a_core_file(any_debugger, torch_process, tmp_path)
         torch_process.open_core_in(console, tmp_path / "core")
         assert {name: console.tensor(f"print made->{name}") for name in expected} == expected
         summaries = {"undefined": "<undefined tensor>", "maybe": counts, "sizes": "cpu\n[2, 3]"}
+        # LLDB 18's `target variable` follows no path, with or without the plugin.
+        command = "expression" if any_debugger.version == 18 else "target variable"
         for name, summary in summaries.items():
-            assert console(f"target variable made->{name}").endswith(summary)
+            assert console(f"{command} made->{name}").endswith(summary)
 
 
 def test_lldb_finds_the_symbols_of_the_real_libtorch():
